@@ -1,0 +1,45 @@
+"""Deduplicate and rank over-generated lists, with a checked reason for every item that goes."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from twopass.api import adeduplicate, build_graph, deduplicate
+    from twopass.dry_run import estimate
+    from twopass.errors import InputError, RunError
+    from twopass.models.corrections import Corrections
+    from twopass.models.result import Decision, Result
+    from twopass.models.settings import Settings
+
+__all__ = [
+    "Corrections",
+    "Decision",
+    "InputError",
+    "Result",
+    "RunError",
+    "Settings",
+    "adeduplicate",
+    "build_graph",
+    "deduplicate",
+    "estimate",
+]
+
+# Loaded on first use: LangGraph takes a second to import, and `twopass --help` should not wait for it.
+_HOMES = {
+    "Corrections": "models.corrections",
+    "Decision": "models.result",
+    "InputError": "errors",
+    "Result": "models.result",
+    "RunError": "errors",
+    "Settings": "models.settings",
+    "adeduplicate": "api",
+    "build_graph": "api",
+    "deduplicate": "api",
+    "estimate": "dry_run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'twopass' has no attribute {name!r}")
+    return getattr(import_module(f"twopass.{_HOMES[name]}"), name)

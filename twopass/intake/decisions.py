@@ -1,0 +1,55 @@
+"""Decisions made elsewhere, which stand in for pass 1."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from twopass.errors import InputError
+from twopass.intake.items import as_list
+from twopass.intake.limits import check_size
+from twopass.models.plain import plain
+from twopass.models.verdicts import Verdict, absorb, keep, remove, unresolved
+
+
+def read_decisions(decisions: Any, heads: Mapping[str, str]) -> list[tuple[str, Verdict]]:
+    """Rows as a judge might give them, broken ones included: the validator deals with those.
+
+    `heads` maps each item that was folded away to the item that stands for it.
+    """
+    rows = plain(as_list(decisions, "decisions"))
+    usable = [row for row in rows if isinstance(row, dict) and row.get("id") is not None]
+    if rows and not usable:
+        raise InputError("no row of the decisions has an 'id'; a row is {id, decision, absorbed_into}")
+    for row in usable:
+        check_size(row, f"the decision for {str(row['id'])!r}")
+    return _onto_heads([(str(row["id"]), _verdict(row)) for row in usable], heads)
+
+
+def _verdict(row: dict[str, Any]) -> Verdict:
+    why, reason, into = str(row.get("justification") or ""), row.get("reason"), row.get("absorbed_into")
+    match str(row.get("decision")).strip().lower():
+        case "keep":
+            return keep(why, "given")
+        case "absorb":
+            target = None if into is None else str(into)
+            return absorb(target, "duplicate" if reason == "duplicate" else "subset", why, "given")
+        case "remove":
+            return remove("too_narrow" if reason == "too_narrow" else "irrelevant", why, "given")
+    return unresolved(why, "given")
+
+
+def _onto_heads(rows: list[tuple[str, Verdict]], heads: Mapping[str, str]) -> list[tuple[str, Verdict]]:
+    """Give each set of folded items one row: a keep if any member has one, else the first that points outside."""
+    folded_heads = set(heads.values())
+    moved: list[tuple[str, Verdict]] = []
+    of_folds: dict[str, list[Verdict]] = {}
+    for item, verdict in rows:
+        head, into = heads.get(item, item), verdict["absorbed_into"]
+        if into is not None and into in heads:
+            verdict = {**verdict, "absorbed_into": heads[into]}
+        if head in folded_heads:
+            of_folds.setdefault(head, []).append(verdict)
+        else:
+            moved.append((head, verdict))
+    for head, verdicts in of_folds.items():
+        moved.append((head, min(verdicts, key=lambda v: (v["decision"] != "keep", v["absorbed_into"] == head))))
+    return moved

@@ -1,0 +1,103 @@
+"""From a caller's items to cards."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from pydantic import BaseModel
+
+from twopass.errors import InputError
+from twopass.intake.fields import TEXT, canonical, choose_fields, text_in
+from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
+from twopass.models.cards import Card
+from twopass.models.plain import plain
+from twopass.models.result import Fields, Result
+
+ACCEPTED_PREFIX = "accepted:"
+"""Goes before the position of an accepted item that has no ID, to tell it from a new item's position."""
+
+
+def as_list(values: Any, subject: str = "items") -> list[Any]:
+    if isinstance(values, str | bytes | Mapping | BaseModel) or not isinstance(values, Iterable):
+        raise InputError(f"{subject} must be a list, not {type(values).__name__}")
+    listed = list(values) if isinstance(values, Sequence) else list(islice(values, MAX_ITEMS + 1))
+    check_count(len(listed))
+    return listed
+
+
+def read_records(items: Sequence[Any], noun: str = "item") -> list[Any]:
+    """The items as JSON strings and objects."""
+    return [_record(item, f"{noun} at position {position}") for position, item in enumerate(items)]
+
+
+def read_cards(records: Sequence[Any], fields: Fields, noun: str = "item", prefix: str = "") -> list[Card]:
+    cards: list[Card] = []
+    positions: dict[str, int] = {}
+    for position, record in enumerate(records):
+        subject = f"{noun} at position {position}"
+        item_id = _id_of(record, fields.id, subject) if fields.id else f"{prefix}{position}"
+        if positions.setdefault(item_id, position) != position:
+            raise InputError(f"{subject} repeats the ID {item_id!r} of position {positions[item_id]}")
+        card = card_of(item_id, record, fields)
+        if not card["fields"]:
+            where = f" in {', '.join(map(repr, fields.text))}" if isinstance(record, dict) and fields.text else ""
+            raise InputError(f"{subject} (ID {item_id!r}) has no text{where}")
+        cards.append(card)
+    return cards
+
+
+def read_accepted(records: Sequence[Any], like: Fields) -> list[Card]:
+    """Cards for an accepted set, read by the same fields as the new items where it has them."""
+    fields = accepted_fields(records, like)
+    return read_cards(records, fields, "accepted item", ACCEPTED_PREFIX)
+
+
+def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
+    names = {canonical(name) for record in records if isinstance(record, dict) for name in record}
+    id_field = like.id if like.id and canonical(like.id) in names else None
+    return choose_fields(records, id_field, [name for name in like.text if canonical(name) in names])
+
+
+def cards_of(result: Result) -> dict[str, Card]:
+    """The compared text of every item in a result, accepted ones included, by ID."""
+    accepted = plain(result.accepted)
+    fields = accepted_fields(list(accepted.values()), result.fields)
+    pairs = zip(result.decisions, plain(result.items), strict=True)
+    return {
+        **{decision.id: card_of(decision.id, record, result.fields) for decision, record in pairs},
+        **{item: card_of(item, record, fields) for item, record in accepted.items()},
+    }
+
+
+def card_of(item_id: str, record: Any, fields: Fields) -> Card:
+    texts = {TEXT: record.strip()} if isinstance(record, str) else {n: text_in(record.get(n)) for n in fields.text}
+    card = Card(id=item_id, fields={name: text for name, text in texts.items() if text})
+    if fields.heading is not None and fields.heading in card["fields"]:
+        card["heading"] = fields.heading
+    return card
+
+
+def _record(item: Any, subject: str) -> Any:
+    if not (isinstance(item, str | Mapping | BaseModel) or dataclasses.is_dataclass(item)):
+        found = "null" if item is None else f"of type {type(item).__name__}"
+        raise InputError(f"{subject} is {found}; an item is a string, a dict, a dataclass or a pydantic model")
+    try:
+        record = plain(dict(item) if isinstance(item, Mapping) else item)
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, RecursionError) or "Circular reference" in str(error):
+            raise too_deep(subject) from None
+        raise InputError(f"{subject} cannot be saved as JSON: {error}") from None
+    if not isinstance(record, str | dict):
+        raise InputError(f"{subject} has no fields and is not a string")
+    check_size(record, subject)
+    return record
+
+
+def _id_of(record: Any, id_field: str, subject: str) -> str:
+    value = record.get(id_field) if isinstance(record, dict) else None
+    if value is None or not str(value).strip():
+        raise InputError(f"{subject} has no {id_field!r}, though other items do")
+    if isinstance(value, dict | list):
+        raise InputError(f"{subject} has a {type(value).__name__} as its {id_field!r}; an ID is a string or a number")
+    return str(value)

@@ -1,0 +1,1 @@
+"""The data that twopass works on. Nothing here does I/O."""

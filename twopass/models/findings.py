@@ -1,0 +1,47 @@
+"""What the checks find. Plain data, so any checkpointer can store it."""
+
+from typing import Literal, TypedDict
+
+FindingKind = Literal[
+    "missing",
+    "unsure",
+    "repeated_id",
+    "unknown_id",
+    "self_link",
+    "forbidden_removal",
+    "cycle",
+    "chain",
+    "link_to_removed",
+    "nothing_survives",
+    "wrong_direction",
+    "unlike_absorption",
+    "collapse",
+    "removed_twin",
+    "survivors_overlap",
+    "above_band",
+    "below_band",
+    "kept_apart",
+    "stale_correction",
+    "unchecked_batch",
+    "missing_priority",
+    "uniform_priority",
+    "shortened",
+    "budget",
+    "judge_unavailable",
+]
+
+
+class Doubt(TypedDict):
+    """A finding while the run is under way. The item that it is about comes first in `ids`."""
+
+    kind: FindingKind
+    ids: list[str]
+    message: str
+
+
+def doubt(kind: FindingKind, ids: list[str], message: str) -> Doubt:
+    return Doubt(kind=kind, ids=ids, message=message)
+
+
+def key_of(finding: Doubt) -> tuple[str, ...]:
+    return (finding["kind"], *finding["ids"])

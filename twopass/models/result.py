@@ -1,0 +1,148 @@
+"""The result of a run: format 1."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, field_serializer, model_validator
+
+from twopass.errors import RunError
+from twopass.models.findings import FindingKind
+from twopass.models.plain import plain
+from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, Source
+
+Status = Literal["ok", "degraded", "failed"]
+
+
+class Decision(BaseModel):
+    """What became of one item, and why."""
+
+    id: str
+    decision: Outcome
+    absorbed_into: str | None = None
+    reason: Reason | None = None
+    priority: Priority | None = None
+    justification: str = ""
+    source: Source = "judge"
+    priority_justification: str | None = None
+    priority_source: PrioritySource | None = None
+    similarity: float | None = None
+    """For an absorbed item, the pair score from 0 to 1. Low marks a merge worth a look."""
+    into_accepted: bool = False
+    """`absorbed_into` names an item of the accepted set."""
+
+    @property
+    def survives(self) -> bool:
+        return self.decision in ("keep", "unresolved")
+
+
+class Finding(BaseModel):
+    """Something that a check saw. An `open` one makes the run degraded."""
+
+    kind: FindingKind
+    ids: list[str]
+    message: str
+    state: Literal["open", "resolved", "note"]
+
+
+class Message(BaseModel):
+    role: Literal["system", "user"]
+    content: str
+
+
+class Call(BaseModel):
+    """One request to a model. A retry is another call."""
+
+    node: str
+    model: str
+    messages: list[Message]
+    reply: str | None = None
+    finish_reason: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float = 0.0
+    error: str | None = None
+    cached: bool = False
+
+
+class Calibration(BaseModel):
+    """Outside the band with `second_look` set, the judge was asked again and stood by its answer."""
+
+    survival: float
+    band: tuple[float, float] | None
+    verdict: Literal["within", "above", "below", "skipped"]
+    second_look: bool
+
+
+class Fields(BaseModel):
+    """How the items were read."""
+
+    id: str | None = None
+    """None where the IDs are positions."""
+    heading: str | None = None
+    text: list[str] = []
+
+
+class Result(BaseModel):
+    """`decisions` and `items` are in input order and of one length."""
+
+    format_version: Literal[1] = 1
+    status: Status
+    decisions: list[Decision]
+    survivors: list[Any]
+    calibration: Calibration
+    items: list[Any]
+    findings: list[Finding] = []
+    calls: list[Call] = []
+    accepted: dict[str, Any] = {}
+    """The items of the accepted set that absorbed something, by ID."""
+    fields: Fields = Fields()
+    context: str = ""
+    preset: str = "ideas"
+    judge: str = "local"
+    route: list[str] = []
+    """The nodes that ran, in order."""
+
+    @field_serializer("survivors", "items", "accepted")
+    def _as_plain_data(self, value: Any) -> Any:
+        return plain(value)
+
+    @model_validator(mode="after")
+    def _one_decision_an_item(self) -> Self:
+        if len(self.decisions) != len(self.items):
+            raise ValueError(f"{len(self.decisions)} decisions for {len(self.items)} items")
+        return self
+
+    def __repr_args__(self) -> list[tuple[str | None, Any]]:
+        return [("status", self.status), ("items", len(self.items)), ("survivors", len(self.survivors))]
+
+    @property
+    def problem(self) -> str | None:
+        """One line on why the status is not `ok`."""
+        still_open = [finding for finding in self.findings if finding.state == "open"]
+        if not still_open:
+            return None
+        halts = [finding.message for finding in still_open if finding.kind in ("budget", "judge_unavailable")]
+        errors = [call.error for call in self.calls if call.error] if self.status == "failed" else []
+        return (halts or errors or [f"{len(still_open)} open finding(s); the first: {still_open[0].message}"])[0]
+
+    def raise_for_status(self) -> Self:
+        if self.status != "ok":
+            raise RunError(f"{self.status}: {self.problem}")
+        return self
+
+    def groups(self) -> dict[str, list[str]]:
+        """Each item that absorbed others, with their IDs in input order."""
+        groups: dict[str, list[str]] = {}
+        for decision in self.decisions:
+            if decision.absorbed_into is not None:
+                groups.setdefault(decision.absorbed_into, []).append(decision.id)
+        return groups
+
+    def redirects(self) -> dict[str, str]:
+        """Each absorbed ID with the survivor that stands for it."""
+        return {d.id: d.absorbed_into for d in self.decisions if d.absorbed_into is not None}
+
+    def rewrite(self, references: Iterable[str]) -> list[str]:
+        """References with each absorbed ID replaced by its survivor, once. Other IDs pass through."""
+        redirects = self.redirects()
+        return list(dict.fromkeys(redirects.get(reference, reference) for reference in references))
