@@ -1,0 +1,114 @@
+"""Groups of likely duplicates: average linkage on pair scores, split again wherever the wording rules object."""
+
+from itertools import count
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from twopass.similarity.batches import Capacity, similar_batches, stranger_batches
+from twopass.similarity.neighbours import Indices
+from twopass.similarity.space import Scores, Space
+
+THRESHOLD = 0.3
+"""The mean pair score at which two groups join."""
+
+_BLOCK = Capacity(items=200)
+_ROUNDS = 4
+_CLOSEST_CHECKED = 4
+
+
+def find_clusters(space: Space) -> list[list[int]]:
+    """Every row in exactly one cluster, in which the fittest survivor comes first.
+
+    Scores are dense only inside a block. Each cluster's leader then meets its neighbours from other blocks.
+    """
+    clusters = {row: [row] for row in range(len(space.ids))}
+    met: dict[int, set[int]] = {row: set() for row in clusters}
+    block_numbers = count()
+    blocks = similar_batches(space, np.array(list(clusters), np.intp), _BLOCK)
+    for round_number in range(1, _ROUNDS + 1):
+        for block in blocks:
+            for leader, *others in _cluster_block(space, np.array(block), _have_met(block, met)):
+                for other in others:
+                    clusters[leader] += clusters.pop(other)
+            number = next(block_numbers)
+            for row in block:
+                met[row].add(number)
+        if len(blocks) <= 1 or round_number == _ROUNDS:
+            break
+        blocks = stranger_batches(space, np.array(list(clusters)), met, THRESHOLD, _BLOCK)
+    return list(clusters.values())
+
+
+def _have_met(block: list[int], met: dict[int, set[int]]) -> np.ndarray:
+    earlier = sorted(set().union(*(met[row] for row in block)))
+    was_in = np.zeros((len(block), len(earlier)), np.float32)
+    for place, row in enumerate(block):
+        was_in[place, np.searchsorted(earlier, list(met[row]))] = 1
+    return np.asarray(was_in @ was_in.T > 0)
+
+
+def _cluster_block(space: Space, rows: Indices, have_met: np.ndarray) -> list[list[int]]:
+    if len(rows) < 2:
+        return []
+    column, row = rows[:, None], rows[None, :]
+    scores = np.where(have_met, 0, space.scores(column, row))
+    np.fill_diagonal(scores, 0)
+    share_wording = space.share_wording(column, row) & ~have_met
+    np.fill_diagonal(share_wording, False)
+    _apply_rules_to_closest(space, rows, scores, share_wording)
+
+    labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 1 - THRESHOLD, "distance")
+    groups = []
+    for label in np.flatnonzero(np.bincount(labels) > 1):
+        members = _by_fitness(space, rows, scores, np.flatnonzero(labels == label))
+        groups += _split(space, rows, scores, share_wording, members)
+    return [rows[group].tolist() for group in groups]
+
+
+def _apply_rules_to_closest(space: Space, rows: Indices, scores: Scores, share_wording: np.ndarray) -> None:
+    """A typo can hide a copy from the embeddings, and a changed number cannot hide a difference from the rules."""
+    closest = np.argsort(-np.where(share_wording, scores, -1), axis=1, kind="stable")[:, :_CLOSEST_CHECKED]
+    pairs = {(min(a, b), max(a, b)) for a, others in enumerate(closest.tolist()) for b in others if share_wording[a, b]}
+    for a, b in pairs:
+        is_copy, change = space.compare(rows[a], rows[b])
+        if is_copy or change:
+            scores[a, b] = scores[b, a] = is_copy
+
+
+def _by_fitness(space: Space, rows: Indices, scores: Scores, members: Indices) -> list[int]:
+    """The most central first, unless its words show it to be narrower than another. Ties go to the earliest."""
+    centrality = scores[members[:, None], members].sum(axis=1) / (len(members) - 1)
+    order: list[int] = members[np.argsort(-centrality.round(2), kind="stable")].tolist()
+    for place in range(1, min(len(order), 2 * _CLOSEST_CHECKED)):
+        leader, rival = rows[order[0]], rows[order[place]]
+        if space.should_yield(leader, rival):
+            order.insert(0, order.pop(place))
+    return order
+
+
+def _split(
+    space: Space, rows: Indices, scores: Scores, share_wording: np.ndarray, members: list[int]
+) -> list[list[int]]:
+    """Each member joins the closest subgroup in which neither the leader nor its own nearest members differ from it."""
+    if not share_wording[np.ix_(members, members)].any():
+        return [members]
+
+    def closest(item: int, others: list[int]) -> list[int]:
+        return sorted(others, key=scores[item].__getitem__, reverse=True)[:_CLOSEST_CHECKED]
+
+    def differs(item: int, other: int) -> bool:
+        return bool(share_wording[item, other] and space.compare(rows[item], rows[other]).change)
+
+    groups: dict[int, list[int]] = {}
+    for item in members:
+        for leader in closest(item, list(groups)):
+            group = groups[leader]
+            is_close = len(groups) == 1 or scores[item, group].mean() >= THRESHOLD
+            if is_close and not any(differs(item, other) for other in (leader, *closest(item, group[1:]))):
+                group.append(item)
+                break
+        else:
+            groups[item] = [item]
+    return list(groups.values())

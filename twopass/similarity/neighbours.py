@@ -1,0 +1,33 @@
+"""Nearest neighbours by cosine, in time and memory that grow about linearly."""
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from twopass.similarity.wordllama import Vectors
+
+Indices = NDArray[np.intp]
+
+_EXACT_UP_TO = 4_000
+_CELL_SIZE = 200
+_CELLS_SEARCHED = 6
+
+
+def nearest(queries: Vectors, among: Vectors, count: int) -> Indices:
+    """For each query, the rows of `among` that are closest. -1 fills the places for which none was found."""
+    is_small = min(len(among), len(queries)) <= _EXACT_UP_TO
+    index = faiss.IndexFlatIP(among.shape[1]) if is_small else _index_of_cells(among)
+    index.add(among)
+    return np.asarray(index.search(queries, min(count, len(among)))[1], np.intp)
+
+
+def _index_of_cells(vectors: Vectors) -> faiss.IndexIVFFlat:
+    size, dimensions = vectors.shape
+    index = faiss.IndexIVFFlat(
+        faiss.IndexFlatIP(dimensions), dimensions, size // _CELL_SIZE, faiss.METRIC_INNER_PRODUCT
+    )
+    index.cp.niter, index.cp.max_points_per_centroid, index.cp.spherical = 6, 50, True
+    index.nprobe = _CELLS_SEARCHED
+    index.max_codes = 3 * _CELLS_SEARCHED * _CELL_SIZE  # near-copies can pile up in one cell
+    index.train(vectors)
+    return index

@@ -1,0 +1,156 @@
+"""One list's items as points, and the score of any pair of them."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from twopass.models.cards import Card, body_of, heading_of, text_of
+from twopass.models.settings import Preset
+from twopass.similarity.embedder import Embedder
+from twopass.similarity.neighbours import Indices, nearest
+from twopass.similarity.reading import Reading, read
+from twopass.similarity.terms import Terms
+from twopass.similarity.weights import FEATURES, Weights, shipped_weights
+from twopass.similarity.wording import Comparison, compare
+from twopass.similarity.wordllama import unit
+
+Scores = NDArray[np.float32]
+
+NEIGHBOURS = 8
+_HEADING_SHARE = 0.35
+_TOPIC_REMOVED = 0.6
+_SHORT_TEXT = 8
+_PAIRS_AT_ONCE = 20_000
+
+
+class Neighbours(NamedTuple):
+    """Parallel arrays: each row's neighbours stand together, the best first."""
+
+    rows: Indices
+    others: Indices
+    scores: Scores
+
+
+class Space:
+    """A pair's score depends on the whole list but not on any batch, so every node sees the same one.
+
+    Methods take row numbers. Two arrays of one shape are read as pairs; a column and a row, as every combination.
+    """
+
+    def __init__(self, cards: Sequence[Card], preset: Preset, embed: Embedder, weights: Weights | None = None) -> None:
+        self.cards = cards
+        self.preset = preset
+        self.ids = [card["id"] for card in cards]
+        self.row = {item: row for row, item in enumerate(self.ids)}
+        self.embed = embed
+        self._weights = weights or shipped_weights()
+        self._reading = lru_cache(maxsize=4096)(self._read)
+
+        headings, bodies = [heading_of(card) for card in cards], [body_of(card) for card in cards]
+        self.terms = Terms(headings, bodies)
+        self._has_heading = np.diff(self.terms.heading.indptr) > 0
+        embedded = embed([*headings, *bodies])
+        whole = unit(_HEADING_SHARE * embedded[: len(cards)] + embedded[len(cards) :])
+        # What the whole list shares is its topic, and a shared topic is not overlap. A short list shows less of it.
+        self.vectors = unit(whole - _TOPIC_REMOVED * whole.sum(axis=0) / (len(cards) + 2))
+
+        self._everything = np.arange(len(cards))
+        self._nearby = self._nearest(self._everything, self._everything)
+        self._nearby_similarity = self._similarity(*self._nearby)
+        self._best = np.zeros(len(cards), np.float32)
+        np.maximum.at(self._best, self._nearby[0], self._nearby_similarity)
+
+    def rows_of(self, ids: Sequence[str]) -> Indices:
+        return np.array([self.row[item] for item in ids], np.intp)
+
+    def features(self, a: Indices, b: Indices, similarity: Scores | None = None) -> dict[str, Any]:
+        similarity = self._similarity(a, b) if similarity is None else similarity
+        both_have_headings = self._has_heading[a] & self._has_heading[b]
+        return {
+            "similarity": similarity,
+            # How far the pair falls short of each item's best match.
+            "shortfall": np.maximum((self._best[a] + self._best[b]) / 2 - similarity, 0),
+            "heading": np.where(both_have_headings, _cosines(self.terms.heading, a, b), similarity / 2),
+            # Short texts resemble each other by chance.
+            "brevity": (1 + (self.terms.sizes[a] + self.terms.sizes[b]) / 2) ** -0.5,
+            "few_items": 1 / len(self.ids),
+            "claims": float(self.preset == "claims"),
+        }
+
+    def scores(self, a: Indices, b: Indices, similarity: Scores | None = None) -> Scores:
+        """The fitted chance that a pair is a duplicate, before the wording rules have their say."""
+        features = self.features(a, b, similarity)
+        logit = self._weights.bias + sum(self._weights.features[name] * features[name] for name in FEATURES)
+        return np.asarray(1 / (1 + np.exp(-logit)), np.float32)
+
+    def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
+        if np.array_equal(rows, self._everything) and np.array_equal(among, self._everything):
+            (a, b), scores = self._nearby, self.scores(*self._nearby, self._nearby_similarity)
+        else:
+            a, b = self._nearest(rows, among)
+            scores = self.scores(a, b)
+        order = np.lexsort((b, -scores, a))
+        return Neighbours(a[order], b[order], scores[order])
+
+    def share_wording(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
+        """A quick filter for the pairs on which `compare` can have something to say."""
+        sizes, other_sizes = self.terms.sizes[a], self.terms.sizes[b]
+        shared = _cosines(self.terms.present, a, b)
+        return np.asarray((4 * shared >= sizes + other_sizes) | (np.maximum(sizes, other_sizes) <= _SHORT_TEXT))
+
+    def compare(self, a: int, b: int) -> Comparison:
+        return compare(self._reading(a), self._reading(b))
+
+    def ruled_scores(self, a: Indices, b: Indices, scores: Scores | None = None) -> Scores:
+        """Pair scores with the wording rules applied: 1 for a copy, 0 across a change of meaning."""
+        scores = self.scores(a, b) if scores is None else scores.copy()
+        for pair in np.flatnonzero(self.share_wording(a, b)):
+            is_copy, change = self.compare(a[pair], b[pair])
+            if is_copy or change:
+                scores[pair] = is_copy
+        return scores
+
+    def should_yield(self, a: int, b: int) -> bool:
+        """Whether the words suggest that `b` covers more than `a`.
+
+        More words narrow an idea ("bus", "night bus"), but add facts to a claim.
+        """
+        fewer, more = (a, b) if self.preset == "claims" else (b, a)
+        if self.terms.sizes[fewer] >= self.terms.sizes[more]:
+            return False
+        words, other_words = self.terms.of(fewer), self.terms.of(more)
+        is_mostly_inside = len(words & other_words) >= 0.75 * len(words) and len(other_words) >= 1.5 * len(words)
+        return bool(words) and (words < other_words or is_mostly_inside)
+
+    def _read(self, row: int) -> Reading:
+        return read(text_of(self.cards[row]))
+
+    def _similarity(self, a: Indices, b: Indices) -> Scores:
+        meaning = _cosines(self.vectors, a, b)
+        # Where the embeddings are sure, different words (or another language) do not count against a pair.
+        return meaning + np.maximum(_cosines(self.terms.whole, a, b), meaning**3)
+
+    def _nearest(self, rows: Indices, among: Indices) -> tuple[Indices, Indices]:
+        if not (len(rows) and len(among)):
+            return rows[:0], among[:0]
+        found = nearest(self.vectors[rows], self.vectors[among], NEIGHBOURS + 1)
+        a, b = np.broadcast_to(rows[:, None], found.shape), among[found]
+        wanted = (found >= 0) & (a != b)
+        return a[wanted], b[wanted]
+
+
+def _cosines(matrix: Any, a: Indices, b: Indices) -> Scores:
+    if a.ndim == 2:
+        products = matrix[a.ravel()] @ matrix[b.ravel()].T
+        return np.asarray(products.toarray() if sparse.issparse(products) else products)
+    dot: Callable[[Any, Any], Any] = _sparse_dot if sparse.issparse(matrix) else np.vecdot
+    parts = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(a), _PAIRS_AT_ONCE)]
+    return np.concatenate([np.zeros(0, np.float32), *(dot(matrix[a[part]], matrix[b[part]]) for part in parts)])
+
+
+def _sparse_dot(one: sparse.csr_array, other: sparse.csr_array) -> Any:
+    return one.multiply(other).sum(axis=1)

@@ -1,0 +1,103 @@
+"""Rules for two texts that are worded nearly the same, where embeddings see no difference."""
+
+from collections.abc import Callable, Collection
+from itertools import product
+from typing import Literal, NamedTuple
+
+from twopass.similarity.reading import Reading
+from twopass.similarity.roles import roles_differ
+from twopass.similarity.variants import are_opposite, are_synonyms, is_typo
+from twopass.similarity.words import is_unspaced
+
+Change = Literal["negation", "number", "unit", "name", "direction", "role", "word"]
+
+_NEARLY_THE_SAME = 0.7
+_MOST_CHANGED_WORDS = 40
+
+
+class Comparison(NamedTuple):
+    is_copy: bool = False
+    """The same words, but for case, punctuation, order or a typo."""
+    change: Change | None = None
+    """What keeps the two apart."""
+
+
+def compare(one: Reading, other: Reading) -> Comparison:
+    only_one, only_other = set(one.content.keys() - other.content), set(other.content.keys() - one.content)
+    if max(len(only_one), len(only_other)) > _MOST_CHANGED_WORDS:
+        return Comparison()
+    if "".join(one.content.values()) == "".join(other.content.values()):  # "health care" and "healthcare"
+        only_one, only_other = set(), set()
+
+    def cross_out(are_same: Callable[[str, str], bool]) -> None:
+        for a, b in product(sorted(only_one), sorted(only_other)):
+            if a in only_one and b in only_other and are_same(a, b):
+                only_one.remove(a)
+                only_other.remove(b)
+
+    def is_slip(a: str, b: str) -> bool:
+        words = one.content[a], other.content[b]
+        is_two_units = a in one.units and b in other.units
+        of_name = a in one.names and b in other.names
+        return not is_two_units and is_typo(*words, of_name=of_name) and not are_opposite(*words)
+
+    cross_out(is_slip)
+    changed, total = len(only_one) + len(only_other), len(one.content) + len(other.content)
+    is_small_edit = _is_small_edit(only_one, only_other, min(len(one.content), len(other.content)))
+    if changed > (1 - _NEARLY_THE_SAME) * total and not is_small_edit:
+        return Comparison()
+    if change := _change(one, other, only_one, only_other):
+        return Comparison(change=change)
+    cross_out(lambda a, b: are_synonyms(one.content[a], other.content[b]))
+    if is_small_edit and only_one and only_other:
+        return Comparison(change="word")
+    return Comparison(is_copy=changed == 0)
+
+
+def _is_small_edit(only_one: Collection[str], only_other: Collection[str], shortest: int) -> bool:
+    """A word or two differ, and at least half of the shorter text is shared."""
+    fewer, more = sorted(sum(0.5 if is_unspaced(word) else 1 for word in side) for side in (only_one, only_other))
+    return fewer <= 2 and more <= 3 and 2 * min(len(only_one), len(only_other)) <= shortest
+
+
+def _change(one: Reading, other: Reading, only_one: set[str], only_other: set[str]) -> Change | None:
+    if _negations_differ(one, other):
+        return "negation"
+    lost, gained = one.numbers - other.numbers, other.numbers - one.numbers
+    if (lost and gained) or ((lost or gained) and len(only_one) + len(only_other) <= 1):
+        return "number"
+    if (only_one & one.units and only_other & other.units) or _unit_case_differs(one, other):
+        return "unit"
+    words = [one.content[root] for root in only_one] + list(one.grammar - other.grammar)
+    other_words = [other.content[root] for root in only_other] + list(other.grammar - one.grammar)
+    if any(are_opposite(a, b) for a, b in product(words, other_words) if _can_oppose(a, b, one, other)):
+        return "direction"
+    if only_one & one.names and only_other & other.names:
+        return "name"
+    return "role" if roles_differ(one, other) else None
+
+
+def _can_oppose(a: str, b: str, one: Reading, other: Reading) -> bool:
+    """Prepositions change with any rewording, so they oppose each other only where no other word changed."""
+    return not (a in one.grammar and b in other.grammar) or one.content.keys() == other.content.keys()
+
+
+def _negations_differ(one: Reading, other: Reading) -> bool:
+    if len(one.negated) != len(other.negated):
+        return True
+    shared = one.content.keys() & other.content.keys()
+    has_moved = (set(one.negated) - set(other.negated)) & shared and (set(other.negated) - set(one.negated)) & shared
+    return bool(has_moved)
+
+
+def _unit_case_differs(one: Reading, other: Reading) -> bool:
+    """Milli or mega, bits or bytes."""
+    return any(
+        a.lower() == b.lower() and not (a + b).isupper() and _prefix_or_bits(a, b)
+        for a, b in product(one.cased_units - other.cased_units, other.cased_units - one.cased_units)
+    )
+
+
+def _prefix_or_bits(a: str, b: str) -> bool:
+    is_mixed = any(unit != unit.lower() and unit != unit.upper() for unit in (a, b))
+    return is_mixed and any({x, y} in ({"m", "M"}, {"b", "B"}) for x, y in zip(a, b, strict=True))

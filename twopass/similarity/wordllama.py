@@ -1,0 +1,63 @@
+"""The default embeddings: WordLlama's static table, read from its wheel, so nothing is downloaded."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+
+import numpy as np
+import regex
+from langchain_core.embeddings import Embeddings
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
+
+from twopass.similarity.words import count_words, words_in
+
+Vectors = NDArray[np.float32]
+
+_is_foreign = regex.compile(r"[^\p{Latin}\x00-\x7f]").search
+
+
+@cache
+def load_table() -> tuple[Vectors, Tokenizer]:
+    # Importing wordllama would configure logging, and its loader looks online.
+    locate = distribution("wordllama").locate_file
+    table = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))["embedding.weight"]
+    tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
+    return table.astype(np.float32), tokenizer
+
+
+class WordLlamaEmbeddings(Embeddings):
+    """A text is the sum of its words, so each distinct word is tokenized only once."""
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        counts, words = count_words(texts, words_in)
+        return unit(counts @ np.stack([_word_vector(word) for word in words]))
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return [row.tolist() for row in self.encode(texts)]
+
+    def embed_query(self, text: str) -> list[float]:
+        return self.embed_documents([text])[0]
+
+
+def unit(vectors: Vectors) -> Vectors:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
+
+
+def is_common_word(word: str) -> bool:
+    return load_table()[1].token_to_id(f"▁{word}") is not None
+
+
+def word_similarity(one: str, other: str) -> float:
+    return float(unit(_word_vector(one)) @ unit(_word_vector(other)))
+
+
+@lru_cache(maxsize=20_000)
+def _word_vector(word: str) -> Vectors:
+    table, tokenizer = load_table()
+    if _is_foreign(word):
+        # The table is English, and finds all Chinese alike. A random direction makes a word match only itself.
+        return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(table.shape[1:], np.float32)
+    return np.asarray(table[tokenizer.encode(word, add_special_tokens=False).ids].sum(axis=0))
