@@ -1,0 +1,187 @@
+"""One run's use of a chat: retries, limits, the record of calls, and knowing when to stop."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+from langchain_core.rate_limiters import InMemoryRateLimiter
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+
+from twopass.chat.budget import Budget
+from twopass.chat.failures import classify
+from twopass.chat.protocol import Abort, Chat, ChatError, Reply, Request, name_of
+from twopass.chat.replies import ReplyStore
+from twopass.chat.threads import in_thread
+from twopass.chat.tokens import prompt_tokens, was_truncated
+from twopass.log import logger
+from twopass.models.questions import Halt
+from twopass.models.result import Call
+from twopass.models.settings import Settings
+
+_BACKOFF = wait_exponential_jitter(0.5, max=30, jitter=0.25)
+_REJECTIONS_IN_A_ROW = 3
+_ERROR_CHARS = 600
+
+
+@dataclass
+class Exchange:
+    """What became of one prompt. `text` is empty unless a usable reply came."""
+
+    text: str = ""
+    calls: list[Call] = field(default_factory=list)
+    too_long: bool = False
+
+
+class _Halted(Exception):
+    pass
+
+
+class Caller:
+    def __init__(
+        self, chat: Chat, settings: Settings, budget: Budget | None = None, store: ReplyStore | None = None
+    ) -> None:
+        self.name = name_of(chat)
+        self.halt: Halt | None = None
+        self._chat = chat
+        self._settings = settings
+        self._budget = budget or Budget(settings.max_calls, settings.max_tokens)
+        self._store = store or ReplyStore()
+        self._slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+        self._rate = _rate_limiter(settings.requests_per_minute)
+        self._sends_schema = True
+        self._too_long = math.inf
+        self._replies = 0
+        self._rejections = 0
+        self._abort: Abort | None = None
+
+    async def ask(self, request: Request, node: str, usable: Callable[[str], bool]) -> Exchange:
+        """Never raises for a failure of the endpoint: one raising worker would cancel its siblings."""
+        # The limit is here, not in LangGraph's max_concurrency, which makes checkpoint writes queue behind workers.
+        loop = asyncio.get_running_loop()
+        async with self._slots.setdefault(loop, asyncio.Semaphore(self._settings.concurrency)):
+            if self._abort:
+                raise self._abort
+            stored = await in_thread(lambda: self._store.get(request))
+            if stored and stored.reply:
+                return Exchange(stored.reply, [stored.model_copy(update={"node": node, "cached": True, "seconds": 0})])
+            exchange = await self._exchange(request, node)
+            if exchange.calls and exchange.calls[-1].error is None:
+                call = exchange.calls[-1]
+                if usable(call.reply or ""):
+                    exchange.text = call.reply or ""
+                    await in_thread(lambda: self._store.put(request, call))
+                else:
+                    cut = " before the output cap cut it off" if call.finish_reason == "length" else ""
+                    call.error = f"the reply has no usable row{cut}"
+            return exchange
+
+    async def _exchange(self, request: Request, node: str) -> Exchange:
+        exchange = Exchange(too_long=prompt_tokens(request) >= self._too_long)
+        if exchange.too_long:
+            return exchange
+        replies_before = self._replies
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(self._is_worth_retrying),
+            wait=_retry_after_or_backoff,
+            stop=stop_after_attempt(self._settings.attempts),
+            reraise=True,
+        )
+        try:
+            await retrying(self._try_with_schema_then_without, request, node, exchange.calls)
+        except _Halted:
+            pass
+        except ChatError as error:
+            exchange.too_long = error.kind == "too_long"
+            if exchange.too_long:
+                self._too_long = min(self._too_long, prompt_tokens(request))
+            elif self._is_hopeless(error, replies_before):
+                self.halt = self.halt or Halt(kind="judge_unavailable", message=f"{self.name}: {error}")
+        return exchange
+
+    def _is_worth_retrying(self, error: BaseException) -> bool:
+        is_transient = isinstance(error, ChatError) and error.kind == "transient"
+        return is_transient and (getattr(error, "retry_after", None) or 0) <= self._settings.timeout
+
+    def _is_hopeless(self, error: ChatError, replies_before: int) -> bool:
+        if error.kind == "rejected":  # a content filter may reject one batch and take the next
+            self._rejections += 1
+            return self._rejections >= _REJECTIONS_IN_A_ROW
+        return error.kind == "fatal" or self._replies == replies_before
+
+    async def _try_with_schema_then_without(self, request: Request, node: str, calls: list[Call]) -> None:
+        if request.schema and self._sends_schema:
+            try:
+                return await self._send(request, node, calls)
+            except ChatError as error:
+                if error.kind != "rejected":
+                    raise
+        await self._send(replace(request, schema=None), node, calls)
+        self._sends_schema = self._sends_schema and not request.schema
+        return None
+
+    async def _send(self, request: Request, node: str, calls: list[Call]) -> None:
+        if self._rate and not self.halt:
+            await self._rate.aacquire()
+        reserved = prompt_tokens(request)
+        if not self.halt and (refusal := self._budget.reserve(reserved)):
+            self.halt = Halt(kind="budget", message=refusal)
+        if self.halt:
+            raise _Halted
+        call = Call(node=node, model=self.name, messages=request.messages)
+        calls.append(call)
+        started = time.perf_counter()
+        try:
+            self._record(await self._complete(request), call)
+            if was_truncated(request, call.input_tokens):
+                raise ChatError("too_long", f"the server read only {call.input_tokens} tokens of the prompt")
+        except ChatError as error:
+            wait = f"; it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
+            call.error = self._redact(str(error))[:_ERROR_CHARS] + wait
+            logger().info("call_failed", node=node, kind=error.kind, error=call.error)
+            raise ChatError(error.kind, call.error, error.retry_after) from None
+        finally:
+            call.seconds = round(time.perf_counter() - started, 3)
+            self._budget.settle(reserved, call)
+
+    async def _complete(self, request: Request) -> Reply:
+        try:
+            async with asyncio.timeout(self._settings.timeout) as deadline:
+                return await self._chat.complete(request)
+        except Abort as abort:
+            self._abort = abort
+            raise
+        except Exception as error:
+            if deadline.expired():
+                raise ChatError("transient", f"timed out: no whole reply in {self._settings.timeout:g} s") from None
+            raise classify(error) from None
+
+    def _record(self, reply: Reply, call: Call) -> None:
+        self._replies += 1
+        self._rejections = 0
+        call.reply = self._redact(reply.text)
+        call.model = reply.model or call.model
+        call.finish_reason = reply.finish_reason
+        call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
+
+    def _redact(self, text: str) -> str:
+        """Servers echo keys in their errors. Short ones, such as "ollama", are placeholders and ordinary words."""
+        for secret in getattr(self._chat, "secrets", ()):
+            if len(secret) >= 8:
+                text = text.replace(secret, "[key]")
+        return text.encode(errors="replace").decode()
+
+
+def _retry_after_or_backoff(state: RetryCallState) -> float:
+    asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
+    return _BACKOFF(state) if asked is None else float(asked)
+
+
+def _rate_limiter(requests_per_minute: float | None) -> InMemoryRateLimiter | None:
+    if requests_per_minute is None:
+        return None
+    limiter = InMemoryRateLimiter(requests_per_second=requests_per_minute / 60, check_every_n_seconds=0.01)
+    limiter.available_tokens = 1  # it starts empty, which would delay the first request
+    return limiter

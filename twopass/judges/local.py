@@ -1,0 +1,113 @@
+"""The judge that needs no key and no network. It answers from the list's clusters."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from twopass.chat.threads import in_thread
+from twopass.models.questions import Answer, Question
+from twopass.models.verdicts import Rank, Reason, Verdict, absorb, keep
+from twopass.similarity.likeness import Likeness
+
+PRIMARY_SHARE = 0.6
+
+
+class LocalJudge:
+    """It always decides, keeps an item when in doubt, and never removes one."""
+
+    name = "local"
+
+    def __init__(self, likeness: Likeness) -> None:
+        self._likeness = likeness
+        self._space = likeness.space
+
+    async def resolve(self, question: Question) -> Answer:
+        return await in_thread(lambda: Answer(verdicts=self._verdicts(question)))
+
+    async def rank(self, question: Question) -> Answer:
+        return await in_thread(lambda: Answer(ranks=self._ranks(question)))
+
+    def _verdicts(self, question: Question) -> list[tuple[str, Verdict]]:
+        asked = [ask["id"] for ask in question.asks]
+        targets = self._targets(question)
+        links = [(item, targets[item]) for item in asked if targets[item] != item]
+        scores = self._likeness.scores(links)
+        verdicts = {
+            item: self._absorption(item, into, score) for (item, into), score in zip(links, scores, strict=True)
+        }
+        kept = [item for item in asked if item not in verdicts]
+        leaders = Counter(into for _, into in links)
+        closest = self._likeness.closest([item for item in kept if item not in leaders], question.shown, 1)
+        for item in kept:
+            why = (
+                f"Stands for {leaders[item] + 1} similar items." if item in leaders else self._why_apart(item, closest)
+            )
+            verdicts[item] = keep(why)
+        return list(verdicts.items())
+
+    def _targets(self, question: Question) -> dict[str, str]:
+        """For each item, the fittest of its cluster among those it is compared with, itself included."""
+        asked = {ask["id"] for ask in question.asks}
+        likeness = self._likeness
+
+        def fitness(item: str) -> tuple[bool, tuple[int, int]]:
+            return item in asked, likeness.places[item]  # one that is not in question is sure to survive
+
+        if question.node == "repair":
+            return {
+                ask["id"]: min(
+                    (other for other in (ask["id"], *ask["compare_with"]) if likeness.together(ask["id"], other)),
+                    key=fitness,
+                )
+                for ask in question.asks
+            }
+        leaders = {likeness.cluster_of(item): item for item in sorted(question.shown, key=fitness, reverse=True)}
+        return {item: leaders[likeness.cluster_of(item)] for item in asked}
+
+    def _absorption(self, item: str, into: str, score: float) -> Verdict:
+        row, other = self._space.row[item], self._space.row[into]
+        if score == 1 and self._space.compare(row, other).is_copy:
+            return absorb(into, why="The same words, but for case, punctuation, order, small words or a typo.")
+        reason: Reason = "subset" if self._space.should_yield(row, other) else "duplicate"
+        shared = self._space.terms.shared(row, other)[:4]
+        evidence = f"shared terms: {', '.join(shared)}" if shared else "close in meaning, with no word shared"
+        return absorb(into, reason, f"In one cluster, with a pair score of {score:.2f}; {evidence}.")
+
+    def _why_apart(self, item: str, closest: dict[str, list[tuple[str, float]]]) -> str:
+        for other, score in closest[item]:
+            if score >= 0.1 and (change := self._space.compare(self._space.row[item], self._space.row[other]).change):
+                return f"Worded much like {other!r}, but a {change} differs."
+            return f"In no cluster with another item here; the closest scores {score:.2f}."
+        return "There is nothing to compare it with."
+
+    def _ranks(self, question: Question) -> list[tuple[str, Rank]]:
+        """A heuristic: what the list kept coming back to, and what is closest to the context, is primary."""
+        shown = question.shown
+        repeats = np.array([self._cluster_sizes[self._likeness.cluster_of(item)] for item in shown])
+        relevance = self._relevance(shown, question.context)
+        weight = _standardised(np.log(repeats)) + _standardised(relevance)
+        primary = set(np.argsort(-weight, kind="stable")[: max(1, round(PRIMARY_SHARE * len(shown)))].tolist())
+        topic = "context" if question.context.strip() else "list's theme"
+        typical = np.median(relevance)
+
+        def rank(place: int) -> Rank:
+            raised = "in one wording" if repeats[place] == 1 else f"in {repeats[place]} wordings"
+            distance = "closer to" if relevance[place] >= typical else "further from"
+            why = f"Heuristic: raised {raised}; {distance} the {topic} than most."
+            return Rank(priority="primary" if place in primary else "secondary", justification=why, source="heuristic")
+
+        return [(item, rank(place)) for place, item in enumerate(shown)]
+
+    @cached_property
+    def _cluster_sizes(self) -> Counter[int]:
+        return Counter(cluster for cluster, _ in self._likeness.places.values())
+
+    def _relevance(self, items: Sequence[str], context: str) -> np.ndarray:
+        topic = self._space.embed([context])[0] if context.strip() else self._space.vectors.mean(axis=0)
+        return np.asarray(self._space.vectors[self._space.rows_of(items)] @ topic)
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    return np.asarray((values - values.mean()) / (values.std() or 1))

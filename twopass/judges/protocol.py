@@ -1,0 +1,17 @@
+"""What the graph needs of a judge."""
+
+from typing import Protocol
+
+from twopass.models.questions import Answer, Question
+
+
+class Judge(Protocol):
+    """Report a failure in the `Answer`. An exception ends the run, and cancels the batches in flight."""
+
+    name: str
+
+    async def resolve(self, question: Question) -> Answer:
+        """A verdict for each item asked about: pass 1, or its repair."""
+
+    async def rank(self, question: Question) -> Answer:
+        """A priority for each item asked about: pass 2, or its repair."""
