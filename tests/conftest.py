@@ -1,0 +1,57 @@
+import os
+import socket
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.server import FakeEndpoint
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+QUIET = {
+    "LANGSMITH_TRACING": "false",
+    "LANGCHAIN_TRACING_V2": "false",
+    "LANGGRAPH_CLI_NO_ANALYTICS": "1",
+    "LANGGRAPH_NO_VERSION_CHECK": "true",
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+for name in list(os.environ):
+    if name.startswith(("TWOPASS_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
+        del os.environ[name]
+os.environ.update(QUIET)
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture(autouse=True)
+def _own_cache_and_loopback_only(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("TWOPASS_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    look_up = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **keywords):
+        assert host in (None, "127.0.0.1", "localhost", "::1"), f"a test tried to reach {host}"
+        return look_up(host, *arguments, **keywords)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture
+def endpoint():
+    with FakeEndpoint() as server:
+        yield server
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `twopass` in this process, and returns its exit code, standard output and standard error."""
+    from twopass.cli import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exit_:
+            main([str(argument) for argument in arguments])
+        return (exit_.value.code, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,3 @@
+from twopass.cli import main
+
+main()

@@ -1,0 +1,181 @@
+"""`deduplicate`, `adeduplicate` and `build_graph`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.types import Checkpointer
+from langsmith import tracing_context
+
+from twopass.cache import digest
+from twopass.choices import Model, set_up
+from twopass.errors import InputError
+from twopass.graph.runs import Setup
+from twopass.graph.wiring import Graph, compile_graph
+from twopass.intake.intake import Input, accepted_items, take_in
+from twopass.intake.items import as_list
+from twopass.models.corrections import Corrections
+from twopass.models.plain import plain
+from twopass.models.questions import Progress
+from twopass.models.result import Result
+from twopass.models.settings import Settings
+
+
+def build_graph(
+    settings: Settings | None = None,
+    *,
+    model: Model | None = None,
+    embeddings: Embeddings | None = None,
+    checkpointer: Checkpointer = None,
+    **changes: Any,
+) -> Graph:
+    """The compiled graph. Its input is `{"items": …, "context": …}`, and its output `{"result": Result}`."""
+    return compile_graph(set_up(settings, model, embeddings, **changes), checkpointer)
+
+
+def deduplicate(
+    items: Iterable[Any],
+    context: str = "",
+    *,
+    model: Model | None = None,
+    settings: Settings | None = None,
+    embeddings: Embeddings | None = None,
+    decisions: Iterable[Any] | None = None,
+    against: Iterable[Any] | Result | None = None,
+    corrections: Corrections | Mapping[str, Any] | None = None,
+    pinned: Iterable[str] = (),
+    prefer: Iterable[str] = (),
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    thread_id: str = "twopass",
+    on_progress: Callable[[Progress], None] | None = None,
+    **changes: Any,
+) -> Result:
+    """Resolve the overlaps in a list and rank what survives.
+
+    Bad input raises `InputError`. A judge's failure does not raise: see `Result.status`.
+
+    Args:
+        items: Strings, dicts, dataclasses or pydantic models.
+        context: The plan or question that the items serve.
+        model: A model's name, a LangChain chat model or a `Chat`. With none, the local judge decides.
+        settings: Read from `TWOPASS_` variables if not given.
+        embeddings: Any LangChain embeddings, in place of the default.
+        decisions: Rows of `{id, decision, absorbed_into}` from elsewhere, which stand in for pass 1.
+        against: An accepted set, or a result whose survivors are one. It is never changed or judged.
+        corrections: A person's rulings, which no judge overrides.
+        pinned: IDs that must survive.
+        prefer: IDs, best first. Among duplicates, the most preferred survives.
+        checkpointer: With one, calling again with the same `thread_id` resumes the run.
+        thread_id: The run's name in the checkpointer.
+        on_progress: Called after each batch.
+        **changes: Any field of `Settings`, or `judge=` for a `Judge` of your own.
+    """
+    given = _input(items, context, decisions, against, corrections, pinned, prefer)
+    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
+    with call.tracing():
+        if checkpointer:
+            call.resume(call.graph.get_state(call.config).values)
+        if not call.found:
+            for mode, event in call.graph.stream(call.input, call.config, **call.streaming):
+                call.observe(mode, event)
+    return call.result()
+
+
+async def adeduplicate(
+    items: Iterable[Any],
+    context: str = "",
+    *,
+    model: Model | None = None,
+    settings: Settings | None = None,
+    embeddings: Embeddings | None = None,
+    decisions: Iterable[Any] | None = None,
+    against: Iterable[Any] | Result | None = None,
+    corrections: Corrections | Mapping[str, Any] | None = None,
+    pinned: Iterable[str] = (),
+    prefer: Iterable[str] = (),
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    thread_id: str = "twopass",
+    on_progress: Callable[[Progress], None] | None = None,
+    **changes: Any,
+) -> Result:
+    """`deduplicate` as a coroutine. A checkpointer must be an async one."""
+    given = _input(items, context, decisions, against, corrections, pinned, prefer)
+    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
+    with call.tracing():
+        if checkpointer:
+            call.resume((await call.graph.aget_state(call.config)).values)
+        if not call.found:
+            async for mode, event in call.graph.astream(call.input, call.config, **call.streaming):
+                call.observe(mode, event)
+    return call.result()
+
+
+def _input(items: Any, context: Any, decisions: Any, against: Any, corrections: Any, pinned: Any, prefer: Any) -> Input:
+    return Input(
+        items=as_list(items),
+        context=context,
+        decisions=None if decisions is None else as_list(decisions, "decisions"),
+        against=accepted_items(against),
+        corrections=corrections,
+        pinned=as_list(pinned, "pinned"),
+        prefer=as_list(prefer, "prefer"),
+    )
+
+
+class _Invocation:
+    """One call of the graph: all that the blocking and the async function share."""
+
+    def __init__(
+        self,
+        given: Input,
+        setup: Setup,
+        checkpointer: BaseCheckpointSaver[Any] | None,
+        thread_id: str,
+        on_progress: Callable[[Progress], None] | None,
+    ) -> None:
+        self._given, self._setup, self._checkpointer, self._on_progress = given, setup, checkpointer, on_progress
+        self._thread_id = thread_id
+        self.input: Input | None = given
+        self.found: Result | None = None
+        # False, because with None a call made inside another graph's node would use that graph's checkpointer.
+        self.graph = compile_graph(setup, checkpointer or False)
+        self.config = RunnableConfig(configurable={"thread_id": thread_id} if checkpointer else {})
+        self.streaming: dict[str, Any] = {"stream_mode": ["custom", "values"], "output_keys": ["result"]}
+        if checkpointer:
+            self.streaming["durability"] = "sync"
+
+    def tracing(self) -> AbstractContextManager[None]:
+        """LangSmith's variables alone would send the items away, and they are not consent."""
+        return nullcontext() if self._setup.settings.trace else tracing_context(enabled=False)
+
+    def resume(self, saved: Mapping[str, Any]) -> None:
+        fingerprint = digest(take_in(self._given, self._setup.settings))
+        self.input = plain(self._given)
+        if "job" not in saved:
+            return
+        for part, expected, what in (("input", fingerprint, "input"), ("setup", self._setup.digest, "settings")):
+            if saved["job"][part] != expected:
+                raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {what}")
+        if not saved.get("result"):
+            self.input = None
+        elif saved["halts"]:  # out of budget, or the endpoint died: go again, without paying twice
+            self.graph = compile_graph(replace(self._setup, earlier_calls=saved["result"].calls), self._checkpointer)
+        else:
+            self.found = saved["result"]
+
+    def observe(self, mode: str, event: Any) -> None:
+        if mode == "values":
+            self.found = event.get("result")
+        elif self._on_progress:
+            self._on_progress(event)
+
+    def result(self) -> Result:
+        """With the caller's own objects, which a checkpoint holds only as data."""
+        assert self.found is not None
+        items = self._given["items"]
+        survivors = [item for item, decision in zip(items, self.found.decisions, strict=True) if decision.survives]
+        return self.found.model_copy(update={"items": items, "survivors": survivors})

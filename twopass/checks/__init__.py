@@ -1,0 +1,1 @@
+"""Pure functions from verdicts to findings. No judge is asked here."""

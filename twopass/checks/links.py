@@ -1,0 +1,89 @@
+"""The shape of the absorptions: every link must end at a survivor."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from twopass.models.findings import Doubt, doubt
+from twopass.models.verdicts import Verdict, Verdicts, keep, links
+
+Pair = tuple[str, str]
+
+
+def mend(verdicts: Verdicts, keep_apart: Sequence[Pair] = ()) -> tuple[dict[str, Verdict], list[Doubt]]:
+    """What follows from the verdicts without asking anyone, and a finding for each thing mended.
+
+    The result is a view and is never stored: if B's merge into C is undone later, A goes back to B.
+    """
+    mended = dict(verdicts)
+    return mended, [*_break_cycles(mended), *_follow_duplicates(mended), *_hold_apart(mended, keep_apart)]
+
+
+def broken_links(verdicts: Verdicts) -> list[Doubt]:
+    """Links that only a judge can mend. `ids` is the item, then what it should be compared with."""
+    targets = links(verdicts)
+    ends = _ends(targets)
+    found = []
+    for item, into in targets.items():
+        if into in targets:
+            message = f"{item!r} was absorbed into {into!r}, which went into {targets[into]!r} as a subset."
+            found.append(doubt("chain", [item, ends[item]], message))
+        elif into in verdicts and verdicts[into]["decision"] == "remove":
+            found.append(doubt("link_to_removed", [item, into], f"{item!r} was absorbed into the removed {into!r}."))
+    return found
+
+
+def nothing_survives(verdicts: Verdicts, count: int) -> list[Doubt]:
+    if count == 0 or len(verdicts) < count or any(verdict["decision"] == "keep" for verdict in verdicts.values()):
+        return []
+    removed = [item for item, verdict in verdicts.items() if verdict["decision"] == "remove"]
+    return [doubt("nothing_survives", [item], f"{item!r} was removed, and nothing else is left.") for item in removed]
+
+
+def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Doubt]:
+    targets = links(verdicts)
+    pointed_at = Counter(targets.values())
+    walk_of: dict[str, str] = {}
+    for start in targets:
+        path, item = [], start
+        while item in targets and item not in walk_of:
+            walk_of[item] = start
+            path.append(item)
+            item = targets[item]
+        if path and walk_of.get(item) == start:
+            cycle = path[path.index(item) :]
+            keeper = max(cycle, key=pointed_at.__getitem__)
+            verdicts[keeper] = keep("Kept from items that were absorbed into each other.", "rule")
+            others = [member for member in cycle if member != keeper]
+            yield doubt("cycle", [keeper, *others], f"{len(cycle)} items absorbed each other; {keeper!r} was kept.")
+
+
+def _follow_duplicates(verdicts: dict[str, Verdict]) -> Iterator[Doubt]:
+    targets = links(verdicts)
+    twins = _ends({item: into for item, into in targets.items() if verdicts[item]["reason"] == "duplicate"})
+    for item, into in targets.items():
+        if into in twins:
+            verdicts[item] = {**verdicts[item], "absorbed_into": twins[into]}
+            yield doubt("chain", [item, into], f"{item!r} followed {into!r} into its duplicate {twins[into]!r}.")
+
+
+def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator[Doubt]:
+    def home(item: str) -> str:
+        return (verdicts[item]["absorbed_into"] if item in verdicts else None) or item
+
+    for one, other in pairs:
+        if one != other and home(one) == home(other):
+            leaver, stayer = (one, other) if home(one) != one else (other, one)
+            verdicts[leaver] = keep(f"Kept apart from {stayer!r} by a correction.", "person")
+            yield doubt("kept_apart", [leaver, stayer], f"{leaver!r} and {stayer!r} were not allowed to merge.")
+
+
+def _ends(targets: dict[str, str]) -> dict[str, str]:
+    """Where each link ends, given that there is no cycle."""
+    ends: dict[str, str] = {}
+    for start in targets:
+        path, item = [], start
+        while item in targets and item not in ends:
+            path.append(item)
+            item = targets[item]
+        ends.update(dict.fromkeys(path, ends.get(item, item)))
+    return ends

@@ -1,0 +1,65 @@
+"""Closes pass 1: whatever the judge said, the verdicts that leave here keep promises 1 to 3."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from twopass.checks.ledger import Ledger
+from twopass.checks.links import broken_links, nothing_survives
+from twopass.models.findings import Doubt
+from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, members_by_target, unresolved
+
+# An item that went on one of these grounds stays gone only if the judge confirms it.
+_NEEDS_CONFIRMING = {"unlike_absorption", "collapse", "wrong_direction", "removed_twin"}
+
+
+def close(ledger: Ledger, doubts: Iterable[Doubt]) -> dict[str, Verdict]:
+    """A verdict for every free item. One that is undecided, or whose going is still in doubt, is unresolved."""
+    doubts = list(doubts)
+    why = {finding["ids"][0]: finding["message"] for finding in reversed(doubts)}
+    withdrawn = {finding["ids"][0] for finding in doubts if finding["kind"] in _NEEDS_CONFIRMING}
+    while True:
+        ledger = replace(ledger, given={item: v for item, v in ledger.given.items() if item not in withdrawn})
+        broken = broken_links(ledger.verdicts)
+        broken = broken or ([] if ledger.fixed else nothing_survives(ledger.verdicts, len(ledger.free)))
+        if not broken:
+            break
+        withdrawn = {finding["ids"][0] for finding in broken}
+        why |= {finding["ids"][0]: finding["message"] for finding in broken}
+    return {
+        item: ledger.verdicts.get(item) or unresolved(f"Unresolved, so kept. {why.get(item, '')}".strip(), "rule")
+        for item in ledger.free
+    }
+
+
+def unfold(verdicts: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
+    """Copies share the fate of the item that stood for them."""
+    unfolded = dict(verdicts)
+    for item, verdict in folded.items():
+        fate = verdicts.get(verdict["absorbed_into"] or "")
+        if fate and fate["decision"] == "remove":
+            verdict = fate
+        elif fate and fate["decision"] == "absorb":
+            verdict = {**fate, "source": verdict["source"]} if verdict["source"] == "person" else fate
+        unfolded[item] = verdict
+    return unfolded
+
+
+def elect(
+    verdicts: Verdicts, preferred: Sequence[str], unmovable: Collection[str], *, among_equals: bool
+) -> dict[str, Verdict]:
+    """Hand each group to its most preferred member. `among_equals` rules out members that are only subsets."""
+    place: Mapping[str, int] = {item: number for number, item in enumerate(preferred)}
+    elected = dict(verdicts)
+    for survivor, members in members_by_target(verdicts).items():
+        if survivor in unmovable:
+            continue
+        eligible = [item for item in members if not among_equals or verdicts[item]["reason"] == "duplicate"]
+        winner = min([survivor, *eligible], key=lambda item: place.get(item, len(place)))
+        if winner != survivor:
+            for item in members:
+                elected[item] = {**verdicts[item], "absorbed_into": winner}
+            why = f"Gave way to {winner!r} by the survivor rule. {verdicts[winner]['justification']}".strip()
+            elected[survivor] = absorb(winner, "duplicate", why, "rule")
+            is_decided = verdicts[survivor]["decision"] == "keep"
+            elected[winner] = keep("Chosen by the survivor rule.", "rule") if is_decided else verdicts[survivor]
+    return elected

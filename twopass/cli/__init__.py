@@ -1,0 +1,33 @@
+"""The command line. Commands import the graph late, so that `--help` is quick."""
+
+import sys
+
+import click
+
+from twopass.cli.dedup import dedup
+from twopass.errors import InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="twopass")
+def twopass() -> None:
+    """Deduplicate and rank over-generated lists, with a checked reason for every item that goes."""
+
+
+twopass.add_command(dedup)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exit 0 for ok, 1 for a degraded or failed run, and 2, with one line, for bad input or usage."""
+    try:
+        code = twopass.main(arguments, "twopass", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        code = 2
+    except (InputError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo(f"twopass: {' '.join(message.splitlines())}", err=True)
+        code = 2
+    except click.Abort:
+        code = 130
+    sys.exit(code or 0)

@@ -1,0 +1,40 @@
+"""A flag for every setting, made from `Settings` so that the two cannot drift apart."""
+
+from collections.abc import Callable, Collection
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from twopass.models.settings import Settings
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def setting_options(leave_out: Collection[str] = ()) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for name, field in reversed(Settings.model_fields.items()):
+            if name not in leave_out:
+                command = _option(name, field)(command)
+        return command
+
+    return decorate
+
+
+def settings_from(flags: dict[str, Any]) -> Settings:
+    """A flag that was not given leaves its `TWOPASS_` variable in force."""
+    return Settings.of(**{name: value for name, value in flags.items() if value not in (None, ())})
+
+
+def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
+    flag = name.replace("_", "-")
+    shown = "" if field.default in (None, "", ()) and field.annotation is not bool else f" [{field.default}]"
+    common: dict[str, Any] = {"default": None, "help": f"{field.description}{shown.lower()}"}
+    if name == "text_fields":
+        return click.option("--text-field", name, multiple=True, metavar="NAME", help=field.description)
+    if field.annotation is bool:
+        return click.option(f"--{flag}/--no-{flag}", name, **common)
+    if get_origin(field.annotation) is Literal:
+        return click.option(f"--{flag}", name, type=click.Choice(get_args(field.annotation)), **common)
+    kinds = {field.annotation, *get_args(field.annotation)}
+    return click.option(f"--{flag}", name, metavar="N" if kinds & {int, float} else "TEXT", **common)

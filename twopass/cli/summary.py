@@ -1,0 +1,84 @@
+"""A result as text for a person to read."""
+
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from twopass.intake.items import cards_of
+from twopass.models.cards import heading_of, text_of
+from twopass.models.result import Decision, Result
+
+if TYPE_CHECKING:
+    from twopass.dry_run import Estimate
+
+_TITLE_CHARS = 90
+
+
+def summary(result: Result) -> str:
+    return "\n".join(map(_printable, _lines(result)))
+
+
+def estimate_summary(estimate: "Estimate") -> str:
+    by_node = ", ".join(f"{node} {count:,}" for node, count in estimate.calls_by_node.items()) or "none needed"
+    return (
+        f"Estimate for a model, which was not called: {estimate.calls:,} calls ({by_node}), "
+        f"{estimate.input_tokens:,} input and {estimate.output_tokens:,} output tokens, without reasoning or retries."
+    )
+
+
+def _lines(result: Result) -> Iterator[str]:
+    titles = {item: _title(heading_of(card) or text_of(card)) for item, card in cards_of(result).items()}
+    decisions = {decision.id: decision for decision in result.decisions}
+    groups = result.groups()
+
+    def absorbed_by(item: str) -> Iterator[str]:
+        for member in map(decisions.__getitem__, groups.get(item, ())):
+            yield f"{'':11}+ absorbed {titles[member.id]} [{member.id}]"
+            yield f"{'':13}{member.reason}: {member.justification}"
+
+    for decision in sorted((d for d in result.decisions if d.survives), key=_place):
+        yield f"{decision.priority or 'kept':11}{titles[decision.id]} [{decision.id}]"
+        if decision.decision == "unresolved":
+            yield f"{'':11}! {decision.justification}"
+        yield from absorbed_by(decision.id)
+    for item in result.accepted:
+        yield f"{'accepted':11}{titles[item]} [{item}]"
+        yield from absorbed_by(item)
+    for decision in result.decisions:
+        if decision.decision == "remove":
+            yield f"{'removed':11}{titles[decision.id]} [{decision.id}]"
+            yield f"{'':13}{decision.reason}: {decision.justification}"
+    yield ""
+    yield from _totals(result)
+
+
+def _totals(result: Result) -> Iterator[str]:
+    counts = Counter(decision.decision for decision in result.decisions)
+    yield (
+        f"{result.status}: {len(result.survivors)} of {len(result.items)} survive; {counts['absorb']} absorbed, "
+        f"{counts['remove']} removed, {counts['unresolved']} unresolved. "
+        f"Judge: {result.judge}, {len(result.calls)} calls."
+    )
+    calibration = result.calibration
+    if calibration.band and calibration.verdict in ("above", "below"):
+        look = "a second look was taken" if calibration.second_look else "no second look was taken"
+        low, high = calibration.band
+        yield f"Survival of {calibration.survival:.0%} is {calibration.verdict} the {low:.0%}-{high:.0%} band; {look}."
+    if any(decision.priority_source == "heuristic" for decision in result.decisions):
+        yield "Priorities are heuristic. Name a model with --model to have them judged."
+
+
+def _place(decision: Decision) -> int:
+    return ("primary", "secondary", None).index(decision.priority)
+
+
+def _title(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _TITLE_CHARS else textwrap.wrap(line, _TITLE_CHARS - 1)[0] + "…"
+
+
+def _printable(line: str) -> str:
+    """An item must not be able to move the cursor or start a line of its own."""
+    return "".join(" " if unicodedata.category(char) in ("Cc", "Zl", "Zp") else char for char in line)
