@@ -1,0 +1,78 @@
+"""Writes that leave either the old file or the new one, and never touch an input."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from twopass.errors import InputError
+
+
+def write_atomically(path: Path | str, data: str | bytes) -> None:
+    """Text is written as UTF-8. A link is followed, and a file that is replaced keeps its permissions."""
+    content = data.encode() if isinstance(data, str) else data
+    try:
+        if _is_stream(Path(path)):
+            Path(path).write_bytes(content)
+        else:
+            _replace(_real(path), content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def check_outputs(outputs: Iterable[Path | str | None], inputs: Iterable[Path | str | None]) -> None:
+    """Refuse, before any work is done, what could not be written or would destroy another file of the command."""
+    taken = {_identity(path): f"the input {path}" for path in inputs if path is not None}
+    for path in filter(None, outputs):
+        try:
+            if _is_stream(Path(path)):
+                continue
+            _check_writable(path)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+        if (identity := _identity(path)) in taken:
+            raise InputError(f"cannot write {path}: it would overwrite {taken[identity]}")
+        taken[identity] = f"the output {path}"
+
+
+def _check_writable(path: Path | str) -> None:
+    target = _real(path)
+    if target.is_dir():
+        raise OSError("it is a folder")
+    if not target.parent.is_dir():
+        raise OSError(f"there is no folder {Path(path).parent}")
+    if not os.access(target.parent, os.W_OK | os.X_OK):
+        raise OSError("its folder is not writable")
+
+
+def _replace(target: Path, content: bytes) -> None:
+    draft = target.with_name(f".twopass-{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/null or a pipe, which must be written to and not replaced."""
+    return path.is_char_device() or path.is_fifo()
+
+
+def _real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop of links
+
+
+def _identity(path: Path | str) -> object:
+    """Equal for two names of one file, whether by a link of either kind or by a case-blind file system."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return _real(path)
+    return status.st_dev, status.st_ino
