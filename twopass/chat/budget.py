@@ -7,12 +7,12 @@ from twopass.chat.tokens import estimate_tokens
 from twopass.models.result import Call
 
 
-def tokens_of(call: Call) -> int:
-    """As the server reported them, else estimated. A request that got no reply costs none."""
+def usage_of(call: Call) -> tuple[int, int]:
+    """Input and output tokens as the server reported them, else estimated. A request with no reply costs none."""
     if call.reply is None:
-        return 0
+        return 0, 0
     read = call.input_tokens or sum(estimate_tokens(message.content) for message in call.messages)
-    return read + (call.output_tokens or estimate_tokens(call.reply))
+    return read, call.output_tokens or estimate_tokens(call.reply)
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Budget:
         for call in calls:
             if not call.cached:
                 self.calls += 1
-                self.tokens += tokens_of(call)
+                self.tokens += sum(usage_of(call))
 
     def reserve(self, tokens: int) -> str | None:
         """Set aside one request, so that those in flight count. Returns the reason if it cannot be afforded."""
@@ -39,4 +39,4 @@ class Budget:
         return None
 
     def settle(self, reserved: int, call: Call) -> None:
-        self.tokens += tokens_of(call) - reserved
+        self.tokens += sum(usage_of(call)) - reserved

@@ -139,7 +139,7 @@ class Caller:
                 raise ChatError("too_long", f"the server read only {call.input_tokens} tokens of the prompt")
         except ChatError as error:
             wait = f"; it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
-            call.error = self._redact(str(error))[:_ERROR_CHARS] + wait
+            call.error, call.failure = self._redact(str(error))[:_ERROR_CHARS] + wait, error.kind
             logger().info("call_failed", node=node, kind=error.kind, error=call.error)
             raise ChatError(error.kind, call.error, error.retry_after) from None
         finally:

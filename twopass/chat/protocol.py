@@ -1,11 +1,9 @@
 """The seam between twopass and whatever carries its prompts."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
-from twopass.models.result import Message
-
-Failure = Literal["transient", "fatal", "too_long", "rejected"]
+from twopass.models.result import Failure, Message
 
 
 @dataclass(frozen=True)

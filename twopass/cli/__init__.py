@@ -5,6 +5,7 @@ import sys
 import click
 
 from twopass.cli.dedup import dedup
+from twopass.cli.evaluate import evaluate
 from twopass.errors import InputError
 
 
@@ -15,6 +16,7 @@ def twopass() -> None:
 
 
 twopass.add_command(dedup)
+twopass.add_command(evaluate)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -11,6 +11,7 @@ from twopass.models.plain import plain
 from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, Source
 
 Status = Literal["ok", "degraded", "failed"]
+Failure = Literal["transient", "fatal", "too_long", "rejected"]
 
 
 class Decision(BaseModel):
@@ -61,6 +62,8 @@ class Call(BaseModel):
     output_tokens: int | None = None
     seconds: float = 0.0
     error: str | None = None
+    failure: Failure | None = None
+    """For a request that failed, which kind of failure it was taken for."""
     cached: bool = False
 
 

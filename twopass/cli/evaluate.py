@@ -1,0 +1,144 @@
+"""`twopass eval`."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from twopass.cli.options import setting_options, settings_from
+from twopass.cli.progress import progress_bar
+from twopass.errors import InputError
+from twopass.files import check_outputs, read_json, write_atomically
+from twopass.models.settings import Settings
+from twopass.models.validation import explained
+
+if TYPE_CHECKING:
+    from twopass.evaluation.report import Price
+    from twopass.evaluation.runner import Plan
+    from twopass.evaluation.trials import Trial
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+_SYSTEMS = "twopass, twopass-clusters, twopass-mechanism, single-call, groups, per-item or semhash[:THRESHOLD]."
+
+
+@click.command("eval")
+@click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--only", default="*", metavar="GLOB", help="Use only the lists whose names match.")
+@click.option("--system", "systems", multiple=True, metavar="NAME", help=_SYSTEMS)
+@click.option("--model", "models", multiple=True, metavar="NAME", help="A model's name, 'local' or 'simulated'.")
+@click.option("--repeats", default=2, type=click.IntRange(1), help="Runs on each list, in different orders. [2]")
+@click.option("--jobs", default=4, type=click.IntRange(1), help="Runs at once. [4]")
+@click.option("--price", "prices", multiple=True, metavar="MODEL=IN,OUT", help="Dollars for a million tokens.")
+@click.option("--compare", nargs=2, metavar="A B", help="The two systems or models to pair; else the first two.")
+@click.option("--record", type=FILE, help="Save every call to this new file.")
+@click.option("--replay", type=FILE, help="Run a recording again, offline.")
+@click.option("--recorded", type=FILE, help="Score another program's runs, given as JSON Lines.")
+@click.option("--by-model", is_flag=True, help="Do not pool the models of --recorded.")
+@click.option(
+    "-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="A folder for table, JSON, plot."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@click.option("--baseline", type=FILE, help="An earlier report.json; exit 1 if a score got worse.")
+@click.option("--tolerance", default=0.02, help="How much worse than the baseline a score may be. [0.02]")
+@click.option("--min-f1", type=float, help="Exit 1 below this F1.")
+@click.option("--max-lost", type=float, help="Exit 1 above this share lost.")
+@setting_options(leave_out={"model", "id_field", "text_fields", "preset", "strategy"})
+def evaluate(
+    folders: tuple[Path, ...],
+    only: str,
+    systems: tuple[str, ...],
+    models: tuple[str, ...],
+    repeats: int,
+    jobs: int,
+    prices: tuple[str, ...],
+    compare: tuple[str, str] | None,
+    record: Path | None,
+    replay: Path | None,
+    recorded: Path | None,
+    by_model: bool,
+    output: Path | None,
+    as_json: bool,
+    baseline: Path | None,
+    tolerance: float,
+    min_f1: float | None,
+    max_lost: float | None,
+    **flags: Any,
+) -> int:
+    """Score deduplicators on the labelled lists in FOLDERS, or on a small model-written suite."""
+    from twopass.evaluation.gate import objections
+    from twopass.evaluation.plot import quality_against_cost
+    from twopass.evaluation.recordings import read_recorded_runs, read_recording
+    from twopass.evaluation.report import Report, pick, summarise
+    from twopass.evaluation.runner import LOCAL, plan_grid, plan_replay
+    from twopass.evaluation.suites import load_cases
+    from twopass.evaluation.systems import system_named
+    from twopass.evaluation.tables import markdown
+
+    settings, cases, price_of = settings_from(flags), load_cases(folders, only), dict(map(_price, prices))
+    with explained(f"{baseline}:"):
+        earlier = Report.model_validate(read_json(baseline)) if baseline else None
+    trials = [run.trial(by_model=by_model) for run in read_recorded_runs(recorded, cases)] if recorded else []
+    plans = list(plan_replay(read_recording(replay), cases)) if replay else []
+    if systems or models or not (replay or recorded):
+        models = tuple(dict.fromkeys(models)) or (settings.model or LOCAL,)
+        chosen = dict.fromkeys(systems) or (["twopass"] if models == (LOCAL,) else ["twopass", "single-call"])
+        plans += plan_grid([system_named(name) for name in chosen], models, cases, repeats, settings)
+
+    # Whatever can be refused is refused now, before any call is paid for.
+    names = dict.fromkeys(
+        [*(f"{plan.system.name} / {plan.model}" for plan in plans), *(trial.name for trial in trials)]
+    )
+    for wanted in compare or ():
+        pick(wanted, list(names))
+    _prepare_outputs(output, record, inputs=[replay, recorded, baseline])
+
+    report = summarise([*_run(plans, settings, jobs, record), *trials], cases, price_of, compare)
+    click.echo(report.model_dump_json(indent=2) if as_json else markdown(report))
+    if output:
+        write_atomically(output / "report.json", report.model_dump_json(indent=2) + "\n")
+        write_atomically(output / "report.md", markdown(report) + "\n")
+        write_atomically(output / "report.png", quality_against_cost(report))
+    problems = list(objections(report, earlier, tolerance, min_f1, max_lost))
+    for problem in problems:
+        click.echo(f"twopass: {problem}", err=True)
+    return int(bool(problems))
+
+
+def _run(plans: Sequence["Plan"], settings: Settings, jobs: int, record: Path | None) -> list["Trial"]:
+    from twopass.evaluation.runner import run_plans
+
+    finished = count(1)
+    with progress_bar("eval") as show, record.open("x", encoding="utf-8") if record else nullcontext() as recording:
+
+        def on_trial(trial: "Trial") -> None:
+            show("eval", next(finished), len(plans))
+            if recording:  # line by line, so that an interrupted evaluation keeps what it paid for
+                print(trial.model_dump_json(), file=recording, flush=True)
+
+        return asyncio.run(run_plans(plans, settings, jobs, on_trial))
+
+
+def _prepare_outputs(folder: Path | None, record: Path | None, inputs: list[Path | None]) -> None:
+    if record and record.exists():
+        raise InputError(f"{record} exists, and a recording is never overwritten")
+    try:
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    check_outputs([record, folder and folder / "report.json"], inputs)
+
+
+def _price(text: str) -> tuple[str, "Price"]:
+    model, _, amounts = text.rpartition("=")
+    try:
+        read, written = map(float, amounts.split(","))
+    except ValueError:
+        model = ""
+    if not model:
+        raise InputError(f"--price takes MODEL=IN,OUT, such as gpt-5-mini=0.25,2, not {text!r}")
+    return model, (read, written)

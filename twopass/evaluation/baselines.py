@@ -1,0 +1,118 @@
+"""The usual ways to deduplicate with a model. Their answers are scored as given, unchecked."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from twopass.chat.caller import Caller, Exchange
+from twopass.chat.protocol import Request
+from twopass.chat.rows import read_rows
+from twopass.evaluation.cases import Case
+from twopass.evaluation.trials import Output, Row
+from twopass.judges.schemas import INTEGER, TEXT, Schema, one_of, record, rows
+from twopass.models.cards import heading_of
+from twopass.models.result import Call, Message
+from twopass.resources import PROMPTS
+
+_SINGLE_CALL = record(
+    decisions=rows(id=TEXT, classification=one_of("primary", "secondary", "remove"), justification=TEXT)
+)
+_GROUPS = record(duplicate_groups={"type": "array", "items": {"type": "array", "items": INTEGER}})
+_PER_ITEM = record(
+    classification=one_of("primary", "secondary", "absorb"),
+    absorbed_into={"type": ["string", "null"]},
+    justification=TEXT,
+)
+
+
+def instructions(baseline: str) -> str:
+    return (PROMPTS / "baselines" / f"{baseline}.txt").read_text(encoding="utf-8").strip()
+
+
+def messages(baseline: str, case: Case, ending: str = "") -> list[Message]:
+    lines = [
+        f"{number} {_compact(card['fields'])}"
+        if baseline == "groups"
+        else _compact({"id": card["id"], **card["fields"]})
+        for number, card in enumerate(case.cards, 1)
+    ]
+    user = f"Context: {_compact(case.context.strip())}\n\nItems:\n" + "\n".join(lines) + ending
+    return [Message(role="system", content=instructions(baseline)), Message(role="user", content=user)]
+
+
+async def single_call(case: Case, caller: Caller) -> Output:
+    """One call that says primary, secondary or remove. What absorbed an item is read from the justification."""
+
+    def read(reply: str) -> list[Row]:
+        return [row for given in read_rows(reply) if (row := _classified(str(given.get("id")), given, case))]
+
+    exchange = await _ask(caller, messages("single_call", case), _SINGLE_CALL, read)
+    return _output(read(exchange.text), exchange.calls, caller)
+
+
+async def duplicate_groups(case: Case, caller: Caller) -> Output:
+    """One call that returns groups of numbers. The first of each group survives."""
+
+    def read(reply: str) -> list[Row]:
+        answers = [row["duplicate_groups"] for row in read_rows(reply) if isinstance(row.get("duplicate_groups"), list)]
+        ids = dict(enumerate(case.ids, 1))
+        found = {item: Row(id=item, decision="keep") for item in case.ids if answers}
+        for group in (group for answer in answers[-1:] for group in answer if isinstance(group, list)):
+            members = [ids[n] for n in sorted({n for n in group if isinstance(n, int) and n in ids})]
+            found |= {item: Row(id=item, decision="absorb", absorbed_into=members[0]) for item in members[1:]}
+        return list(found.values())
+
+    exchange = await _ask(caller, messages("groups", case), _GROUPS, read)
+    return _output(read(exchange.text), exchange.calls, caller)
+
+
+async def per_item(case: Case, caller: Caller) -> Output:
+    """One call for each item, which sees the decisions so far."""
+    decided: list[Row] = []
+    calls: list[Call] = []
+    for item in case.ids:
+
+        def read(reply: str, item: str = item) -> list[Row]:
+            return [row for given in read_rows(reply) if (row := _classified(item, given, case))][-1:]
+
+        so_far = _compact({row.id: row.priority or f"absorbed into {row.absorbed_into}" for row in decided})
+        ending = f"\n\nDecisions so far: {so_far}\n\nClassify: {_compact(item)}"
+        exchange = await _ask(caller, messages("per_item", case, ending), _PER_ITEM, read)
+        decided += read(exchange.text)
+        calls += exchange.calls
+    return _output(decided, calls, caller)
+
+
+async def _ask(caller: Caller, prompt: list[Message], schema: Schema, read: Callable[[str], list[Row]]) -> Exchange:
+    return await caller.ask(Request(prompt, schema), "baseline", usable=lambda reply: bool(read(reply)))
+
+
+def _classified(item: str, given: dict[str, Any], case: Case) -> Row | None:
+    label, why = str(given.get("classification")).lower(), str(given.get("justification") or "")
+    if label in ("primary", "secondary"):
+        return Row(id=item, decision="keep", priority=label, justification=why)
+    if label not in ("remove", "absorb"):
+        return None
+    into = str(given.get("absorbed_into") or "") or _named_in(why, item, case)
+    return Row(id=item, decision="absorb" if into else label, absorbed_into=into, justification=why)
+
+
+def _named_in(justification: str, item: str, case: Case) -> str | None:
+    """The other item whose ID, or else whose heading, stands in the text."""
+    others = [card for card in case.cards if card["id"] != item]
+    words = {word.strip("\"'`.,;:()[]") for word in justification.split()}
+    by_id = [card["id"] for card in others if card["id"] in words]
+    by_heading = [card["id"] for card in others if heading_of(card) and heading_of(card) in justification]
+    return next(iter(by_id + by_heading), None)
+
+
+def _output(found: list[Row], calls: list[Call], caller: Caller) -> Output:
+    """A run that stopped part of the way failed too: its missing rows would be scored as kept."""
+    if found and not caller.halt:
+        return Output(rows=found, calls=calls)
+    error = caller.halt["message"] if caller.halt else next((call.error for call in calls if call.error), None)
+    return Output(status="failed", error=error, calls=calls)
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,115 @@
+"""A labelled list, and the folders that hold them."""
+
+import random
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from twopass.errors import InputError
+from twopass.files import read_json, read_text
+from twopass.intake.fields import choose_fields
+from twopass.intake.items import as_list, read_cards, read_records
+from twopass.models.cards import Card
+from twopass.models.settings import Preset
+from twopass.models.validation import explained
+
+CATEGORY = "category"
+"""An item's field by which priority accuracy is broken down. No system sees it."""
+
+Pair = frozenset[str]
+
+
+class Labels(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    preset: Preset = "ideas"
+    id_field: str | None = None
+    text_fields: list[str] = []
+    groups: list[list[str]]
+    either_way: list[tuple[str, str]] = []
+    narrow_into_broad: list[tuple[str, str]] = []
+    primary: list[str] = []
+    secondary: list[str] = []
+    irrelevant: list[str] = []
+    coarse: bool = False
+    """The groups are broader than duplicates, so only the precision of absorptions means anything."""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    cards: list[Card]
+    context: str
+    labels: Labels
+    categories: dict[str, str]
+
+    @classmethod
+    def of(cls, name: str, items: Any, context: str, labels: Labels) -> Self:
+        records = read_records(as_list(items))
+        fields = choose_fields(records, labels.id_field, labels.text_fields)
+        fields.text = (labels.text_fields and fields.text) or [field for field in fields.text if field != CATEGORY]
+        cards = read_cards(records, fields)
+        _check_ids(labels, {card["id"] for card in cards})
+        pairs = zip(cards, records, strict=True)
+        categories = {c["id"]: str(r[CATEGORY]) for c, r in pairs if isinstance(r, dict) and r.get(CATEGORY)}
+        return cls(name, cards, context, labels, categories)
+
+    @property
+    def ids(self) -> list[str]:
+        return [card["id"] for card in self.cards]
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The arguments with which `deduplicate` reads this list."""
+        items = [{**card["fields"], "id": card["id"]} for card in self.cards]
+        names = tuple(dict.fromkeys(name for card in self.cards for name in card["fields"]))
+        return {
+            "items": items,
+            "context": self.context,
+            "preset": self.labels.preset,
+            "text_fields": names,
+            "id_field": "id",
+        }
+
+    @cached_property
+    def true_pairs(self) -> set[Pair]:
+        return {frozenset(pair) for group in self.labels.groups for pair in combinations(group, 2)}
+
+    @cached_property
+    def unscored_pairs(self) -> set[Pair]:
+        return {frozenset(pair) for pair in self.labels.either_way}
+
+    @cached_property
+    def partners(self) -> dict[str, set[str]]:
+        """For each item, those that may stand for it."""
+        partners: dict[str, set[str]] = {item: set() for item in self.ids}
+        for pair in self.true_pairs | self.unscored_pairs:
+            for item in pair:
+                partners[item] |= pair - {item}
+        return partners
+
+    def shuffled(self, repeat: int) -> Self:
+        """Repeat 0 keeps the order. Every system sees the same order in the same repeat."""
+        order = random.Random(f"{self.name} {repeat}").sample(self.cards, len(self.cards))
+        return replace(self, cards=order) if repeat else self
+
+
+def read_case(folder: Path) -> Case:
+    items, labels = read_json(folder / "items.json"), read_json(folder / "labels.json")
+    context = read_text(folder / "context.txt") if (folder / "context.txt").exists() else ""
+    try:
+        with explained("labels.json"):
+            checked = Labels.model_validate(labels)
+        return Case.of(folder.name, items, context, checked)
+    except InputError as error:
+        raise InputError(f"{folder}: {error}") from None
+
+
+def _check_ids(labels: Labels, known: set[str]) -> None:
+    lists = (*labels.groups, *labels.either_way, *labels.narrow_into_broad, labels.primary, labels.secondary)
+    if unknown := sorted({item for ids in (*lists, labels.irrelevant) for item in ids} - known):
+        raise InputError(f"labels.json names {unknown[0]!r}, which is not the ID of an item")

@@ -1,0 +1,140 @@
+"""Trials summed up by system, and two systems compared."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+
+from pydantic import BaseModel
+
+from twopass.errors import InputError
+from twopass.evaluation.cases import Case
+from twopass.evaluation.metrics import METRICS, Figure, figure, pooled, share
+from twopass.evaluation.scoring import Counts, count, homes, merged_pairs
+from twopass.evaluation.trials import Evidence, Trial
+
+Price = tuple[float, float]
+"""Dollars for a million input tokens, and for a million output tokens."""
+
+
+class Summary(BaseModel):
+    """Failed runs count in `runs`, `failed` and what was spent, and in no score. Spending is a mean over runs."""
+
+    name: str
+    evidence: Evidence
+    runs: int
+    failed: int
+    degraded: int
+    broken_runs: int
+    broken_links: int
+    scores: dict[str, Figure]
+    priority_by_category: dict[str, Figure]
+    calls: float | None
+    input_tokens: float | None
+    output_tokens: float | None
+    cost: float | None
+    seconds: float | None
+    first_error: str | None
+
+
+class Comparison(BaseModel):
+    """`first` minus `second`, on the lists and repeats that both finished."""
+
+    first: str
+    second: str
+    lists: int
+    differences: dict[str, Figure]
+
+
+class Report(BaseModel):
+    lists: list[str]
+    systems: list[Summary]
+    comparison: Comparison | None = None
+
+
+def summarise(
+    trials: Sequence[Trial],
+    cases: Sequence[Case],
+    prices: Mapping[str, Price] | None = None,
+    compare: tuple[str, str] | None = None,
+) -> Report:
+    """Without `compare`, the first two systems are compared."""
+    case_of = {case.name: case for case in cases}
+    by_name: dict[str, list[Trial]] = {}
+    for trial in trials:
+        by_name.setdefault(trial.name, []).append(trial)
+    names = [pick(wanted, list(by_name)) for wanted in compare] if compare else list(by_name)[:2]
+    return Report(
+        lists=sorted({trial.case for trial in trials}),
+        systems=[_summary(own, case_of, (prices or {}).get(own[0].model)) for own in by_name.values()],
+        comparison=_compare(by_name[names[0]], by_name[names[1]], case_of) if len(names) == 2 else None,
+    )
+
+
+def pick(wanted: str, names: Sequence[str]) -> str:
+    """The one name that is `wanted`, or has it as its system or its model."""
+    matches = [name for name in names if wanted in (name, *name.split(" / ", 1))]
+    if len(matches) != 1:
+        raise InputError(f"{wanted!r} must name exactly one of: {'; '.join(names)}")
+    return matches[0]
+
+
+def _summary(trials: list[Trial], cases: Mapping[str, Case], price: Price | None) -> Summary:
+    by_list = list(_counts_by_list(_finished(trials), cases).values())
+    total = pooled(by_list)
+    categories = sorted(name.partition(":")[2] for name in total if name.startswith("ranked:"))
+    by_category = {name: figure(share(f"ranked_right:{name}", f"ranked:{name}"), by_list) for name in categories}
+    statuses = Counter(trial.output.status for trial in trials)
+
+    def mean(field: str) -> float | None:
+        values = [value for trial in trials if (value := getattr(trial, field)) is not None]
+        return fmean(values) if values else None
+
+    read, written = mean("input_tokens"), mean("output_tokens")
+    price = price or ((0, 0) if mean("calls") == 0 else None)
+    return Summary(
+        name=trials[0].name,
+        evidence=trials[0].evidence,
+        runs=len(trials),
+        failed=statuses["failed"],
+        degraded=statuses["degraded"],
+        broken_runs=total["broken_runs"],
+        broken_links=total["broken_links"],
+        scores=_defined({name: figure(ratio, by_list) for name, ratio in METRICS.items()}),
+        priority_by_category=_defined(by_category),
+        calls=mean("calls"),
+        input_tokens=read,
+        output_tokens=written,
+        cost=None if price is None or read is None else (price[0] * read + price[1] * (written or 0)) / 1e6,
+        seconds=mean("seconds"),
+        first_error=next((trial.output.error for trial in trials if trial.output.status == "failed"), None),
+    )
+
+
+def _compare(first: list[Trial], second: list[Trial], cases: Mapping[str, Case]) -> Comparison:
+    sides = _finished(first), _finished(second)
+    both = set.intersection(*({(trial.case, trial.repeat) for trial in side} for side in sides))
+    one, other = (_counts_by_list([t for t in side if (t.case, t.repeat) in both], cases) for side in sides)
+    differences = {name: figure(ratio, list(one.values()), [other[c] for c in one]) for name, ratio in METRICS.items()}
+    return Comparison(first=first[0].name, second=second[0].name, lists=len(one), differences=_defined(differences))
+
+
+def _counts_by_list(trials: list[Trial], cases: Mapping[str, Case]) -> dict[str, Counts]:
+    by_list: dict[str, Counts] = {}
+    repeats: dict[tuple[str, str], list[Trial]] = {}
+    for trial in trials:
+        by_list.setdefault(trial.case, Counter()).update(count(cases[trial.case], trial.output.rows))
+        repeats.setdefault((trial.case, trial.variant), []).append(trial)
+    for (name, _), same in repeats.items():
+        merged = [merged_pairs(homes(cases[name].ids, trial.output.rows)) for trial in same if len(same) > 1]
+        for one, other in combinations(merged, 2):
+            by_list[name].update(stable_pairs=len(one & other), compared_pairs=len(one) + len(other))
+    return by_list
+
+
+def _finished(trials: list[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.output.status != "failed"]
+
+
+def _defined(figures: dict[str, Figure | None]) -> dict[str, Figure]:
+    return {name: value for name, value in figures.items() if value is not None}

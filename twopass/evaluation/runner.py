@@ -1,0 +1,99 @@
+"""Runs systems × models × lists × repeats, concurrently."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from twopass.chat.langchain import named_chat
+from twopass.chat.protocol import Chat
+from twopass.errors import InputError
+from twopass.evaluation.cases import Case
+from twopass.evaluation.recordings import ReplayedChat
+from twopass.evaluation.simulated import SimulatedChat
+from twopass.evaluation.systems import System, system_named
+from twopass.evaluation.trials import Evidence, Output, Trial
+from twopass.models.settings import Settings
+
+LOCAL, SIMULATED = "local", "simulated"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A trial that is yet to run."""
+
+    system: System
+    case: Case
+    model: str = LOCAL
+    chat: Chat | None = None
+    repeat: int = 0
+    evidence: Evidence = "measured"
+    recorded_seconds: float | None = None
+
+
+def plan_grid(
+    systems: Sequence[System], models: Sequence[str], cases: Sequence[Case], repeats: int, settings: Settings
+) -> Iterator[Plan]:
+    chats = {name: named_chat(name, settings) for name in models if name not in (LOCAL, SIMULATED)}
+    for system in systems:
+        usable = [name for name in models if name != LOCAL or system.model != "required"]
+        if not usable:
+            raise InputError(f"the system {system.name!r} needs a model: name one with --model")
+        for model, case, repeat in product([LOCAL] if system.model == "never" else usable, cases, range(repeats)):
+            if model == SIMULATED:
+                yield Plan(system, case, model, SimulatedChat(case, seed=repeat), repeat, "simulated")
+            else:
+                yield Plan(system, case, model, chats.get(model), repeat)
+
+
+def plan_replay(recording: Sequence[Trial], cases: Sequence[Case]) -> Iterator[Plan]:
+    """The recorded trials again, through today's code, with the recorded replies."""
+    case_of = {case.name: case for case in cases}
+    if not any(trial.case in case_of for trial in recording):
+        raise InputError("the recording was made on other lists")
+    for trial in (trial for trial in recording if trial.case in case_of):
+        system, case = system_named(trial.system), case_of[trial.case]
+        if trial.model == LOCAL:
+            yield Plan(system, case, repeat=trial.repeat)
+        else:
+            evidence: Evidence = "simulated" if trial.evidence == "simulated" else "replayed"
+            chat = ReplayedChat(trial.model, trial.output.calls)
+            yield Plan(system, case, trial.model, chat, trial.repeat, evidence, trial.seconds)
+
+
+async def run_plans(
+    plans: Sequence[Plan], settings: Settings, jobs: int = 4, on_trial: Callable[[Trial], None] | None = None
+) -> list[Trial]:
+    slots = asyncio.Semaphore(jobs)
+    # Each plan brings its own chat. The rate limit is for the whole evaluation, so the jobs share it out.
+    rate = settings.requests_per_minute and settings.requests_per_minute / jobs
+    settings = settings.model_copy(update={"model": None, "base_url": None, "requests_per_minute": rate})
+
+    async def run(plan: Plan) -> Trial:
+        async with slots:
+            trial = await _run(plan, settings)
+        if on_trial:
+            on_trial(trial)
+        return trial
+
+    return list(await asyncio.gather(*map(run, plans)))
+
+
+async def _run(plan: Plan, settings: Settings) -> Trial:
+    started = time.perf_counter()
+    try:
+        output = await plan.system.run(plan.case.shuffled(plan.repeat), plan.chat, settings)
+    except Exception as error:  # one system's crash must not cost the others their paid runs
+        output = Output(status="failed", error=f"{type(error).__name__}: {error}")
+    if isinstance(plan.chat, ReplayedChat) and plan.chat.missed:
+        output.status = "failed"
+    return Trial.of(
+        output,
+        system=plan.system.name,
+        model=plan.model,
+        case=plan.case.name,
+        repeat=plan.repeat,
+        evidence=plan.evidence,
+        seconds=plan.recorded_seconds or time.perf_counter() - started,
+    )

@@ -1,0 +1,92 @@
+"""Counts what an answer got right. Counts are pooled over lists before any ratio is taken."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+
+from twopass.evaluation.cases import Case, Pair
+from twopass.evaluation.trials import Row
+
+Counts = Counter[str]
+
+
+def homes(ids: Iterable[str], rows: Sequence[Row]) -> dict[str, str | None]:
+    """Where each item's links end. One with no row survives; a removed item or a cycle has no home."""
+    row_of = {row.id: row for row in rows}
+    home_of: dict[str, str | None] = dict.fromkeys(ids)
+    for item in home_of:
+        place, seen = item, set()
+        while place in row_of and row_of[place].decision == "absorb" and place not in seen:
+            seen.add(place)
+            place = row_of[place].absorbed_into or place
+        is_gone = place not in home_of or (place in row_of and row_of[place].decision in ("absorb", "remove"))
+        home_of[item] = None if is_gone else place
+    return home_of
+
+
+def merged_pairs(home_of: Mapping[str, str | None]) -> set[Pair]:
+    clusters: dict[str, list[str]] = {}
+    for item, home in home_of.items():
+        if home is not None:
+            clusters.setdefault(home, []).append(item)
+    return {frozenset(pair) for members in clusters.values() for pair in combinations(members, 2)}
+
+
+def count(case: Case, rows: Sequence[Row]) -> Counts:
+    home_of = homes(case.ids, rows)
+    survivors = {item for item, home in home_of.items() if home == item}
+    absorbed = [frozenset((item, home)) for item, home in home_of.items() if home not in (None, item) and home]
+    scored = [pair for pair in absorbed if pair not in case.unscored_pairs]
+    broken = broken_links(case, rows)
+    counts = Counter(
+        items=len(home_of),
+        survivors=len(survivors),
+        absorptions=len(scored),
+        right_absorptions=sum(pair in case.true_pairs for pair in scored),
+        broken_links=broken,
+        broken_runs=int(broken > 0),
+    )
+    if not case.labels.coarse:
+        counts.update(_overlap_counts(case, home_of, survivors))
+    counts.update(_priority_counts(case, rows, survivors))
+    return counts
+
+
+def broken_links(case: Case, rows: Sequence[Row]) -> int:
+    """Items with no row, and absorptions into anything but a survivor."""
+    known = set(case.ids)
+    standing = known - {row.id for row in rows if row.decision in ("absorb", "remove")}
+    dangling = sum(row.decision == "absorb" and row.absorbed_into not in standing for row in rows if row.id in known)
+    return dangling + len(known - {row.id for row in rows})
+
+
+def _overlap_counts(case: Case, home_of: Mapping[str, str | None], survivors: set[str]) -> dict[str, int]:
+    labels = case.labels
+    merged, true = merged_pairs(home_of) - case.unscored_pairs, case.true_pairs - case.unscored_pairs
+    gone = home_of.keys() - survivors
+    directed = [(narrow, broad) for narrow, broad in labels.narrow_into_broad if home_of[narrow] == home_of[broad]]
+    return {
+        "right_pairs": len(merged & true),
+        "merged_pairs": len(merged),
+        "true_pairs": len(true),
+        "redundant": sum(len(group) - 1 for group in labels.groups),
+        "redundant_left": sum(max(len(survivors.intersection(group)) - 1, 0) for group in labels.groups),
+        "losable": len(home_of),
+        "lost": sum(survivors.isdisjoint(case.partners[item]) for item in gone.difference(labels.irrelevant)),
+        "directed": sum(home_of[narrow] is not None for narrow, _ in directed),
+        "reversed": sum(narrow in survivors for narrow, _ in directed),
+        "irrelevant": len(labels.irrelevant),
+        "irrelevant_gone": len(gone.intersection(labels.irrelevant)),
+    }
+
+
+def _priority_counts(case: Case, rows: Sequence[Row], survivors: set[str]) -> Counts:
+    truth = dict.fromkeys(case.labels.primary, "primary") | dict.fromkeys(case.labels.secondary, "secondary")
+    counts: Counts = Counter()
+    for item, priority in {row.id: row.priority for row in rows}.items():
+        if priority and item in survivors and item in truth:
+            for suffix in ("", *([f":{case.categories[item]}"] if item in case.categories else [])):
+                counts[f"ranked{suffix}"] += 1
+                counts[f"ranked_right{suffix}"] += priority == truth[item]
+            counts["truly_primary"] += truth[item] == "primary"
+    return counts

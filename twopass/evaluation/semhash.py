@@ -1,0 +1,39 @@
+"""The SemHash package as a baseline, with the same WordLlama table as the local judge."""
+
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+from twopass.errors import InputError
+from twopass.evaluation.cases import Case
+from twopass.evaluation.trials import Output, Row
+from twopass.models.cards import text_of
+from twopass.similarity.wordllama import load_table
+
+DEFAULT_THRESHOLD = 0.9
+
+
+def check_installed() -> None:
+    if not find_spec("semhash"):
+        raise InputError("the semhash system needs twopass's 'semhash' extra")
+
+
+@cache
+def encoder() -> Any:
+    from model2vec import StaticModel
+
+    table, tokenizer = load_table()
+    return StaticModel(vectors=table, tokenizer=tokenizer)
+
+
+def semhash(case: Case, threshold: float = DEFAULT_THRESHOLD) -> Output:
+    from semhash import SemHash
+
+    records = [{"id": card["id"], "text": text_of(card)} for card in case.cards]
+    result = SemHash.from_records(records, columns=["text"], model=encoder()).self_deduplicate(threshold)
+    rows = [Row(id=record["id"], decision="keep") for record in result.selected]
+    rows += [
+        Row(id=gone.record["id"], decision="absorb", absorbed_into=gone.duplicates[0][0]["id"])
+        for gone in result.filtered
+    ]
+    return Output(rows=rows)

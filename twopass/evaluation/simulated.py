@@ -1,0 +1,162 @@
+"""A stand-in for a model: it reads the real prompts and answers from the labels.
+
+It shows what the machinery costs and mends. It says nothing about any model's quality.
+"""
+
+import json
+import random
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle, islice
+from typing import Any
+
+from twopass.chat.protocol import Reply, Request
+from twopass.evaluation.baselines import instructions
+from twopass.evaluation.cases import Case
+from twopass.judges.prompts import EXCERPT_CHARS, item_line
+from twopass.models.cards import text_of
+from twopass.models.settings import Settings
+
+_LOOKALIKES = 3
+
+
+@dataclass(frozen=True)
+class ErrorRates:
+    """Chances for each item."""
+
+    omitted: float = 0
+    missed: float = 0
+    """A redundant item is kept."""
+    misplaced: float = 0
+    """An item goes into one that looks like it, but is no duplicate."""
+    looped: float = 0
+    """A group's survivor goes into one of its own members."""
+    removed: float = 0
+    stubborn: bool = False
+    """The same item draws the same error every time, so asking again cannot help by luck."""
+
+
+class SimulatedChat:
+    name = "simulated"
+
+    def __init__(self, case: Case, rates: ErrorRates | None = None, seed: int = 0, why_words: int = 20) -> None:
+        self._case, self._rates, self._seed, self._why_words = case, rates or ErrorRates(), seed, why_words
+        self._cards = {card["id"]: card for card in case.cards}
+        self._group = {item: group for group in case.labels.groups for item in group}
+        self._narrow = {narrow for narrow, _ in case.labels.narrow_into_broad}
+        self._primary = set(case.labels.primary)
+
+    async def complete(self, request: Request) -> Reply:
+        system, prompt = (message.content for message in request.messages)
+        if system == instructions("single_call"):
+            answer: Any = {"decisions": [{"id": i, **self._classified(i, v)} for i, v in self._unnumbered().items()]}
+        elif system == instructions("per_item"):
+            item = json.loads(prompt.rpartition("Classify: ")[2])
+            answer = self._classified(item, self._unnumbered().get(item, ("keep", None)), removal="absorb")
+        elif system == instructions("groups"):
+            groups = self._groups(self._unnumbered(), {item: n for n, item in enumerate(self._case.ids, 1)})
+            answer = {"duplicate_groups": [members for members in groups.values() if len(members) > 1]}
+        else:
+            answer = self._twopass(prompt)
+        return Reply(json.dumps(answer, ensure_ascii=False))
+
+    def _twopass(self, prompt: str) -> dict[str, Any]:
+        numbers = {self._by_line[line]: int(n) for n, line in re.findall(r'^(\d+) (["{].*)$', prompt, re.MULTILINE)}
+        ending = prompt.rpartition("\n\n")[2]
+        wanted = {int(n) for n in re.findall(r"^Item (\d+) ", ending, re.MULTILINE)}
+        wanted = wanted or set(range(1, int(re.findall(r"from 1 to (\d+)", ending)[-1]) + 1))
+        asked = [item for item, number in numbers.items() if number in wanted]
+        if '\nFormat: {"rows":[{"item":1,"why"' in prompt:
+            return {"rows": [{"item": numbers[i], "why": self._why(i), "priority": self._priority(i)} for i in asked]}
+
+        verdicts = self._verdicts(asked, list(numbers), prompt, may_remove="\nirrelevant: " in prompt)
+        if '\nFormat: {"rows":[{"members"' in prompt:
+            return {"rows": self._group_rows(verdicts, numbers)}
+        rows = [
+            {"item": numbers[i], "verdict": verdict, "into": numbers.get(into or ""), "why": self._why(i, verdict)}
+            for i, (verdict, into) in verdicts.items()
+        ]
+        if '\nFormat: {"profiles"' not in prompt:
+            return {"rows": rows}
+        traits = ("actor", "mechanism", "effect", "horizon", "domain")
+        return {
+            "profiles": [{"item": numbers[i], **dict.fromkeys(traits, self._words(i, 3))} for i in asked],
+            "rows": rows,
+        }
+
+    def _verdicts(
+        self, asked: Sequence[str], shown: Sequence[str], occasion: str, *, may_remove: bool
+    ) -> dict[str, tuple[str, str | None]]:
+        rates, verdicts = self._rates, dict[str, tuple[str, str | None]]()
+        in_question, in_view = set(asked), set(shown)
+        for item in asked:
+            chance = random.Random(f"{self._seed} {item} {'' if rates.stubborn else occasion}")
+            omits, removes, misplaces, misses, loops = (chance.random() for _ in range(5))
+            group = [other for other in self._group.get(item, [item]) if other in in_view]
+            leader = min(group, key=lambda other: (other in in_question, other in self._narrow))
+            if omits < rates.omitted:
+                continue
+            if may_remove and (item in self._case.labels.irrelevant or removes < rates.removed):
+                verdicts[item] = ("irrelevant", None)
+            elif misplaces < rates.misplaced and (lookalike := self._lookalike(item, chance)) in in_view:
+                verdicts[item] = ("subset", lookalike)
+            elif item != leader and misses >= rates.missed:
+                verdicts[item] = ("subset" if item in self._narrow else "duplicate", leader)
+            elif item == leader and len(group) > 1 and loops < rates.looped:
+                verdicts[item] = ("subset", next(other for other in group if other != item))
+            else:
+                verdicts[item] = ("keep", None)
+        return verdicts
+
+    def _lookalike(self, item: str, chance: random.Random) -> str | None:
+        def shared_words(other: str) -> float:
+            ours, theirs = (set(text_of(self._cards[each]).lower().split()) for each in (item, other))
+            return len(ours & theirs) / len(ours | theirs)
+
+        strangers = sorted(self._cards.keys() - self._case.partners[item] - {item})
+        return chance.choice(sorted(strangers, key=shared_words)[-_LOOKALIKES:]) if strangers else None
+
+    def _unnumbered(self) -> dict[str, tuple[str, str | None]]:
+        return self._verdicts(self._case.ids, self._case.ids, "", may_remove=True)
+
+    def _classified(self, item: str, verdict: tuple[str, str | None], removal: str = "remove") -> dict[str, Any]:
+        if verdict[0] == "keep" or (removal == "absorb" and verdict[1] is None):
+            return {"classification": self._priority(item), "justification": self._why(item)}
+        return {"classification": removal, "justification": f"Covered by {verdict[1] or 'nothing'}. {'so ' * 17}"}
+
+    def _groups(self, verdicts: dict[str, tuple[str, str | None]], numbers: dict[str, int]) -> dict[str, list[int]]:
+        groups: dict[str, list[int]] = {}
+        for item, (_, into) in verdicts.items():
+            groups.setdefault(into or item, []).append(numbers[item])
+        return groups
+
+    def _group_rows(self, verdicts: dict[str, tuple[str, str | None]], numbers: dict[str, int]) -> list[dict[str, Any]]:
+        rows = []
+        for head, members in self._groups(verdicts, numbers).items():
+            verdict = verdicts[head][0] if members == [numbers[head]] else "duplicate"
+            rows.append(
+                {
+                    "members": members,
+                    "representative": numbers[head],
+                    "verdict": verdict,
+                    "why": self._why(head, verdict),
+                }
+            )
+        return rows
+
+    def _priority(self, item: str) -> str:
+        return "primary" if item in self._primary else "secondary"
+
+    def _why(self, item: str, verdict: str = "") -> str:
+        return "" if verdict == "keep" else self._words(item, self._why_words)
+
+    def _words(self, item: str, count: int) -> str:
+        """The item's own words, so that they cost what real ones would."""
+        return " ".join(islice(cycle(text_of(self._cards[item]).split()), count))
+
+    @cached_property
+    def _by_line(self) -> dict[str, str]:
+        limits = EXCERPT_CHARS, Settings.model_fields["max_item_chars"].default
+        return {item_line(card, limit): item for limit in limits for item, card in reversed(self._cards.items())}

@@ -1,0 +1,74 @@
+"""The systems that can be evaluated, by name."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from twopass.api import adeduplicate
+from twopass.chat.caller import Caller
+from twopass.chat.protocol import Chat
+from twopass.chat.threads import in_thread
+from twopass.errors import InputError
+from twopass.evaluation import baselines, semhash
+from twopass.evaluation.cases import Case
+from twopass.evaluation.trials import Output
+from twopass.graph.runs import caller_for
+from twopass.models.settings import Settings, Strategy
+
+Runner = Callable[[Case, Chat | None, Settings], Awaitable[Output]]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    run: Runner
+    model: Literal["optional", "required", "never"]
+
+
+def twopass_system(name: str = "twopass", **changes: Any) -> System:
+    """twopass, with some of `deduplicate`'s arguments changed."""
+
+    async def run(case: Case, chat: Chat | None, settings: Settings) -> Output:
+        return Output.of(await adeduplicate(**case.inputs | changes, model=chat, settings=settings))
+
+    return System(name, run, "required" if "strategy" in changes else "optional")
+
+
+def system_named(name: str) -> System:
+    kind, _, threshold = name.partition(":")
+    if kind == "semhash":
+        return _semhash_system(name, threshold)
+    if name not in SYSTEMS:
+        raise InputError(f"there is no system {name!r}; the systems are {', '.join(SYSTEMS)} and semhash[:THRESHOLD]")
+    return SYSTEMS[name]
+
+
+def _semhash_system(name: str, threshold: str) -> System:
+    semhash.check_installed()
+    try:
+        value = float(threshold or semhash.DEFAULT_THRESHOLD)
+    except ValueError:
+        raise InputError(f"the threshold in {name!r} is not a number") from None
+    return System(name, lambda case, _chat, _settings: in_thread(partial(semhash.semhash, case, value)), "never")
+
+
+def _baseline(name: str, ask: Callable[[Case, Caller], Awaitable[Output]]) -> System:
+    async def run(case: Case, chat: Chat | None, settings: Settings) -> Output:
+        assert chat is not None
+        return await ask(case, caller_for(chat, settings))
+
+    return System(name, run, "required")
+
+
+_STRATEGIES: tuple[Strategy, ...] = ("clusters", "mechanism")
+SYSTEMS = {
+    system.name: system
+    for system in (
+        twopass_system(),
+        *(twopass_system(f"twopass-{strategy}", strategy=strategy) for strategy in _STRATEGIES),
+        _baseline("single-call", baselines.single_call),
+        _baseline("groups", baselines.duplicate_groups),
+        _baseline("per-item", baselines.per_item),
+    )
+}

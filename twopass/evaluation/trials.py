@@ -1,0 +1,66 @@
+"""One system's answer on one list."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from twopass.chat.budget import usage_of
+from twopass.models.result import Call, Result, Status
+
+Evidence = Literal["measured", "replayed", "simulated"]
+
+
+class Row(BaseModel):
+    """A decision as a system gave it. Nothing says that its link is sound."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str
+    decision: str
+    absorbed_into: str | None = None
+    priority: str | None = None
+    justification: str | None = None
+
+
+class Output(BaseModel):
+    rows: list[Row] = []
+    status: Status = "ok"
+    error: str | None = None
+    calls: list[Call] = []
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        rows = [Row.model_validate(decision, from_attributes=True) for decision in result.decisions]
+        return cls(rows=rows, status=result.status, error=result.problem, calls=result.calls)
+
+    @property
+    def usage(self) -> tuple[int, int]:
+        """Input and output tokens."""
+        usages = [usage_of(call) for call in self.calls]
+        return sum(read for read, _ in usages), sum(written for _, written in usages)
+
+
+class Trial(BaseModel):
+    system: str
+    model: str
+    case: str
+    repeat: int = 0
+    """Trials of one system that differ only in this saw the same list in different orders."""
+    evidence: Evidence = "measured"
+    output: Output
+    calls: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float | None = None
+    variant: str = ""
+    """Tells apart the trials that are pooled under one name, such as several models' recorded runs."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.system} / {self.model}"
+
+    @classmethod
+    def of(cls, output: Output, **identity: object) -> Self:
+        read, written = output.usage
+        usage = {"calls": len(output.calls), "input_tokens": read, "output_tokens": written}
+        return cls.model_validate({"output": output, **usage, **identity})
