@@ -1,0 +1,1 @@
+"""Drop-in replacements for other programs' deduplicators. None imports its host."""

@@ -1,0 +1,70 @@
+"""Puts one request to PlanExe's `LLMExecutor`."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from twopass.chat import ChatError, Reply, Request
+from twopass.chat.failures import classify
+from twopass.judges.replies import ReplyReader
+from twopass.models.plain import plain
+
+
+class LLMExecutor(Protocol):
+    def run(self, execute_function: Callable[[Any], Any], /) -> Any: ...
+
+
+class ExecutorClient:
+    def __init__(self, executor: LLMExecutor) -> None:
+        self._executor = executor
+        self.models: list[dict[str, Any]] = []
+        """For each request, the metadata of the last model that it went to."""
+
+    def answer(self, request: Request) -> Reply:
+        from llama_index.core.llms import ChatMessage  # PlanExe has it; twopass does not depend on it
+
+        messages = [ChatMessage(role=message.role, content=message.content) for message in request.messages]
+        replies: list[Reply] = []
+        self.models.append({})
+
+        # The executor refuses a function with a second parameter, or with any annotation but LlamaIndex's own.
+        def execute_function(llm):  # type: ignore[no-untyped-def]
+            self.models[-1] = {**plain(dict(llm.metadata)), "llm_classname": llm.class_name()}
+            replies.append(_reply_of(llm.chat(messages), llm.metadata.model_name))
+            if not _has_answers(replies[-1].text):
+                raise ValueError("the reply has no usable row")
+
+        try:
+            self._executor.run(execute_function)
+        except Exception as error:
+            if _is_stop_request(error):
+                raise
+            if not replies:  # a reply without rows goes on record all the same, and repair asks again
+                raise _exhausted(error) from error
+        return replies[-1]
+
+
+def _reply_of(response: Any, model: str) -> Reply:
+    usage = response.additional_kwargs
+    choices = getattr(response.raw, "choices", None)
+    return Reply(
+        text=response.message.content or "",
+        finish_reason=getattr(choices[0], "finish_reason", None) if choices else None,
+        input_tokens=usage.get("prompt_tokens"),
+        output_tokens=usage.get("completion_tokens"),
+        model=model,
+    )
+
+
+def _has_answers(reply: str) -> bool:
+    reader = ReplyReader({})
+    return bool(reader.verdicts(reply) or reader.ranks(reply))
+
+
+def _is_stop_request(error: Exception) -> bool:
+    return any(kind.__name__ == "PipelineStopRequested" for kind in type(error).__mro__)
+
+
+def _exhausted(error: Exception) -> ChatError:
+    """Every model has been tried, so only a shorter prompt could still help."""
+    failure = classify(error)
+    return failure if failure.kind == "too_long" else ChatError("fatal", str(failure))
