@@ -1,0 +1,140 @@
+"""`twopass beliefs`."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from twopass.cli.options import setting_options, settings_from
+from twopass.files import check_outputs, write_atomically
+from twopass.models.settings import Settings
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_FIXED = ("id_field", "text_fields", "preset", "band", "survivor", "allow_removal", "prioritize")
+_EMBEDDING = ("embedding_model", "cache_dir", "cache_embeddings")
+
+_network = click.argument("network_file", metavar="NETWORK", type=_FILE)
+_as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+
+
+@click.group()
+def beliefs() -> None:
+    """Work on a belief network, as `reasons export` writes it."""
+
+
+@beliefs.command()
+@_network
+@click.option("-o", "--output", type=_FILE, help="Save the plan here, and do not print it.")
+@setting_options(leave_out=_FIXED)
+def plan(network_file: Path, output: Path | None, **flags: Any) -> int:
+    """Write the KEEP/RETRACT plan that `reasons deduplicate --accept` applies."""
+    from twopass.compat import beliefs
+
+    check_outputs([output], [network_file])
+    planned = beliefs.plan(beliefs.Network.read(network_file), settings=settings_from(flags))
+    if output:
+        write_atomically(output, beliefs.render_plan(planned))
+        click.echo(
+            f"{len(planned.merges)} beliefs to retract, {len(planned.refusals)} merges refused, "
+            f"{len(planned.contradictions.pairs)} contradictions. Review {output}."
+        )
+    else:
+        click.echo(beliefs.render_plan(planned), nl=False)
+    return _exit_code(planned.problem)
+
+
+@beliefs.command()
+@_network
+@click.argument("plan_file", metavar="PLAN", type=_FILE)
+@click.option("-o", "--output", type=_FILE, help="Save the new network here, and do not print it.")
+def apply(network_file: Path, plan_file: Path, output: Path | None) -> int:
+    """Check PLAN again, and write the network with its safe merges made."""
+    from twopass.compat import beliefs
+
+    check_outputs([output], [network_file, plan_file])
+    network, merges = beliefs.Network.read(network_file), beliefs.read_plan(plan_file)
+    merged, refusals = beliefs.apply(network, merges)
+    text = json.dumps(merged.export, indent=2) + "\n"
+    if output:
+        write_atomically(output, text)
+        click.echo(f"{len(merges) - len(refusals)} beliefs retracted, {len(refusals)} merges refused. Wrote {output}.")
+    else:
+        click.echo(text, nl=False)
+    _print((f"twopass: refused to merge {refusal}" for refusal in refusals), err=True)
+    return int(bool(refusals))
+
+
+@beliefs.command()
+@_network
+@click.argument("proposals_file", metavar="PROPOSALS", type=_FILE)
+@_as_json
+@setting_options(leave_out=_FIXED)
+def screen(network_file: Path, proposals_file: Path, as_json: bool, **flags: Any) -> int:
+    """Name the retracted beliefs that PROPOSALS would bring back.
+
+    PROPOSALS is a JSON list of {id, text}, or the .md file that `reasons derive` writes.
+    """
+    from twopass.compat import beliefs
+
+    network, proposals = beliefs.Network.read(network_file), beliefs.read_proposals(proposals_file)
+    screening = beliefs.screen(network, proposals, settings=settings_from(flags))
+    if as_json:
+        click.echo(json.dumps(asdict(screening), indent=2))
+    else:
+        _print(f"{m.proposal} matches the retracted {m.retracted} by {m.by} ({m.score:.2f})" for m in screening.matches)
+        click.echo(f"{len(screening.passed)} of {len(proposals)} proposals match no retracted belief.")
+    return _exit_code(screening.problem)
+
+
+@beliefs.command()
+@_network
+@click.option("--budget", type=click.IntRange(min=0), required=True, help="How many beliefs to choose.")
+@click.option("--seed", default=0, help="Another seed gives another sample.")
+@_as_json
+@setting_options(leave_out=Settings.model_fields.keys() - _EMBEDDING)
+def select(network_file: Path, budget: int, seed: int, as_json: bool, **flags: Any) -> None:
+    """Choose IN beliefs that are spread over the network's topics."""
+    from twopass import select_diverse
+    from twopass.compat.beliefs import AS_CLAIMS, Network
+
+    claims = Network.read(network_file).claims()
+    chosen = select_diverse(claims, budget, seed=seed, settings=settings_from(flags), **AS_CLAIMS)
+    if as_json:
+        click.echo(json.dumps(chosen, indent=2))
+    else:
+        _print(f"{claim['id']}: {claim['text']}" for claim in chosen)
+
+
+@beliefs.command()
+@_network
+@_as_json
+@setting_options(leave_out=_FIXED)
+def contradictions(network_file: Path, as_json: bool, **flags: Any) -> int:
+    """Report IN beliefs that contradict each other."""
+    from twopass import find_contradictions
+    from twopass.compat.beliefs import AS_CLAIMS, Network
+
+    found = find_contradictions(Network.read(network_file).claims(), settings=settings_from(flags), **AS_CLAIMS)
+    if as_json:
+        click.echo(found.model_dump_json(indent=2))
+    else:
+        _print(f"{' and '.join(pair.ids)}: {pair.justification}" for pair in found.pairs)
+        limit = "" if found.judge != "local" else " It sees only those in nearly the same words; --model finds more."
+        click.echo(f"{len(found.pairs)} contradictions. Judge: {found.judge}.{limit}")
+    return _exit_code(found.problem)
+
+
+def _print(lines: Iterable[str], err: bool = False) -> None:
+    from twopass.compat.beliefs.plan_file import one_line
+
+    for line in lines:
+        click.echo(one_line(line), err=err)
+
+
+def _exit_code(problem: str | None) -> int:
+    if problem:
+        _print([f"twopass: incomplete: {problem}"], err=True)
+    return int(bool(problem))

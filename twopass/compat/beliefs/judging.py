@@ -1,0 +1,14 @@
+"""How beliefs are put to twopass."""
+
+from typing import Any
+
+AS_CLAIMS: dict[str, Any] = {
+    "id_field": "id",
+    "text_fields": (),
+    "preset": "claims",
+    "band": "off",
+    "survivor": "general",
+    "allow_removal": False,
+    "prioritize": False,
+}
+"""The settings that no flag or variable changes."""

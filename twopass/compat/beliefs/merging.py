@@ -1,0 +1,103 @@
+"""Which merges a network can take, and the network after them."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import networkx as nx
+
+from twopass.compat.beliefs.network import Network
+from twopass.errors import InputError
+
+
+@dataclass(frozen=True)
+class Merge:
+    loser: str
+    survivor: str
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    merge: Merge
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.merge.loser} into {self.merge.survivor}: {self.reason}"
+
+
+class Merger:
+    """Takes merges one at a time, and checks each against the network as the earlier ones have left it.
+
+    Both beliefs are IN and will stay so, and therefore swapping one for the other changes no other truth value.
+    """
+
+    def __init__(self, network: Network) -> None:
+        self.merges: list[Merge] = []
+        self.refusals: list[Refusal] = []
+        self._network = network
+        self._into: dict[str, str] = {}
+        # A merge adds an edge from loser to survivor and removes none, so any part of a safe plan is safe too.
+        self._rests_on = network.rests_on.copy()
+
+    def offer(self, merge: Merge) -> None:
+        if reason := self._objection(merge.loser, merge.survivor):
+            self.refusals.append(Refusal(merge, reason))
+        else:
+            self.merges.append(merge)
+            self._into[merge.loser] = merge.survivor
+            self._rests_on.add_edge(merge.loser, merge.survivor)
+
+    def home(self, belief: str) -> str:
+        """The belief that now stands for this one."""
+        while belief in self._into:
+            belief = self._into[belief]
+        return belief
+
+    def _objection(self, loser: str, survivor: str) -> str | None:
+        network = self._network
+        if loser == survivor:
+            return "a belief cannot be merged into itself"
+        for belief in (loser, survivor):
+            if not network.is_in(belief):
+                return f"{belief} is not IN"
+            if belief in self._into:
+                return f"{belief} has already gone into {self._into[belief]}"
+            if belief in network.unsettled:
+                return f"the truth value of {belief} may be stale; run `reasons propagate` and export again"
+        if survivor in network.stubs and loser not in network.stubs:
+            return "a stub cannot replace a real belief"
+        if any({loser, survivor} <= set(map(self.home, nogood)) for nogood in network.nogoods):
+            return "a nogood records that the two cannot hold together"
+        if nx.has_path(self._rests_on, survivor, loser):
+            return f"{survivor} would rest on itself"
+        return None
+
+
+def apply(network: Network, merges: Iterable[Merge]) -> tuple[Network, list[Refusal]]:
+    """A new network with the safe merges made, and the merges that were refused."""
+    merger = Merger(network)
+    for merge in merges:
+        if unknown := next((name for name in (merge.survivor, merge.loser) if name not in network.beliefs), None):
+            raise InputError(f"the plan names {unknown!r}, which is not in the network")
+        merger.offer(merge)
+
+    export = copy.deepcopy(network.export)
+    for node in export["nodes"].values():
+        for justification in node.get("justifications", ()):
+            _redirect(justification, merger)
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    for merge in merger.merges:
+        node = export["nodes"][merge.loser]
+        metadata = {**(node.get("metadata") or {}), "retract_reason": f"Merged into {merger.home(merge.loser)}"}
+        node.update(truth_value="OUT", metadata=metadata, retracted_at=now, updated_at=now)
+    return Network(export), merger.refusals
+
+
+def _redirect(justification: dict[str, Any], merger: Merger) -> None:
+    for side in ("antecedents", "outlist"):
+        references = justification.get(side, [])
+        if (homes := [merger.home(reference) for reference in references]) != references:
+            justification[side] = list(dict.fromkeys(homes))

@@ -1,0 +1,108 @@
+"""A network as `reasons export` writes it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import networkx as nx
+from pydantic import BaseModel, ValidationError
+
+from twopass.compat.beliefs.stubs import names_in_stub
+from twopass.errors import InputError
+from twopass.files import read_json
+
+
+class Justification(BaseModel):
+    type: str = "SL"
+    antecedents: list[str] = []
+    outlist: list[str] = []
+
+
+class Belief(BaseModel):
+    text: str = ""
+    truth_value: Literal["IN", "OUT"] = "IN"
+    justifications: list[Justification] = []
+    metadata: dict[str, Any] | None = None
+
+    def references(self) -> Iterator[str]:
+        for justification in self.justifications:
+            yield from (*justification.antecedents, *justification.outlist)
+
+
+class _Nogood(BaseModel):
+    nodes: list[str] = []
+
+
+class _Export(BaseModel):
+    nodes: dict[str, Belief]
+    nogoods: list[_Nogood] = []
+
+
+class Network:
+    """A checked view of an export, which it never changes."""
+
+    def __init__(self, export: Any, name: str = "the network") -> None:
+        checked = _check(export, name)
+        self.export: dict[str, Any] = export
+        self.beliefs = dict(sorted(checked.nodes.items()))
+        self.nogoods = [nogood.nodes for nogood in checked.nogoods]
+        """Sets of beliefs that are on record as unable to hold together."""
+
+    @classmethod
+    def read(cls, path: Path | str) -> Self:
+        return cls(read_json(path), str(path))
+
+    def is_in(self, belief: str) -> bool:
+        return belief in self.beliefs and self.beliefs[belief].truth_value == "IN"
+
+    def dependents(self, belief: str) -> int:
+        """How many beliefs name this one, as an antecedent or in an outlist."""
+        return int(self.rests_on.in_degree(belief))
+
+    def claims(self, truth_value: Literal["IN", "OUT"] = "IN") -> list[dict[str, str]]:
+        """The beliefs that say something, as items for twopass. Stubs do not."""
+        return [
+            {"id": name, "text": belief.text}
+            for name, belief in self.beliefs.items()
+            if belief.truth_value == truth_value and name.strip() and belief.text.strip() and name not in self.stubs
+        ]
+
+    @cached_property
+    def stubs(self) -> dict[str, list[str]]:
+        """Each stub, with the IDs that it names."""
+        named = {name: names_in_stub(belief.text, self.beliefs) for name, belief in self.beliefs.items()}
+        return {name: names for name, names in named.items() if names is not None}
+
+    @cached_property
+    def rests_on(self) -> "nx.DiGraph[str]":
+        """An edge from each belief to each of its antecedents and outlist entries."""
+        return nx.DiGraph({name: list(belief.references()) for name, belief in self.beliefs.items()})
+
+    @cached_property
+    def unsettled(self) -> set[str]:
+        """Beliefs that `reasons propagate` could change: those stored IN without support, and all that rest on them.
+
+        One that is stored OUT despite its support is not stale: `reasons import-json` takes it as retracted.
+        """
+        stale = [name for name, belief in self.beliefs.items() if self.is_in(name) and not self._is_supported(belief)]
+        return {name for layer in nx.bfs_layers(self.rests_on.reverse(copy=False), stale) for name in layer}
+
+    def _is_supported(self, belief: Belief) -> bool:
+        return not belief.justifications or any(
+            each.type in ("SL", "CP")
+            and all(map(self.is_in, each.antecedents))
+            and not any(map(self.is_in, each.outlist))
+            for each in belief.justifications
+        )
+
+
+def _check(export: Any, name: str) -> _Export:
+    if not isinstance(export, dict):
+        raise InputError(f'{name} is not a `reasons export` file: it must be an object with "nodes"')
+    try:
+        return _Export.model_validate(export)
+    except ValidationError as error:  # `explained` would leave out the belief's ID, which is how to find the fault
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise InputError(f"{name} is not a `reasons export` file: {place}: {fault['msg']}") from None

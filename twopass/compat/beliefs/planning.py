@@ -1,0 +1,101 @@
+"""From a network to the merges that are both judged right and safe."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import regex
+from langchain_core.embeddings import Embeddings
+
+from twopass.api import deduplicate
+from twopass.chat.budget import Budget
+from twopass.choices import Model
+from twopass.compat.beliefs.judging import AS_CLAIMS
+from twopass.compat.beliefs.merging import Merge, Merger, Refusal
+from twopass.compat.beliefs.network import Network
+from twopass.contradictions import Contradictions, find_contradictions
+from twopass.models.result import Call, Result
+from twopass.models.settings import Settings
+
+_is_writable = regex.compile(r"[^\s`\p{Cc}]+").fullmatch
+"""`reasons` reads an ID in a plan only up to its first backtick, and would retract some other belief."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    network: Network
+    merges: list[Merge]
+    refusals: list[Refusal]
+    contradictions: Contradictions
+    result: Result
+    """The judge's decisions on the IN beliefs, before the network's own checks."""
+
+    @property
+    def problem(self) -> str | None:
+        """Why the plan may be incomplete. Its merges are safe all the same."""
+        return self.contradictions.problem or self.result.problem
+
+
+def plan(
+    network: Network,
+    *,
+    model: Model | None = None,
+    settings: Settings | None = None,
+    embeddings: Embeddings | None = None,
+    **changes: Any,
+) -> Plan:
+    """Find the duplicates among the IN beliefs. The arguments are those of `twopass.deduplicate`."""
+    settings = Settings.of(settings, **changes | AS_CLAIMS)
+    claims = [claim for claim in network.claims() if _is_writable(claim["id"])]
+    ids = [claim["id"] for claim in claims]
+
+    contradictions = find_contradictions(claims, model=model, settings=settings, embeddings=embeddings)
+    corrections = contradictions.corrections()
+    corrections.keep_apart += [pair for nogood in network.nogoods for pair in combinations(nogood, 2)]
+    result = deduplicate(
+        claims,
+        model=model,
+        settings=_after_spending(settings, contradictions.calls),
+        embeddings=embeddings,
+        corrections=corrections,
+        prefer=sorted(ids, key=lambda belief: (network.dependents(belief), belief), reverse=True),
+    )
+
+    merger, unchecked = Merger(network), set(contradictions.unchecked)
+    for merge in _judged_merges(result):
+        if unchecked & {merge.loser, merge.survivor}:
+            merger.refusals.append(Refusal(merge, "the two were not checked for a contradiction"))
+        else:
+            merger.offer(merge)
+    for stub in filter(network.is_in, filter(_is_writable, network.stubs)):
+        if named := _belief_behind(stub, network):
+            merger.offer(Merge(stub, merger.home(named), f"A stub for {named}."))
+    return Plan(network, merger.merges, merger.refusals, contradictions, result)
+
+
+def _judged_merges(result: Result) -> Iterator[Merge]:
+    for decision in result.decisions:
+        if decision.absorbed_into is not None:
+            yield Merge(decision.id, decision.absorbed_into, f"{decision.reason}: {decision.justification}")
+
+
+def _belief_behind(stub: str, network: Network) -> str | None:
+    """The first real IN belief that the stub names, directly or through other IN stubs."""
+    waiting, seen = [stub], set()
+    for belief in waiting:
+        if network.is_in(belief) and belief not in seen:
+            if belief not in network.stubs and _is_writable(belief):
+                return belief
+            seen.add(belief)
+            waiting += network.stubs.get(belief, ())
+    return None
+
+
+def _after_spending(settings: Settings, calls: list[Call]) -> Settings:
+    """One budget covers both the search for contradictions and the deduplication."""
+    spent = Budget()
+    spent.count(calls)
+    limits = {"max_calls": (settings.max_calls, spent.calls), "max_tokens": (settings.max_tokens, spent.tokens)}
+    left = {name: max(limit - used, 0) for name, (limit, used) in limits.items() if limit is not None}
+    return Settings.of(settings, **left)
