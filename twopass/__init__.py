@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from twopass.api import adeduplicate, build_graph, deduplicate
+    from twopass.contradictions import afind_contradictions, find_contradictions
     from twopass.dry_run import estimate
     from twopass.errors import InputError, RunError
+    from twopass.files import load_result
     from twopass.models.corrections import Corrections
     from twopass.models.result import Decision, Result
     from twopass.models.settings import Settings
+    from twopass.selection import select_diverse
 
 __all__ = [
     "Corrections",
@@ -19,9 +22,13 @@ __all__ = [
     "RunError",
     "Settings",
     "adeduplicate",
+    "afind_contradictions",
     "build_graph",
     "deduplicate",
     "estimate",
+    "find_contradictions",
+    "load_result",
+    "select_diverse",
 ]
 
 # Loaded on first use: LangGraph takes a second to import, and `twopass --help` should not wait for it.
@@ -33,9 +40,13 @@ _HOMES = {
     "RunError": "errors",
     "Settings": "models.settings",
     "adeduplicate": "api",
+    "afind_contradictions": "contradictions",
     "build_graph": "api",
     "deduplicate": "api",
     "estimate": "dry_run",
+    "find_contradictions": "contradictions",
+    "load_result": "files",
+    "select_diverse": "selection",
 }
 
 

@@ -31,10 +31,14 @@ def build_graph(
     model: Model | None = None,
     embeddings: Embeddings | None = None,
     checkpointer: Checkpointer = None,
+    review: bool = False,
     **changes: Any,
 ) -> Graph:
-    """The compiled graph. Its input is `{"items": …, "context": …}`, and its output `{"result": Result}`."""
-    return compile_graph(set_up(settings, model, embeddings, **changes), checkpointer)
+    """The compiled graph. Its input is `{"items": …, "context": …}`, and its output `{"result": Result}`.
+
+    With `review`, the run ends in an interrupt that holds a plan for a person to edit. Resuming needs a checkpointer.
+    """
+    return compile_graph(set_up(settings, model, embeddings, **changes), checkpointer, with_review=review)
 
 
 def deduplicate(
@@ -46,7 +50,7 @@ def deduplicate(
     embeddings: Embeddings | None = None,
     decisions: Iterable[Any] | None = None,
     against: Iterable[Any] | Result | None = None,
-    corrections: Corrections | Mapping[str, Any] | None = None,
+    corrections: Corrections | Mapping[str, Any] | Result | None = None,
     pinned: Iterable[str] = (),
     prefer: Iterable[str] = (),
     checkpointer: BaseCheckpointSaver[Any] | None = None,
@@ -66,7 +70,7 @@ def deduplicate(
         embeddings: Any LangChain embeddings, in place of the default.
         decisions: Rows of `{id, decision, absorbed_into}` from elsewhere, which stand in for pass 1.
         against: An accepted set, or a result whose survivors are one. It is never changed or judged.
-        corrections: A person's rulings, which no judge overrides.
+        corrections: A person's rulings, or a result that holds them. No judge overrides them.
         pinned: IDs that must survive.
         prefer: IDs, best first. Among duplicates, the most preferred survives.
         checkpointer: With one, calling again with the same `thread_id` resumes the run.
@@ -94,7 +98,7 @@ async def adeduplicate(
     embeddings: Embeddings | None = None,
     decisions: Iterable[Any] | None = None,
     against: Iterable[Any] | Result | None = None,
-    corrections: Corrections | Mapping[str, Any] | None = None,
+    corrections: Corrections | Mapping[str, Any] | Result | None = None,
     pinned: Iterable[str] = (),
     prefer: Iterable[str] = (),
     checkpointer: BaseCheckpointSaver[Any] | None = None,
@@ -120,7 +124,7 @@ def _input(items: Any, context: Any, decisions: Any, against: Any, corrections: 
         context=context,
         decisions=None if decisions is None else as_list(decisions, "decisions"),
         against=accepted_items(against),
-        corrections=corrections,
+        corrections=corrections.corrections if isinstance(corrections, Result) else corrections,
         pinned=as_list(pinned, "pinned"),
         prefer=as_list(prefer, "prefer"),
     )

@@ -3,53 +3,73 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from twopass.cli.layouts import layout_options, take_layout
 from twopass.cli.options import setting_options, settings_from
+from twopass.cli.outputs import FILE, Outputs, output_options
 from twopass.cli.progress import progress_bar
-from twopass.cli.summary import estimate_summary, summary
+from twopass.cli.summary import estimate_summary
 from twopass.errors import InputError
-
-FILE = click.Path(dir_okay=False, path_type=Path)
+from twopass.files import read_items, read_json, read_text
+from twopass.files.results import is_result, load_corrections
+from twopass.intake.items import as_list
 
 
 @click.command()
-@click.argument("file", type=FILE)
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--context", default="", help="The plan or question that the items serve.")
 @click.option("--context-file", type=FILE, help="Read the context from this file.")
+@click.option("--context-encoding", default="utf-8", metavar="NAME", help="The context file's encoding. [utf-8]")
 @click.option("--decisions", type=FILE, help="Check and repair these decisions in place of pass 1.")
 @click.option("--against", type=FILE, help="An accepted set, or an earlier result, that new items may go into.")
+@click.option("--corrections", type=FILE, help="A person's rulings: a reviewed result, or a corrections file.")
 @click.option("--pin", "pinned", multiple=True, metavar="ID", help="An item that must survive.")
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
-@click.option("-o", "--output", type=FILE, help="Save the result as JSON.")
+@output_options
 @click.option("--checkpoint", type=FILE, help="Keep the run in this SQLite file; the same command resumes it.")
 @click.option("--dry-run", is_flag=True, help="Estimate a model's calls and tokens, and call none.")
+@layout_options()
+@layout_options("against-")
 @setting_options()
 def dedup(
     file: Path,
     context: str,
     context_file: Path | None,
+    context_encoding: str,
     decisions: Path | None,
     against: Path | None,
+    corrections: Path | None,
     pinned: tuple[str, ...],
     as_json: bool,
     output: Path | None,
+    survivors: Path | None,
     checkpoint: Path | None,
     dry_run: bool,
     **flags: Any,
 ) -> int:
-    """Resolve the overlaps in FILE and rank what survives."""
+    """Resolve the overlaps in FILE and rank what survives.
+
+    FILE is JSON, JSON Lines, CSV, TSV, Excel, plain lines or a Markdown list, perhaps gzipped; - is standard input.
+    Each flag on how to read it has a twin for --against, such as --against-sheet.
+    """
     if context and context_file:
         raise InputError("give --context or --context-file, not both")
+    layout, against_layout = take_layout(flags), take_layout(flags, "against-")
+    settings = settings_from(flags)
+    outputs = Outputs(output, survivors, as_json)
+    outputs.check(inputs=[file, context_file, decisions, against, corrections], others=[checkpoint])
+    columns = tuple(filter(None, (settings.id_field, *settings.text_fields)))
     inputs: dict[str, Any] = {
-        "settings": settings_from(flags),
-        "items": json.loads(file.read_text()),
-        "context": context_file.read_text() if context_file else context,
-        "decisions": json.loads(decisions.read_text()) if decisions else None,
-        "against": json.loads(against.read_text()) if against else None,
+        "settings": settings,
+        "items": read_items(file, replace(layout, columns=columns)),
+        "context": read_text(context_file, context_encoding, flag="--context-encoding") if context_file else context,
+        "decisions": _read_decisions(decisions) if decisions else None,
+        "against": read_items(against, replace(against_layout, columns=columns)) if against else None,
+        "corrections": load_corrections(corrections) if corrections else None,
         "pinned": pinned,
     }
     from twopass import deduplicate, estimate
@@ -62,12 +82,12 @@ def dedup(
         result = deduplicate(
             **inputs, checkpointer=checkpointer, on_progress=lambda p: show(p["node"], p["done"], p["total"])
         )
-    if output:
-        output.write_text(result.model_dump_json(indent=2))
-    click.echo(result.model_dump_json(indent=2) if as_json else summary(result))
-    if result.status != "ok":
-        click.echo(f"twopass: {result.status}: {result.problem}", err=True)
-    return int(result.status != "ok")
+    return outputs.deliver(result)
+
+
+def _read_decisions(path: Path) -> list[Any]:
+    value = read_json(path)
+    return as_list(value.get("decisions") if is_result(value) else value, f"{path}: the decisions")
 
 
 @contextmanager

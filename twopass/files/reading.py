@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import zlib
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from twopass.intake.limits import too_deep
 STDIN = "-"
 MAX_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 250_000_000
+MAX_LINES = 5_000_000
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -22,9 +24,9 @@ def name_of(path: Path | str) -> str:
     return "standard input" if str(path) == STDIN else str(path)
 
 
-def read_text(path: Path | str, encoding: str = "utf-8") -> str:
-    """Without a byte-order mark, and with every line end as a line feed."""
-    return decode(read_bytes(path), encoding, name_of(path))
+def read_text(path: Path | str, encoding: str = "utf-8", *, flag: str | None = None) -> str:
+    """Without a byte-order mark, and with every line end as a line feed. `flag` is what sets the encoding."""
+    return decode(read_bytes(path), encoding, name_of(path), flag)
 
 
 def read_json(path: Path | str, encoding: str = "utf-8") -> Any:
@@ -48,18 +50,32 @@ def check_unpacked_size(size: int, name: str) -> None:
         raise InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
 
 
-def decode(data: bytes, encoding: str, name: str) -> str:
-    advice = "name its encoding with --encoding, such as cp1252 or utf-16"
+def decode(data: bytes, encoding: str, name: str, flag: str | None) -> str:
+    advice = f"name its encoding with {flag}, such as cp1252 or utf-16" if flag else "save it as UTF-8"
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except LookupError:
-        raise InputError(f"--encoding {encoding!r} is not a known text encoding") from None
+        raise InputError(f"{encoding!r} is not a known text encoding; {advice}") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(f"{name}, line {line}: not valid {encoding}; {advice}") from None
     if "\0" in text:
-        raise InputError(f"{name} holds NUL bytes, so it is not {encoding} text; {advice}")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{name}, line {line}: a NUL byte, which {encoding} text does not hold; remove it, or {advice}"
+        )
     return text.removeprefix("\ufeff")
+
+
+def numbered_lines(text: str, name: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. Only a line feed ends one: `splitlines` would also cut inside an item."""
+    check_line_count(text, name)
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def check_line_count(text: str, name: str) -> None:
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{name} has more lines than the limit of {MAX_LINES:,}")
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:

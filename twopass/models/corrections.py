@@ -17,3 +17,8 @@ class Corrections(BaseModel):
     priorities: dict[str, Priority] = {}
     texts: dict[str, str] = {}
     """For IDs that were positions: each item's text, by which it is found again in a list that has changed."""
+
+    def named(self) -> set[str]:
+        """Every ID that a ruling is about."""
+        paired = (item for pair in (*self.must_merge, *self.keep_apart) for item in pair)
+        return {*paired, *self.never_remove, *self.priorities}

@@ -1,14 +1,18 @@
 """The result of a run: format 1."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel, field_serializer, model_validator
 
 from twopass.errors import RunError
+from twopass.models.corrections import Corrections
 from twopass.models.findings import FindingKind
+from twopass.models.notebook import as_html
 from twopass.models.plain import plain
 from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, Source
+
+FORMAT_VERSION: Final = 1
 
 Status = Literal["ok", "degraded", "failed"]
 Failure = Literal["transient", "fatal", "too_long", "rejected"]
@@ -88,7 +92,7 @@ class Fields(BaseModel):
 class Result(BaseModel):
     """`decisions` and `items` are in input order and of one length."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1] = FORMAT_VERSION
     status: Status
     decisions: list[Decision]
     survivors: list[Any]
@@ -104,6 +108,8 @@ class Result(BaseModel):
     judge: str = "local"
     route: list[str] = []
     """The nodes that ran, in order."""
+    corrections: Corrections = Corrections()
+    """A person's rulings on these items, from this and earlier rounds. Give them to the next run."""
 
     @field_serializer("survivors", "items", "accepted")
     def _as_plain_data(self, value: Any) -> Any:
@@ -117,6 +123,9 @@ class Result(BaseModel):
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
         return [("status", self.status), ("items", len(self.items)), ("survivors", len(self.survivors))]
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
     @property
     def problem(self) -> str | None:

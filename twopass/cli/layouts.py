@@ -1,0 +1,34 @@
+"""The flags that say how to read a list."""
+
+from collections.abc import Callable
+from typing import Any, get_args
+
+import click
+
+from twopass.cli.options import Command
+from twopass.files.layout import Format, Layout
+
+_FLAGS: dict[str, dict[str, Any]] = {
+    "format": {"type": click.Choice(get_args(Format)), "help": "FILE's format, if its name does not tell."},
+    "encoding": {"metavar": "NAME", "default": "utf-8", "help": "FILE's encoding, such as cp1252. [utf-8]"},
+    "delimiter": {"metavar": "CHAR", "help": "What separates the cells of a CSV file: a character, or tab."},
+    "header_row": {"type": click.IntRange(0), "metavar": "N", "help": "The row of column names; 0 for none."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+    "list_key": {"metavar": "KEY", "help": "Where a JSON object holds the list, such as data.ideas."},
+}
+
+
+def layout_options(prefix: str = "") -> Callable[[Command], Command]:
+    """Flags with a prefix are for a second file. They would double the help, so it only mentions them."""
+
+    def decorate(command: Command) -> Command:
+        for name, details in reversed(_FLAGS.items()):
+            command = click.option(f"--{prefix}{name.replace('_', '-')}", hidden=bool(prefix), **details)(command)
+        return command
+
+    return decorate
+
+
+def take_layout(flags: dict[str, Any], prefix: str = "") -> Layout:
+    """Removes the layout's flags from `flags`."""
+    return Layout(**{name: flags.pop(prefix.replace("-", "_") + name) for name in _FLAGS}, flag_prefix=f"--{prefix}")

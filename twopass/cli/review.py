@@ -1,0 +1,110 @@
+"""`twopass report`, `plan`, `apply`, `corrections` and `labels`: the commands on a saved result."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from twopass.cli.outputs import FILE, Outputs, output_options
+from twopass.errors import InputError
+from twopass.files import check_outputs, load_result, read_text, write_atomically
+from twopass.files.reading import STDIN, name_of
+from twopass.models.result import Result
+from twopass.report import report_of
+from twopass.review import apply_plan, labels_of, plan_of
+
+_result_argument = click.argument("source", metavar="RESULT", type=FILE)
+_output_option = click.option("-o", "--output", type=FILE, help="The file to write; standard output if not given.")
+
+
+@click.command()
+@_result_argument
+@_output_option
+def report(source: Path, output: Path | None) -> None:
+    """Write RESULT as one HTML page, on which it can be checked and overruled."""
+    _convert(source, output, report_of)
+
+
+@click.command()
+@_result_argument
+@_output_option
+def plan(source: Path, output: Path | None) -> None:
+    """Write RESULT as a text plan, to edit and give to `twopass apply`."""
+    _convert(source, output, plan_of)
+
+
+@click.command()
+@_result_argument
+@_output_option
+def corrections(source: Path, output: Path | None) -> None:
+    """Write a person's rulings in RESULT as JSON, for `twopass dedup --corrections`."""
+    _convert(source, output, lambda result: result.corrections.model_dump_json(indent=2) + "\n")
+
+
+@click.command()
+@_result_argument
+@click.argument("edited", metavar="PLAN", type=FILE)
+@click.option("--encoding", default="utf-8", metavar="NAME", help="The plan's encoding. [utf-8]")
+@output_options
+def apply(source: Path, edited: Path, encoding: str, as_json: bool, output: Path | None, survivors: Path | None) -> int:
+    """Check an edited PLAN, and write a new result in which its edits are a person's.
+
+    With neither -o nor --json, the new result goes beside RESULT, as NAME.reviewed.json.
+    """
+    if not (output or as_json):
+        output = Path("result.reviewed.json") if str(source) == STDIN else source.with_suffix(".reviewed.json")
+    outputs = Outputs(output, survivors, as_json)
+    outputs.check(inputs=[source, edited])
+    before = load_result(source)
+    after = apply_plan(before, read_text(edited, encoding, flag="--encoding"), name_of(edited))
+    code = outputs.deliver(after)
+    if not as_json:
+        changed = sum(old != new for old, new in zip(before.decisions, after.decisions, strict=True))
+        click.echo(f"{changed} decision(s) changed; the new result is in {output}.")
+    return code
+
+
+@click.command()
+@_result_argument
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write.",
+)
+@click.option("--person-only", is_flag=True, help="Do not score the merges and priorities that a person merely left.")
+def labels(source: Path, folder: Path, person_only: bool) -> None:
+    """Write a reviewed RESULT as a labelled list for `twopass eval`."""
+    result = load_result(source)
+    files = {
+        folder / "items.json": _json(result.items),
+        folder / "context.txt": result.context,
+        folder / "labels.json": _json(labels_of(result, person_only=person_only)),
+    }
+    # A result does not know which files it came from, and these are likely names for them.
+    if not (folder / "labels.json").exists() and (taken := next(filter(Path.exists, files), None)):
+        raise InputError(f"{taken} exists and is not part of a labelled list; choose a new folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    check_outputs(files, [source])
+    for path, content in files.items():
+        write_atomically(path, content)
+
+
+def _convert(source: Path, output: Path | None, render: Callable[[Result], str]) -> None:
+    check_outputs([output], [source])
+    text = render(load_result(source))
+    if output:
+        write_atomically(output, text)
+    else:
+        click.echo(text.encode(), nl=False)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2) + "\n"

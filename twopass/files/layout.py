@@ -1,0 +1,43 @@
+"""The formats, and what a user can say about a file that does not speak for itself."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Format = Literal["json", "jsonl", "csv", "tsv", "xlsx", "lines", "markdown"]
+
+EXTENSIONS: dict[str, Format] = {
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".txt": "lines",
+    ".md": "markdown",
+    ".markdown": "markdown",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Whatever is None is worked out from the file."""
+
+    format: Format | None = None
+    encoding: str = "utf-8"
+    delimiter: str | None = None
+    sheet: str | None = None
+    list_key: str | None = None
+    header_row: int | None = None
+    """Counted from 1. With 0 there is no header."""
+    columns: tuple[str, ...] = ()
+    """Names that the user gave for fields, by which a header can be recognised."""
+    flag_prefix: str = "--"
+
+    def flag(self, name: str) -> str:
+        """The flag that sets a field for this file, for messages."""
+        return self.flag_prefix + name
+
+
+def format_by_extension(path: Path | str) -> Format | None:
+    return EXTENSIONS.get(Path(str(path).lower().removesuffix(".gz")).suffix)

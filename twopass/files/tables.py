@@ -1,0 +1,43 @@
+"""From the rows of a table to records."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from twopass.errors import InputError
+from twopass.files.headers import Row, find_header
+from twopass.files.layout import Layout
+
+_MAX_CELLS = 50_000_000
+
+
+def records_of(rows: Sequence[Row], name: str, layout: Layout) -> list[dict[str, Any]]:
+    if not rows:
+        raise InputError(f"{name} is empty")
+    header = Row(0, []) if layout.header_row == 0 else find_header(rows, name, layout)
+    body = [row for row in rows if row.number > header.number]
+    for row in body if header.cells else ():
+        if row.extent > len(header.cells):
+            raise InputError(
+                f"{name}, row {row.number}: {row.extent} cells under a header of {len(header.cells)}; quote the cell "
+                f"that holds a delimiter, or give {layout.flag('delimiter')} or {layout.flag('header-row')}"
+            )
+    columns = _columns(header, body)
+    check_cell_count(len(columns) * len(body), name)
+    return [{title: cells[at] if at < len(cells) else "" for title, at in columns.items()} for _, cells in body]
+
+
+def check_cell_count(cells: int, name: str) -> None:
+    if cells > _MAX_CELLS:
+        raise InputError(f"{name} has more cells than the limit of {_MAX_CELLS:,}")
+
+
+def _columns(header: Row, body: Sequence[Row]) -> dict[str, int]:
+    """Each column that has a name or a value, under a name of its own."""
+    used = {at for row in (header, *body) for at, cell in enumerate(row.cells) if cell != ""}
+    columns: dict[str, int] = {}
+    for at in sorted(used):
+        title = wanted = str(header.cells[at] if at < len(header.cells) else "") or f"column_{at + 1}"
+        while title in columns:
+            title = f"{wanted}_{at + 1}" if title == wanted else f"{title}_"
+        columns[title] = at
+    return columns

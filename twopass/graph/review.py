@@ -1,0 +1,40 @@
+"""The optional last step: the run pauses, and a person edits the plan."""
+
+from typing import Any, TypedDict
+
+from langgraph.types import interrupt
+
+from twopass.errors import InputError
+from twopass.graph.state import State, Update
+from twopass.models.result import Result
+from twopass.review import apply_plan, plan_of
+
+
+class Request(TypedDict):
+    """The value of the interrupt. Resume with the edited plan, or with True to accept the result as it is."""
+
+    plan: str
+    error: str | None
+    """What was wrong with the last answer."""
+
+
+def review(state: State) -> Update:
+    result = state["result"]
+    request = Request(plan=plan_of(result), error=None)
+    while True:
+        answer = interrupt(request)
+        try:
+            reviewed = _answered(result, answer)
+        except InputError as error:
+            # Raising would wedge the thread: LangGraph replays the same answer whenever the node runs again.
+            request = Request(plan=answer if isinstance(answer, str) and answer else request["plan"], error=str(error))
+        else:
+            return {"result": reviewed.model_copy(update={"route": [*result.route, "review"]})}
+
+
+def _answered(result: Result, answer: Any) -> Result:
+    if answer is True:
+        return result
+    if not isinstance(answer, str):
+        raise InputError("resume with the plan's text, or with True to accept the result as it is")
+    return apply_plan(result, answer)

@@ -1,0 +1,74 @@
+"""What a person's edits say about the next run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from twopass.intake.intake import Intake
+from twopass.intake.items import ACCEPTED_PREFIX, cards_of
+from twopass.models.cards import Card, text_of
+from twopass.models.corrections import Corrections
+from twopass.models.result import Decision, Result
+
+Pair = tuple[str, str]
+
+
+def corrections_after(result: Result, decisions: Sequence[Decision]) -> Corrections:
+    """The earlier rulings that these decisions still bear out, and the new ones. So the two never conflict."""
+    old, homes = result.corrections, {d.id: d.absorbed_into or d.id for d in decisions}
+    edits = {
+        new.id: new
+        for was, new in zip(result.decisions, decisions, strict=True)
+        if (was.decision, was.absorbed_into) != (new.decision, new.absorbed_into)
+    }
+    dropped = {d.id for d in edits.values() if not d.survives}
+    removed = {d.id for d in decisions if d.decision == "remove"}
+
+    def are_together(pair: Pair) -> bool:
+        return homes.get(pair[0], pair[0]) == homes.get(pair[1], pair[1])
+
+    merged = [pair for pair in old.must_merge if pair[0] not in edits and are_together(pair)]
+    merged += [(d.id, d.absorbed_into) for d in edits.values() if d.absorbed_into]
+    apart = [pair for pair in old.keep_apart if not are_together(pair)]
+    apart += _parted(result, homes, removed)
+    protected = [*old.never_remove, *(d.id for d in edits.values() if d.survives)]
+    priorities = {item: priority for item, priority in old.priorities.items() if item not in dropped}
+    priorities |= {d.id: d.priority for d in decisions if d.priority and d.priority_source == "person"}
+    rulings = Corrections(
+        must_merge=merged,
+        keep_apart=list({frozenset(pair): pair for pair in apart}.values()),
+        never_remove=[item for item in dict.fromkeys(protected) if item not in removed],
+        priorities=priorities,
+        texts=old.texts,
+    )
+    return _with_texts(rulings, result, cards_of(result))
+
+
+def corrections_in_force(intake: Intake, result: Result) -> Corrections:
+    """The rulings that a run was given, under the IDs of its own list, so that its result can pass them on."""
+    by_person = {item: fold["absorbed_into"] for item, fold in intake["folded"].items() if fold["source"] == "person"}
+    rulings = Corrections(
+        must_merge=[(item, into) for item, into in by_person.items() if into is not None],
+        keep_apart=intake["keep_apart"],
+        never_remove=list(dict.fromkeys(intake["never_remove"])),
+        priorities=intake["priorities"],
+    )
+    if not rulings.named():
+        return rulings
+    return _with_texts(rulings, result, cards_of(result) | {card["id"]: card for card in intake["cards"]})
+
+
+def _parted(result: Result, homes: Mapping[str, str], removed: set[str]) -> Iterator[Pair]:
+    """For a group that was split, each item with the first of every other part."""
+    for head, members in result.groups().items():
+        staying = {item: homes.get(item, item) for item in (head, *members) if item not in removed}
+        firsts = {home: item for item, home in reversed(staying.items())}
+        yield from ((item, first) for item in staying for home, first in firsts.items() if home != staying[item])
+
+
+def _with_texts(rulings: Corrections, result: Result, cards: Mapping[str, Card]) -> Corrections:
+    """A position means nothing in another list. Copies are told apart by their order, so all of them are listed."""
+    known = {item: text_of(card) for item, card in cards.items()} | rulings.texts
+    positional = {
+        item: text for item, text in known.items() if not result.fields.id or item.startswith(ACCEPTED_PREFIX)
+    }
+    wanted = {positional[item] for item in rulings.named() & positional.keys()}
+    return rulings.model_copy(update={"texts": {item: text for item, text in positional.items() if text in wanted}})

@@ -1,0 +1,135 @@
+"""From an edited plan to a ruling on every item. A plan that would break a promise is refused by line."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import NamedTuple, get_args
+
+from twopass.errors import InputError
+from twopass.models.result import Result
+from twopass.models.verdicts import Outcome, Priority
+from twopass.review.groups import fingerprint
+from twopass.review.plan import GROUP, REMOVED
+
+_ITEM_LINE = re.compile(r'(KEEP|RETRACT|ACCEPTED)\s+("(?:[^"\\]|\\.)*"|[^\s"#]+)([^#]*)', re.IGNORECASE)
+_PRIORITIES: tuple[Priority, ...] = get_args(Priority)
+
+
+class Ruling(NamedTuple):
+    decision: Outcome
+    into: str | None = None
+    priority: Priority | None = None
+
+
+class _Line(NamedTuple):
+    number: int
+    marker: str
+    id: str
+    words: set[str]
+
+
+@dataclass
+class _Section:
+    is_removed: bool
+    lines: list[_Line] = field(default_factory=list)
+
+
+def read_plan(plan: str, result: Result, name: str) -> dict[str, Ruling]:
+    reader = _Reader(result, name)
+    for number, line in enumerate(re.split(r"\r\n?|\n", plan.removeprefix("\ufeff")), 1):
+        reader.read(number, line.strip())
+    return reader.rulings()
+
+
+class _Reader:
+    def __init__(self, result: Result, name: str) -> None:
+        self._result, self._name = result, name
+        self._decisions = {decision.id: decision for decision in result.decisions}
+        self._sections: list[_Section] = []
+        self._line_of: dict[str, int] = {}
+
+    def read(self, number: int, text: str) -> None:
+        bare = text.partition("#")[0].lower().split()
+        if match := _ITEM_LINE.match(text):
+            item = self._unquoted(number, match[2])
+            self._add(_Line(number, match[1].upper(), item, set(match[3].lower().split())))
+        elif bare in ([GROUP], [REMOVED]):
+            self._sections.append(_Section(is_removed=bare == [REMOVED]))
+        elif bare[:1] == ["result"]:
+            if bare[1:] != [fingerprint(self._result)]:
+                raise self._mistake(number, "this plan was made from another result")
+        elif bare:
+            raise self._mistake(number, f"expected KEEP ID, RETRACT ID, {GROUP} or {REMOVED}, not {text[:40]!r}")
+
+    def rulings(self) -> dict[str, Ruling]:
+        if missing := [item for item in self._decisions if item not in self._line_of]:
+            others = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
+            raise InputError(
+                f"{self._name} has no line for {missing[0]!r}{others}; to drop an item, RETRACT it under {REMOVED}"
+            )
+        rulings = {item: ruling for section in self._sections for item, ruling in self._rulings_in(section).items()}
+        if rulings and all(ruling.decision == "remove" for ruling in rulings.values()):
+            raise self._mistake(max(self._line_of.values()), "every item is removed; KEEP at least one")
+        return rulings
+
+    def _unquoted(self, number: int, spelled: str) -> str:
+        try:
+            return str(json.loads(spelled)) if spelled.startswith('"') else spelled
+        except ValueError:
+            raise self._mistake(number, "an ID in quotes must be a JSON string") from None
+
+    def _add(self, line: _Line) -> None:
+        if fault := self._fault_in(line):
+            raise self._mistake(line.number, fault)
+        self._line_of[line.id] = line.number
+        self._sections[-1].lines.append(line)
+
+    def _fault_in(self, line: _Line) -> str | None:
+        item, is_accepted = line.id, line.id in self._result.accepted
+        if not is_accepted and item not in self._decisions:
+            close = get_close_matches(item, self._decisions, 1)
+            return f"no item has the ID {item!r}" + (f"; did you mean {close[0]!r}?" if close else "")
+        if item in self._line_of:
+            return f"{item!r} is already on line {self._line_of[item]}; an item has one line"
+        if not self._sections:
+            return f"a {GROUP} or {REMOVED} line must come first"
+        if is_accepted:
+            is_untouched = line.marker == "ACCEPTED" and not line.words and not self._sections[-1].is_removed
+            return None if is_untouched else f"{item!r} is in the accepted set, which a plan cannot change"
+        if line.marker == "ACCEPTED":
+            return f"{item!r} is not in the accepted set; write KEEP or RETRACT"
+        if unknown := line.words - {*_PRIORITIES, "unresolved"}:
+            return f"{min(unknown)[:40]!r} is not a priority; write primary or secondary, and start a note with #"
+        if line.words.issuperset(_PRIORITIES):
+            return f"{item!r} has two priorities"
+        if "unresolved" in line.words and self._decisions[item].decision != "unresolved":
+            return f"{item!r} has a verdict, so it cannot be unresolved"
+        return None
+
+    def _rulings_in(self, section: _Section) -> dict[str, Ruling]:
+        accepted = [line for line in section.lines if line.marker == "ACCEPTED"]
+        if len(accepted) > 1:
+            raise self._mistake(accepted[1].number, "two accepted items cannot share a group")
+        kept = [line for line in section.lines if line.marker == "KEEP"]
+        head = next(iter(accepted or kept), None)
+        rulings = {line.id: _kept(line) for line in kept}
+        for line in section.lines:
+            if line.marker != "RETRACT":
+                continue
+            if section.is_removed:
+                rulings[line.id] = Ruling("remove")
+            elif head:
+                rulings[line.id] = Ruling("absorb", head.id)
+            else:
+                advice = f"KEEP one item, or move this line to another group or to {REMOVED}"
+                raise self._mistake(line.number, f"{line.id!r} has no survivor to go into; {advice}")
+        return rulings
+
+    def _mistake(self, number: int, message: str) -> InputError:
+        return InputError(f"{self._name}, line {number}: {message}")
+
+
+def _kept(line: _Line) -> Ruling:
+    priority = next((priority for priority in _PRIORITIES if priority in line.words), None)
+    return Ruling("unresolved" if "unresolved" in line.words else "keep", priority=priority)
