@@ -24,10 +24,11 @@ def classify(error: Exception) -> ChatError:
     if isinstance(error, ChatError):
         return error
     detail = " ".join(f"{type(error).__name__}: {error}".split())
-    status = 402 if _NO_QUOTA.search(detail) else _status(error)
+    clues = f"{detail} {getattr(error, 'code', '')} {getattr(error, 'type', '')}"
+    status = 402 if _NO_QUOTA.search(clues) else _status(error)
     if status in _FATAL:
         return ChatError("fatal", f"{_FATAL[status]} ({detail})")
-    if status == 413 or (status != 429 and _TOO_LONG.search(detail)):
+    if status == 413 or (status != 429 and _TOO_LONG.search(clues)):
         return ChatError("too_long", f"the prompt does not fit the model's context ({detail})")
     if _BAD_SCHEMA.search(detail) or (status and 400 <= status < 500 and status not in (408, 409, 425, 429)):
         return ChatError("rejected", detail)

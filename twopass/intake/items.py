@@ -85,7 +85,7 @@ def _record(item: Any, subject: str) -> Any:
     try:
         record = plain(dict(item) if isinstance(item, Mapping) else item)
     except (ValueError, RecursionError) as error:
-        if isinstance(error, RecursionError) or "Circular reference" in str(error):
+        if isinstance(error, RecursionError) or "depth" in str(error) or "Circular" in str(error):
             raise too_deep(subject) from None
         raise InputError(f"{subject} cannot be saved as JSON: {error}") from None
     if not isinstance(record, str | dict):

@@ -14,16 +14,17 @@ from twopass.similarity.embedder import Embedder
 from twopass.similarity.neighbours import Indices, nearest
 from twopass.similarity.reading import Reading, read
 from twopass.similarity.terms import Terms
-from twopass.similarity.weights import FEATURES, Weights, shipped_weights
+from twopass.similarity.weights import Weights, shipped_weights
 from twopass.similarity.wording import Comparison, compare
-from twopass.similarity.wordllama import unit
+from twopass.similarity.wordllama import Vectors, unit
 
 Scores = NDArray[np.float32]
 
 NEIGHBOURS = 8
 _HEADING_SHARE = 0.35
-_TOPIC_REMOVED = 0.6
-_SHORT_TEXT = 8
+_TOPIC_REMOVED = 0.75
+_MORE_THAN_A_TOPIC = (0.65, 0.8)
+_SHORT_TEXT, _LONG_TEXT = 8, 40
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -54,47 +55,47 @@ class Space:
         self.terms = Terms(headings, bodies)
         self._has_heading = np.diff(self.terms.heading.indptr) > 0
         embedded = embed([*headings, *bodies])
-        whole = unit(_HEADING_SHARE * embedded[: len(cards)] + embedded[len(cards) :])
-        # What the whole list shares is its topic, and a shared topic is not overlap. A short list shows less of it.
-        self.vectors = unit(whole - _TOPIC_REMOVED * whole.sum(axis=0) / (len(cards) + 2))
-
-        self._everything = np.arange(len(cards))
-        self._nearby = self._nearest(self._everything, self._everything)
-        self._nearby_similarity = self._similarity(*self._nearby)
-        self._best = np.zeros(len(cards), np.float32)
-        np.maximum.at(self._best, self._nearby[0], self._nearby_similarity)
+        in_heading, in_body = embedded[: len(cards)], embedded[len(cards) :]
+        self.vectors = _without_topic(unit(_HEADING_SHARE * in_heading + in_body))
+        self._heading_vectors = _without_topic(in_heading)
+        self._last_search: tuple[Indices, Indices, Neighbours] | None = None
 
     def rows_of(self, ids: Sequence[str]) -> Indices:
         return np.array([self.row[item] for item in ids], np.intp)
 
-    def features(self, a: Indices, b: Indices, similarity: Scores | None = None) -> dict[str, Any]:
-        similarity = self._similarity(a, b) if similarity is None else similarity
-        both_have_headings = self._has_heading[a] & self._has_heading[b]
+    def features(self, a: Indices, b: Indices) -> dict[str, Any]:
+        meaning = _cosines(self.vectors, a, b)
+        # Where the embeddings are sure, different words (or another language) do not count against a pair.
+        words = np.maximum(_cosines(self.terms.whole, a, b), meaning * meaning * meaning)
+        have_headings = self._has_heading[a] & self._has_heading[b]
+        is_claim = self.preset == "claims"
+        length = (self.terms.sizes[a] + self.terms.sizes[b]) / 2
         return {
-            "similarity": similarity,
-            # How far the pair falls short of each item's best match.
-            "shortfall": np.maximum((self._best[a] + self._best[b]) / 2 - similarity, 0),
-            "heading": np.where(both_have_headings, _cosines(self.terms.heading, a, b), similarity / 2),
-            # Short texts resemble each other by chance.
-            "brevity": (1 + (self.terms.sizes[a] + self.terms.sizes[b]) / 2) ** -0.5,
-            "few_items": 1 / len(self.ids),
-            "claims": float(self.preset == "claims"),
+            "similarity": meaning + words,
+            "heading_words": np.where(have_headings, _cosines(self.terms.heading, a, b), words),
+            "heading_meaning": np.where(have_headings, _cosines(self._heading_vectors, a, b), meaning),
+            "claims": float(is_claim),
+            # One shared noun makes two short ideas look alike.
+            "brevity": 0.0 if is_claim else np.maximum((1 + length) ** -0.5 - (1 + _LONG_TEXT) ** -0.5, 0),
         }
 
-    def scores(self, a: Indices, b: Indices, similarity: Scores | None = None) -> Scores:
+    def scores(self, a: Indices, b: Indices) -> Scores:
         """The fitted chance that a pair is a duplicate, before the wording rules have their say."""
-        features = self.features(a, b, similarity)
-        logit = self._weights.bias + sum(self._weights.features[name] * features[name] for name in FEATURES)
+        features = self.features(a, b)
+        logit = self._weights.bias + sum(weight * features[name] for name, weight in self._weights.features.items())
         return np.asarray(1 / (1 + np.exp(-logit)), np.float32)
 
     def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
-        if np.array_equal(rows, self._everything) and np.array_equal(among, self._everything):
-            (a, b), scores = self._nearby, self.scores(*self._nearby, self._nearby_similarity)
-        else:
-            a, b = self._nearest(rows, among)
-            scores = self.scores(a, b)
+        """Successive checks ask about the same survivors, so the last search is kept."""
+        last = self._last_search
+        if last and np.array_equal(rows, last[0]) and np.array_equal(among, last[1]):
+            return last[2]
+        a, b = self._nearest(rows, among)
+        scores = self.scores(a, b)
         order = np.lexsort((b, -scores, a))
-        return Neighbours(a[order], b[order], scores[order])
+        found = Neighbours(a[order], b[order], scores[order])
+        self._last_search = rows, among, found
+        return found
 
     def share_wording(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
         """A quick filter for the pairs on which `compare` can have something to say."""
@@ -105,9 +106,9 @@ class Space:
     def compare(self, a: int, b: int) -> Comparison:
         return compare(self._reading(a), self._reading(b))
 
-    def ruled_scores(self, a: Indices, b: Indices, scores: Scores | None = None) -> Scores:
+    def ruled_scores(self, a: Indices, b: Indices) -> Scores:
         """Pair scores with the wording rules applied: 1 for a copy, 0 across a change of meaning."""
-        scores = self.scores(a, b) if scores is None else scores.copy()
+        scores = self.scores(a, b)
         for pair in np.flatnonzero(self.share_wording(a, b)):
             is_copy, change = self.compare(a[pair], b[pair])
             if is_copy or change:
@@ -129,11 +130,6 @@ class Space:
     def _read(self, row: int) -> Reading:
         return read(text_of(self.cards[row]))
 
-    def _similarity(self, a: Indices, b: Indices) -> Scores:
-        meaning = _cosines(self.vectors, a, b)
-        # Where the embeddings are sure, different words (or another language) do not count against a pair.
-        return meaning + np.maximum(_cosines(self.terms.whole, a, b), meaning**3)
-
     def _nearest(self, rows: Indices, among: Indices) -> tuple[Indices, Indices]:
         if not (len(rows) and len(among)):
             return rows[:0], among[:0]
@@ -141,6 +137,17 @@ class Space:
         a, b = np.broadcast_to(rows[:, None], found.shape), among[found]
         wanted = (found >= 0) & (a != b)
         return a[wanted], b[wanted]
+
+
+def _without_topic(vectors: Vectors) -> Vectors:
+    """What the whole list shares is its topic, and a shared topic is not overlap.
+
+    A short list shows less of its topic. A list that is more alike than a topic explains really does repeat itself.
+    """
+    count, total = len(vectors), vectors.sum(axis=0)
+    mean_cosine = (total @ total - count) / max(count * (count - 1), 1)
+    removed = float(np.interp(mean_cosine, _MORE_THAN_A_TOPIC, (_TOPIC_REMOVED, 0)))
+    return unit(vectors - removed * total / (count + 2))
 
 
 def _cosines(matrix: Any, a: Indices, b: Indices) -> Scores:

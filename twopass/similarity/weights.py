@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from pydantic import BaseModel
 
-FEATURES = ("similarity", "shortfall", "heading", "brevity", "few_items", "claims")
+FEATURES = ("similarity", "heading_words", "heading_meaning", "claims", "brevity")
 
 
 class Weights(BaseModel):

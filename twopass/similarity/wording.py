@@ -11,8 +11,9 @@ from twopass.similarity.words import is_unspaced
 
 Change = Literal["negation", "number", "unit", "name", "direction", "role", "word"]
 
-_NEARLY_THE_SAME = 0.7
-_MOST_CHANGED_WORDS = 40
+# Beyond these the two were written separately, and true duplicates differ in numbers and negations all the time.
+_MOST_CHANGED_SHARE, _MOST_CHANGED_WORDS = 0.3, 6
+_MOST_TYPOS = 10
 
 
 class Comparison(NamedTuple):
@@ -24,7 +25,7 @@ class Comparison(NamedTuple):
 
 def compare(one: Reading, other: Reading) -> Comparison:
     only_one, only_other = set(one.content.keys() - other.content), set(other.content.keys() - one.content)
-    if max(len(only_one), len(only_other)) > _MOST_CHANGED_WORDS:
+    if max(len(only_one), len(only_other)) > _MOST_CHANGED_WORDS + _MOST_TYPOS:
         return Comparison()
     if "".join(one.content.values()) == "".join(other.content.values()):  # "health care" and "healthcare"
         only_one, only_other = set(), set()
@@ -44,7 +45,7 @@ def compare(one: Reading, other: Reading) -> Comparison:
     cross_out(is_slip)
     changed, total = len(only_one) + len(only_other), len(one.content) + len(other.content)
     is_small_edit = _is_small_edit(only_one, only_other, min(len(one.content), len(other.content)))
-    if changed > (1 - _NEARLY_THE_SAME) * total and not is_small_edit:
+    if changed > min(_MOST_CHANGED_SHARE * total, _MOST_CHANGED_WORDS) and not is_small_edit:
         return Comparison()
     if change := _change(one, other, only_one, only_other):
         return Comparison(change=change)
@@ -61,7 +62,7 @@ def _is_small_edit(only_one: Collection[str], only_other: Collection[str], short
 
 
 def _change(one: Reading, other: Reading, only_one: set[str], only_other: set[str]) -> Change | None:
-    if _negations_differ(one, other):
+    if _negations_differ(one, other, len(only_one) + len(only_other)):
         return "negation"
     lost, gained = one.numbers - other.numbers, other.numbers - one.numbers
     if (lost and gained) or ((lost or gained) and len(only_one) + len(only_other) <= 1):
@@ -82,9 +83,10 @@ def _can_oppose(a: str, b: str, one: Reading, other: Reading) -> bool:
     return not (a in one.grammar and b in other.grammar) or one.content.keys() == other.content.keys()
 
 
-def _negations_differ(one: Reading, other: Reading) -> bool:
+def _negations_differ(one: Reading, other: Reading, changed_words: int) -> bool:
     if len(one.negated) != len(other.negated):
-        return True
+        # "No I/O and no writes" may be reworded with one negation or two.
+        return not (one.negated and other.negated) or changed_words <= 2
     shared = one.content.keys() & other.content.keys()
     has_moved = (set(one.negated) - set(other.negated)) & shared and (set(other.negated) - set(one.negated)) & shared
     return bool(has_moved)

@@ -1,0 +1,145 @@
+import json
+
+import numpy as np
+import pytest
+from langchain_core.embeddings import Embeddings
+
+from tests.support.data import DISTINCT, ROOT
+from twopass import deduplicate
+from twopass.similarity.wordllama import WordLlamaEmbeddings
+
+PITFALLS = json.loads((ROOT / "tests" / "pitfalls.json").read_text(encoding="utf-8"))
+
+LONG = (
+    "The council will commission an independent survey of every bridge in the district, publish the findings, "
+    "and set aside money from the capital budget to {} the {} worst structures before the winter of {}."
+)
+APART = [
+    ("The cache is thread-safe", "The cache isn't thread-safe"),
+    ("Visitors may feed the deer", "Visitors may never feed the deer"),
+    ("The bridge is safe for lorries", "The bridge is unsafe for lorries"),
+    ("Fund the mobile library", "Stop funding the mobile library"),
+    ("Deploy with a staging check", "Deploy without a staging check"),
+    ("Tax income, not land", "Tax land, not income"),
+    ("Das Dach muss repariert werden", "Das Dach muss nicht repariert werden"),
+    ("盐会减缓钢铁生锈", "盐不会减缓钢铁生锈"),
+    ("Hire three night nurses", "Hire five night nurses"),
+    ("Set the gain to 1.5", "Set the gain to 15"),
+    ("Keep the store at -5 degrees", "Keep the store at 5 degrees"),
+    ("Move the service to Python 3.11", "Move the service to Python 3.12"),
+    ("Hire 3 nurses and 5 doctors", "Hire 5 nurses and 3 doctors"),
+    ("Raise the grant to 2 million", "Raise the grant to 2 billion"),
+    ("把租金涨幅限制在百分之三", "把租金涨幅限制在百分之八"),
+    ("Give 5 mg of the drug daily", "Give 5 g of the drug daily"),
+    ("Keep logs for 30 days", "Keep logs for 30 months"),
+    ("Limit the laser to 5 mW", "Limit the laser to 5 MW"),
+    ("Charge $20 for a permit", "Charge €20 for a permit"),
+    ("Alert when load > 90", "Alert when load < 90"),
+    ("Open a sales office in Austria", "Open a sales office in Australia"),
+    ("Open an embassy in Iran", "Open an embassy in Iraq"),
+    ("Assign the audit to Joan", "Assign the audit to John"),
+    ("Marta leads the audit", "Marty leads the audit"),
+    ("store sessions in redis", "store sessions in postgres"),
+    ("Add vitamin A to the flour", "Add vitamin D to the flour"),
+    ("Close the pool on Mondays", "Close the pool on Tuesdays"),
+    ("Hire the night manager", "Fire the night manager"),
+    ("Screen patients for hypertension", "Screen patients for hypotension"),
+    ("The employer pays the pension fee", "The employee pays the pension fee"),
+    ("Back up the files before the upgrade", "Back up the files after the upgrade"),
+    ("Turn the street lights on at midnight", "Turn the street lights off at midnight"),
+    ("Повысить плату за парковку", "Снизить плату за парковку"),
+    ("提高老城区的停车费", "降低老城区的停车费"),
+    ("Move the data from Oracle to Postgres", "Move the data from Postgres to Oracle"),
+    ("Teachers evaluate the school board", "The school board evaluates teachers"),
+    ("Tenants must pay landlords a deposit", "Landlords must pay tenants a deposit"),
+    ("Smoking causes stress", "Smoking is caused by stress"),
+    ("Replace diesel buses with electric buses", "Replace electric buses with diesel buses"),
+    ("调度器调用缓存", "缓存调用调度器"),
+    ("Mark the task 👍", "Mark the task 👎"),
+    ("扩建市中心的图书馆", "增加夜间公交班次"),
+    (LONG.format("repair", "ten", 2027), LONG.format("repair", "ten", 2029)),
+    (LONG.format("repair", "ten", 2027), LONG.format("demolish", "ten", 2027)),
+]
+TOGETHER = [
+    ("Extend the library opening hours", "Extend the libary opening hours"),
+    ("Hire a night nurse", "Hire a night nruse"),
+    ("Buy a second ambulance", "Buy a second ambulence"),
+    ("Open an office in London", "Open an office in Londno"),
+    ("Subsidise heat pumps", "Subsidize heat pumps"),
+    ("Fund rural health care", "Fund rural healthcare"),
+    ("On Sundays, open the pool", "Open the pool on Sundays"),
+    ("Serve tea and coffee at the library", "Serve coffee and tea at the library"),
+    ("Move the data from Oracle to Postgres", "Move the data to Postgres from Oracle"),
+    ("The scheduler calls the cache", "The cache is called by the scheduler"),
+    ("Close the pool if it rains", "If it rains, close the pool"),
+    ("Hire three night nurses", "Hire 3 night nurses"),
+    ("Plant 1,000 trees", "Plant 1000 trees"),
+    ("Cap rent increases at 3%", "Cap rent increases at 3 percent"),
+    ("Do not salt the roads", "Don't salt the roads"),
+    ("Buy a new fire engine for the town", "Purchase a new fire engine for the town"),
+    ("Ouvrir un café à la gare", "Ouvrir un cafe\u0301 a\u0300 la gare"),
+    ("Снизить плату за парковку", "снизить плату за парковку."),
+    (LONG.format("repair", "ten", 2027), LONG.format("fix", "ten", 2027)),
+]
+
+
+def groups_of(items, **arguments):
+    result = deduplicate(items, **arguments)
+    assert result.status == "ok"
+    return sorted(sorted(map(int, [survivor, *members])) for survivor, members in result.groups().items())
+
+
+@pytest.mark.parametrize("preset", ["ideas", "claims"])
+@pytest.mark.parametrize("pitfall", PITFALLS, ids=lambda pitfall: pitfall["kind"])
+def test_pitfalls(pitfall, preset):
+    assert groups_of(pitfall["items"], preset=preset) == pitfall["groups"]
+
+
+@pytest.mark.parametrize("pair", APART, ids=lambda pair: pair[1][:40])
+def test_a_small_change_of_meaning_keeps_items_apart(pair):
+    assert groups_of(pair) == groups_of([*pair, *DISTINCT]) == []
+
+
+@pytest.mark.parametrize("pair", TOGETHER, ids=lambda pair: pair[1][:40])
+def test_a_typo_or_a_reordering_does_not(pair):
+    assert groups_of(pair) == groups_of([*pair, *DISTINCT[:3]]) == [[0, 1]]
+
+
+def test_a_vague_item_does_not_bridge_two_that_differ():
+    items = ["Cap the yearly rent increases", "Cap yearly rent increases at 3%", "Cap yearly rent increases at 8%"]
+    assert not any({1, 2} <= set(group) for group in groups_of(items))
+
+
+def test_long_duplicates_may_differ_in_their_numbers():
+    one = "Bake all bread in a central kitchen and deliver it to the shops by van each morning, saving 15% on labour."
+    other = "One central kitchen supplies every shop with bread through morning van deliveries, and waste falls 30%."
+    assert groups_of([one, other, *DISTINCT]) == [[0, 1]]
+
+
+def test_the_claim_with_more_facts_survives():
+    claims = ["`close` flushes pending messages.", "`close` flushes pending messages and waits for handlers."]
+    result = deduplicate([*claims, *DISTINCT], preset="claims")
+    assert (result.decisions[0].absorbed_into, result.decisions[0].reason) == ("1", "subset")
+
+
+def test_justifications_say_what_was_seen():
+    decisions = deduplicate(["Cap rents at 3%", "Cap rents at 8%", "cap rents at 3%!"]).decisions
+    assert "a number differs" in decisions[1].justification
+    assert "same words" in decisions[2].justification
+    assert {decision.priority_source for decision in decisions[:2]} == {"heuristic"}
+
+
+class Bilingual(Embeddings):
+    """Knows one translation, and crowds every text into a narrow cone, as some real models do."""
+
+    def embed_documents(self, texts):
+        vectors = WordLlamaEmbeddings().encode([text.replace("修理港口围墙", DISTINCT[0]) for text in texts])
+        return np.hstack([vectors, np.full((len(texts), 1), 2.0)]).tolist()
+
+    def embed_query(self, text):
+        raise NotImplementedError
+
+
+def test_any_embeddings_can_replace_the_default():
+    items = [*DISTINCT[:3], "修理港口围墙"]
+    assert (groups_of(items), groups_of(items, embeddings=Bilingual())) == ([], [[0, 3]])
