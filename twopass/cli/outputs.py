@@ -53,7 +53,7 @@ class Outputs:
             raise InputError(
                 f"{error}; the result is {f'in {self.result}' if is_saved else 'on standard output'}"
             ) from None
-        click.echo(_json(result) if self.as_json else summary(result))
+        click.echo(_json(result) if self.as_json else summary(result).encode())
         if result.status != "ok":
             click.echo(f"twopass: {result.status}: {result.problem}", err=True)
         return int(result.status != "ok")

@@ -10,7 +10,9 @@ from twopass.files.reading import check_line_count
 NOTE = "twopass:"
 """Starts the note that a survivors file puts under a bullet. It is no part of the item."""
 
-_BULLET = re.compile(r"\s{0,3}([-+*]|\d{1,9}[.)])\s")
+_BULLET = re.compile(r"\s{0,3}([-+*•]|\d{1,9}[.)])\s")
+# As pasted from a web page. Markdown would join such a line to the bullet before it.
+_PASTED_BULLET = re.compile(r"^( *)(?:•[ \t\xa0]?|(?:[-+*]|\d+[.)])\xa0)", re.MULTILINE)
 _CHECKBOX = re.compile(r"\A\[[ xX]\]\s+")
 _MARKUP = re.compile(r"[\\<&]|\A(?:[>\[]|[-+*](?=\s|\Z)|#(?=#*(?:\s|\Z))|([-*_`~])(?=\1\1))")
 _NUMBERING = re.compile(r"\A(\d+)([.)](?:\s|\Z))")
@@ -29,7 +31,7 @@ def read_bullets(text: str, name: str, layout: Layout) -> list[str]:
     check_line_count(text, name)
     bullets: list[list[str]] = []
     depth, is_quoted = 0, False
-    for token in MarkdownIt().disable("inline").parse(text):
+    for token in MarkdownIt().disable("inline").parse(_PASTED_BULLET.sub(r"\1- ", text)):
         if token.type.startswith("list_item"):
             depth += token.nesting
             if depth == token.nesting == 1:

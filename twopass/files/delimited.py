@@ -12,6 +12,8 @@ from twopass.files.layout import Layout
 from twopass.files.reading import MAX_BYTES, check_line_count
 
 _DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"
+_LABEL_WORDS = 3
 _SAMPLE_CHARS = 20_000
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
@@ -20,7 +22,7 @@ def read_rows(text: str, name: str, layout: Layout, *, is_tsv: bool) -> list[Row
     check_line_count(text, name)
     if hint := _EXCEL_HINT.match(text):
         text = "\n" + text[hint.end() :]
-    delimiter = _stated(layout) or (hint and hint[1]) or ("\t" if is_tsv else _detect(text))
+    delimiter = _stated(layout) or (hint and hint[1]) or ("\t" if is_tsv else _detect(text, layout))
     try:
         return _rows(text, name, layout, delimiter=delimiter)
     except InputError:
@@ -31,14 +33,20 @@ def read_rows(text: str, name: str, layout: Layout, *, is_tsv: bool) -> list[Row
 
 
 def starts_with_header(text: str, layout: Layout) -> bool:
-    """Whether text of no stated format has a line of column names near its top."""
-    first, *others = text[:_SAMPLE_CHARS].strip().split("\n")[:TOP_ROWS]
+    """Whether text of no stated format has a line of several column names near its top."""
+    first, *others = _top_cells(text)
 
-    def names_in(line: str) -> int:
-        cells = re.split(f"[{_DELIMITERS}]", line.replace('"', ""))
-        return count_names(cells, layout) if len(cells) > 1 else 0
+    def names_in(cells: list[str]) -> int:
+        are_labels = len(cells) > 1 and all(len(cell.split()) <= _LABEL_WORDS for cell in cells)
+        return count_names(cells, layout) if are_labels else 0
 
-    return bool(others) and (names_in(first) > 0 or any(names_in(line) > 1 for line in others))
+    return bool(others) and (names_in(first) > 0 or any(names_in(cells) > 1 for cells in others))
+
+
+def _top_cells(text: str) -> list[list[str]]:
+    """The first lines, cut at every likely delimiter."""
+    lines = text[:_SAMPLE_CHARS].strip().replace('"', "").split("\n")[:TOP_ROWS]
+    return [re.split(f"[{_DELIMITERS}]", line) for line in lines]
 
 
 def _stated(layout: Layout) -> str | None:
@@ -48,9 +56,12 @@ def _stated(layout: Layout) -> str | None:
     return delimiter
 
 
-def _detect(text: str) -> str:
+def _detect(text: str, layout: Layout) -> str:
     from clevercsv import Detector
 
+    first = _top_cells(text)[0]
+    if len(first) == 1 and count_names(first, layout) and not starts_with_header(text, layout):
+        return _NO_DELIMITER  # with one column there is none to find, and a comma is part of the text
     sample = text[:_SAMPLE_CHARS]
     whole_lines = sample if len(text) <= _SAMPLE_CHARS else sample.rpartition("\n")[0] or sample
     with warnings.catch_warnings(action="ignore"):

@@ -89,8 +89,11 @@ def _is_all_labels(row: Row) -> bool:
 
 
 def _is_header(row: Row, rows: Sequence[Row]) -> bool:
+    """For a row with no familiar name: whether it is unlike the rows of items under it."""
     if len(row.filled) > 1 or len(rows) == 1:
-        return _is_all_labels(row)
+        is_numbered_like_items = all(re.search(r"\d", other.filled[0]) for other in (row, rows[-1]))
+        has_prose = any(len(cell.split()) > 4 and not cell.endswith(("?", ":")) for cell in row.filled)
+        return _is_all_labels(row) and not is_numbered_like_items and not has_prose
     # A single column gives no sign but length: one word, or a question, above phrases.
     words = median(len(other.filled[0].split()) for other in rows if other is not row)
     is_only_question = [other for other in rows if other.filled[0].endswith("?")] == [row]

@@ -28,7 +28,8 @@ def read_items(path: Path | str, layout: Layout | None = None) -> list[Any]:
     known = format_by_extension(path)
     # .txt says little: Excel saves tables under it, and people paste anything into it.
     stated = layout.format or (None if known == "lines" else known)
-    if stated == "xlsx" or data.startswith(_ZIP_MAGIC):
+    format = "xlsx" if data.startswith(_ZIP_MAGIC) else stated
+    if format == "xlsx":
         from twopass.files.workbooks import read_sheet  # openpyxl is slow to import, and brings numpy
 
         items: list[Any] = records_of(read_sheet(data, name, layout), name, layout)
@@ -36,10 +37,11 @@ def read_items(path: Path | str, layout: Layout | None = None) -> list[Any]:
         text = _unfenced(decode(data, layout.encoding, name, layout.flag("encoding")))
         if not text.strip():
             raise InputError(f"{name} is empty")
-        items = _parse(text, stated or _format_of(text, name, layout), name, layout)
+        format = format or _format_of(text, name, layout)
+        items = _parse(text, format, name, layout)
     if len(items) > MAX_ITEMS:
         raise InputError(f"{name} has more items than the limit of {MAX_ITEMS:,}")
-    return list(map(without_added_columns, items))
+    return [without_added_columns(item, is_delimited=format in ("csv", "tsv")) for item in items]
 
 
 def _parse(text: str, format: Format, name: str, layout: Layout) -> list[Any]:

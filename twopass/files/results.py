@@ -52,8 +52,10 @@ def _fault_in(result: Result) -> str | None:
         return "an item is neither a string nor an object"
     if len({*(d.id for d in result.decisions), *result.accepted}) != len(result.decisions) + len(result.accepted):
         return "an ID has two decisions"
+    if len(result.survivors) != sum(decision.survives for decision in result.decisions):
+        return "its survivors do not match its decisions; to overrule a result, use `twopass plan`"
     standing = {*(d.id for d in result.decisions if d.survives), *result.accepted}
     for decision in result.decisions:
         if decision.absorbed_into not in (standing if decision.decision == "absorb" else {None}):
-            return f"{decision.id!r} does not go into a survivor; to overrule a result, use `twopass plan`"
+            return f"{decision.id!r} does not go into a survivor"
     return None

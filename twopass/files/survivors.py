@@ -37,15 +37,12 @@ def write_survivors(result: Result, path: Path | str) -> None:
     write_atomically(path, gzip.compress(data) if str(path).lower().endswith(".gz") else data)
 
 
-def without_added_columns(item: Any) -> Any:
+def without_added_columns(item: Any, *, is_delimited: bool) -> Any:
     """An item of a survivors file as it was before it was written. Any other item is left alone."""
     if not isinstance(item, dict) or not any(canonical(name) in ADDED for name in item if "twopass" in name.lower()):
         return item
-    return {
-        unguarded(name): unguarded(value) if isinstance(value, str) else value
-        for name, value in item.items()
-        if canonical(name) not in ADDED
-    }
+    own = {name: value for name, value in item.items() if canonical(name) not in ADDED}
+    return {unguarded(name): unguarded(value) for name, value in own.items()} if is_delimited else own
 
 
 def _content(result: Result, format: Format) -> str | bytes:

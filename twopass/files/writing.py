@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from twopass.errors import InputError
+from twopass.files.reading import STDIN
 
 
 def write_atomically(path: Path | str, data: str | bytes) -> None:
@@ -72,7 +73,7 @@ def _real(path: Path | str) -> Path:
 def _identity(path: Path | str) -> object:
     """Equal for two names of one file, whether by a link of either kind or by a case-blind file system."""
     try:
-        status = Path(path).stat()
+        status = os.fstat(0) if str(path) == STDIN else Path(path).stat()
     except OSError:
         return _real(path)
     return status.st_dev, status.st_ino

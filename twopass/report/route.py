@@ -12,6 +12,7 @@ class Step(NamedTuple):
     calls: int
     errors: int
     input_tokens: int
+    """0 where the endpoint reported no usage."""
     output_tokens: int
     seconds: float
 

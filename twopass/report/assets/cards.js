@@ -82,7 +82,7 @@ class Cards {
 
   #item(group, number, tags, whys, controls) {
     const { id, heading, fields, byPerson, priorityByPerson } = this.edits.items[number];
-    const isEdited = this.edits.editsIn({ ...group, members: number === group.head ? [] : [number] }).includes(number);
+    const isEdited = this.edits.isEdited(group, number);
     const mark = isEdited ? tag("your edit", "person") : (byPerson || priorityByPerson) && tag("by a person", "person");
     const paragraphs = fields.map(([name, text]) =>
       element("p", { dir: "auto" }, fields.length > 1 && element("span", { className: "quiet" }, `${name}: `), text),

@@ -32,9 +32,12 @@ class Edits {
 
   swap(group, member) {
     const members = group.members.map((item) => (item === member ? group.head : item));
-    const isChosen = group.priority !== this.items[group.head].priority;
-    const kept = this.#alone(member, group);
-    this.#replace([group, [{ ...kept, members, priority: isChosen ? group.priority : kept.priority }]]);
+    const kept = { ...this.#alone(member, group), members };
+    // The group keeps its priority. Unless `apply` would hand it on anyway, the plan has to say so.
+    if (group.priority && group.priority !== (kept.priority ?? this.items[member].defaultPriority)) {
+      kept.priority = group.priority;
+    }
+    this.#replace([group, [kept]]);
   }
 
   rescue(group, member) {
@@ -59,9 +62,12 @@ class Edits {
     return item === group.head && (!was.isRemoved !== !group.isRemoved || was.isUnresolved !== group.isUnresolved);
   }
 
+  isEdited(group, item) {
+    return this.isOverruled(group, item) || (item === group.head && group.priority !== this.items[item].priority);
+  }
+
   editsIn(group) {
-    const isReranked = !group.isRemoved && group.priority !== this.items[group.head].priority;
-    return everyItemOf(group).filter((item) => this.isOverruled(group, item) || (item === group.head && isReranked));
+    return everyItemOf(group).filter((item) => this.isEdited(group, item));
   }
 
   plan() {

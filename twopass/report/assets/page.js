@@ -136,7 +136,7 @@ class Page {
       button.ariaPressed = button.value === this.#view;
     }
     const edited = this.#edits.groups.flatMap((group) => this.#edits.editsIn(group)).length;
-    byId("download").textContent = `Download plan${edited ? ` (${edited.toLocaleString()} changed)` : ""}`;
+    byId("download").textContent = `Download plan${edited ? ` (${edited.toLocaleString()})` : ""}`;
     byId("undo").disabled = !this.#edits.canUndo;
     const matching = this.#words.length ? `Groups that match: ${listed.toLocaleString()}` : "";
     byId("status").textContent = listed ? matching : "Nothing to show.";

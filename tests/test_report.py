@@ -1,0 +1,50 @@
+"""The page as a file, and the notebook's table. test_report_browser.py uses the page."""
+
+import re
+from html.parser import HTMLParser
+
+from tests.fixtures import FORMAT_1, HOSTILE
+from tests.support.scripted import Scripted
+from twopass import deduplicate, load_result
+from twopass.report import report_of
+
+RESULT = load_result(FORMAT_1)
+
+
+def tags_in(html):
+    parser, tags = HTMLParser(), []
+    parser.handle_starttag = lambda tag, _: tags.append(tag)
+    parser.feed(html)
+    return tags
+
+
+def test_the_page_refers_to_nothing_outside_itself(cli, tmp_path):
+    assert cli("report", FORMAT_1, "-o", tmp_path / "page.html") == (0, "", "")
+    assert not re.search(r"\b(src|href)=|url\(|@import|https?:", (tmp_path / "page.html").read_text())
+
+
+def test_the_overview_has_the_band_the_route_and_the_tokens():
+    text = " ".join(re.sub("<[^>]*>", " ", report_of(RESULT)).split())
+    repairs = [call for call in RESULT.calls if call.node == "repair"]
+    assert "45% is within the band" in text
+    assert " ".join(RESULT.route) in text
+    assert f"repair ×2 2 0 {sum(call.input_tokens for call in repairs):,}" in text
+
+
+def test_hostile_text_adds_no_element():
+    items = [{"id": text, "text": text} for text in HOSTILE]
+    result = deduplicate(items, " ".join(HOSTILE), model=Scripted(then="{}"), similarity_checks=False)
+    page, table = tags_in(report_of(result)), tags_in(result._repr_html_())
+    assert (page.count("script"), page.count("img")) == (2, 0)
+    assert not {"script", "img"} & set(table)
+
+
+def test_a_notebook_shows_every_kind_of_outcome():
+    html = RESULT._repr_html_()
+    assert all(text in html for text in ("5 of 11 survive", "unresolved", "removed", "accepted", "Forgive fines"))
+
+
+def test_a_notebook_shows_only_the_start_of_a_long_result():
+    result = deduplicate([f"Item {n}" for n in range(55)], model=Scripted(), similarity_checks=False, band="off")
+    assert tags_in(result._repr_html_()).count("tr") == 51
+    assert "And 5 more" in result._repr_html_()
