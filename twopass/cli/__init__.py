@@ -4,8 +4,10 @@ import sys
 
 import click
 
+from twopass.cli.beliefs import beliefs
 from twopass.cli.dedup import dedup
 from twopass.cli.evaluate import evaluate
+from twopass.cli.review import apply, corrections, labels, plan, report
 from twopass.errors import InputError
 
 
@@ -17,6 +19,9 @@ def twopass() -> None:
 
 twopass.add_command(dedup)
 twopass.add_command(evaluate)
+twopass.add_command(beliefs)
+for command in (report, plan, apply, corrections, labels):
+    twopass.add_command(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
