@@ -55,12 +55,14 @@ RECORDS = {
     "hint.csv": "sep=|\n" + TSV.replace("\t", "|"),
     "empty-rows.csv": "\n" + CSV.replace("\nc,", "\n,\n  \nc,") + ",\n,\n",
     "title.csv": "Ideas for the town\n" + CSV,
+    "title-with-comma.csv": "Ideas, second draft\n" + CSV,
     "export-details.csv": "Name,Town ideas\nExported,2024-03-01\n\n" + CSV,
     "spaces.csv": CSV.replace("id,text", " id , text ").replace('a,"', 'a, "'),
     "last-column-empty.csv": CSV.replace("\n", ",\n"),
     "fenced.csv": f"```csv\n{CSV}```\n",
     "tabs.csv": TSV,
     "clean.tsv": TSV,
+    "commas.tsv": CSV,
     "from-excel.txt": TSV,
     "clean.json": JSON,
     "held.json": json.dumps({"count": 3, "errors": [], "data": {"ideas": ITEMS}}),
@@ -110,6 +112,14 @@ def test_prose_is_not_taken_for_another_format(read, first):
 
 def test_a_single_column_may_hold_unquoted_commas(read):
     assert read("a.csv", "Idea\nA bus, hourly\nA wall, soon\n") == [{"Idea": "A bus, hourly"}, {"Idea": "A wall, soon"}]
+
+
+def test_a_single_column_may_have_a_title(read):
+    assert read("a.csv", "Town ideas\nText\nA bus\nA wall\n") == [{"Text": "A bus"}, {"Text": "A wall"}]
+
+
+def test_an_item_that_reads_like_a_column_name_is_no_header(read):
+    assert len(read("a.csv", "Wish,Kind\nA logo,image\nA slogan,text\nA song,sound\n")) == 3
 
 
 def test_a_header_needs_no_familiar_name(read):

@@ -150,7 +150,7 @@ def test_ten_thousand_items_are_drawn_a_few_at_a_time_and_all_can_be_found(open_
     result = in_pairs([f"item-{number:05}" for number in range(10_000)])
     page = open_report(result)
     page.get_by_role("button", name="Show more").click()
-    assert page.locator("article").count() == 100
+    assert page.locator("article").count() == 50
     page.get_by_role("searchbox").fill("09999")
     click(page, "item-09999", "Rescue")
     assert len(downloaded(page, result).survivors) == 5001

@@ -22,7 +22,7 @@ def read_rows(text: str, name: str, layout: Layout, *, is_tsv: bool) -> list[Row
     check_line_count(text, name)
     if hint := _EXCEL_HINT.match(text):
         text = "\n" + text[hint.end() :]
-    delimiter = _stated(layout) or (hint and hint[1]) or ("\t" if is_tsv else _detect(text, layout))
+    delimiter = _stated(layout) or (hint and hint[1]) or ("\t" if is_tsv and "\t" in text else _detect(text, layout))
     try:
         return _rows(text, name, layout, delimiter=delimiter)
     except InputError:

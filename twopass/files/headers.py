@@ -49,12 +49,11 @@ def find_header(rows: Sequence[Row], name: str, layout: Layout) -> Row:
         raise InputError(f"{name} has nothing in row {layout.header_row}, which {flag} names")
 
     top = rows[:TOP_ROWS]
-    starts = list(_table_starts(top))
-    named = max(starts, key=lambda row: (count_names(row.filled, layout), _is_all_labels(row) and len(row.filled)))
+    named = max(top, key=lambda row: (count_names(row.filled, layout) * _is_all_labels(row), len(row.filled)))
     if count_names(named.filled, layout) and _is_all_labels(named) and _has_only_titles_above(named, top, layout):
         return named
     usual_extent = median_low(row.extent for row in top)
-    first = next((row for row in starts if row.extent >= usual_extent), top[0])
+    first = next((row for row in _table_starts(top) if row.extent >= usual_extent), top[0])
     if _has_only_titles_above(first, top, layout) and (count_names(first.filled, layout) or _is_header(first, top)):
         return first
     raise InputError(
@@ -73,15 +72,18 @@ def _table_starts(rows: Sequence[Row]) -> Iterator[Row]:
 
 
 def _has_only_titles_above(header: Row, rows: Sequence[Row], layout: Layout) -> bool:
+    """The more signs that this is the header, the more the skipped rows may look like items."""
     above = rows[: rows.index(header)]
-    widest = max((len(row.filled) for row in above), default=0)
-    names = count_names(header.filled, layout)
-    if names > 1:
+    if not above:
         return True
-    is_set_off = bool(above) and above[-1].number < header.number - 1
-    if names or is_set_off:
-        return widest < len(header.filled) + bool(names and is_set_off)
-    return widest < min(2, len(header.filled))
+    widest, width = max(len(row.filled) for row in above), len(header.filled)
+    is_set_off = above[-1].number < header.number - 1
+    match count_names(header.filled, layout):
+        case 0:
+            return widest < width and (is_set_off or widest == 1)
+        case 1:
+            return widest < width or (widest == width and is_set_off) or widest == len(above) == 1
+    return True
 
 
 def _is_all_labels(row: Row) -> bool:

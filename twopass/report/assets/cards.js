@@ -1,6 +1,7 @@
 // One card for each group. Item text only ever enters the page as text nodes.
 
-const MEMBERS_AT_ONCE = 10;
+const MEMBERS_AT_FIRST = 4;
+const MORE_MEMBERS = 25;
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -53,13 +54,13 @@ class Cards {
   }
 
   #members(group) {
-    const count = this.#membersShown.get(group.head) ?? MEMBERS_AT_ONCE;
+    const count = this.#membersShown.get(group.head) ?? MEMBERS_AT_FIRST;
     // In a long group, what the search found must not be among the hidden members.
     const members = [...group.members].sort((one, other) => this.page.matches(other) - this.page.matches(one));
     const list = element("div", { className: "members" }, ...members.slice(0, count).map((m) => this.#member(group, m)));
     if (members.length > count) {
       const onclick = () => {
-        this.#membersShown.set(group.head, count + 10 * MEMBERS_AT_ONCE);
+        this.#membersShown.set(group.head, count + MORE_MEMBERS);
         this.page.draw(members[count]);
       };
       list.append(element("button", { onclick }, `Show more (${(members.length - count).toLocaleString()} left)`));

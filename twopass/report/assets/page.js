@@ -1,6 +1,6 @@
 // Search, views, paging and the download.
 
-const CARDS_AT_ONCE = 50;
+const CARDS_AT_ONCE = 25;
 const CHOICES_AT_ONCE = 30;
 const SECTIONS = {
   merged: "Merges, least certain first",
