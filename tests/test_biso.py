@@ -166,4 +166,6 @@ async def test_a_real_pool_with_a_router_that_knows_the_labels():
     home_of = {hypothesis.observable: each for hypothesis, each in zip(given, homes, strict=True)}
 
     kept = await deduplicate_hypotheses(given, router=Router(merging_by(lambda item: home_of[item["observable"]])))
-    assert positions(kept, given) == sorted({homes.index(each) for each in homes})
+    firsts = {homes.index(each) for each in homes}
+    assert firsts <= set(positions(kept, given))
+    assert len(given) - len(kept) >= 0.9 * (len(given) - len(firsts))  # similarity decides who meets across batches

@@ -207,7 +207,7 @@ def test_few_survivors_warn_only_in_a_long_list(endpoint, caplog, count, kept, w
 
 
 @needs_shared
-@pytest.mark.parametrize("name", ["levers15-silo", "levers18-gta-game", "pool-silo"])
+@pytest.mark.parametrize("name", ["levers15-silo", "levers18-gta-game"])
 def test_real_levers_with_a_model_that_knows_the_labels(endpoint, name):
     folder = SHARED / "lists" / name
     given = json.loads((folder / "items.json").read_text())

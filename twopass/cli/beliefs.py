@@ -28,13 +28,20 @@ def beliefs() -> None:
 @beliefs.command()
 @_network
 @click.option("-o", "--output", type=_FILE, help="Save the plan here, and do not print it.")
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    default=0.8,
+    show_default=True,
+    help="With no model, the pair score that a merge needs.",
+)
 @setting_options(leave_out=_FIXED)
-def plan(network_file: Path, output: Path | None, **flags: Any) -> int:
+def plan(network_file: Path, output: Path | None, min_score: float, **flags: Any) -> int:
     """Write the KEEP/RETRACT plan that `reasons deduplicate --accept` applies."""
     from twopass.compat import beliefs
 
     check_outputs([output], [network_file])
-    planned = beliefs.plan(beliefs.Network.read(network_file), settings=settings_from(flags))
+    planned = beliefs.plan(beliefs.Network.read(network_file), min_score=min_score, settings=settings_from(flags))
     if output:
         write_atomically(output, beliefs.render_plan(planned))
         click.echo(

@@ -11,7 +11,8 @@ from langsmith import tracing_context
 from twopass.chat.threads import in_thread, wait_for
 from twopass.choices import Model, set_up
 from twopass.contradictions.inquiry import Inquiry
-from twopass.contradictions.report import Contradiction, Contradictions
+from twopass.contradictions.report import Contradictions
+from twopass.contradictions.wording import by_wording
 from twopass.graph.runs import caller_for, likeness_for
 from twopass.intake.fields import choose_fields
 from twopass.intake.items import as_list, read_cards, read_records
@@ -22,8 +23,6 @@ Pair = tuple[int, int]
 
 _RELATED = 0.25
 """The cosine, with the list's own topic taken out, from which two items speak of the same thing."""
-_OPPOSING = ("negation", "number", "unit", "direction")
-"""A changed name or word makes another claim, but seldom a rival one."""
 
 
 def find_contradictions(
@@ -68,7 +67,7 @@ async def afind_contradictions(
         with nullcontext() if settings.trace else tracing_context(enabled=False):
             found = await Inquiry(space, context, caller_for(setup.chat, settings), settings).run(related)
     else:
-        found = await in_thread(lambda: _by_wording(space, related))
+        found = await in_thread(lambda: by_wording(space, related))
     paired = {space.ids[row] for pair in related for row in pair}
     found.skipped = [item for item in space.ids if item not in paired]
     return found
@@ -81,12 +80,3 @@ def _related(space: Space) -> dict[Pair, float]:
     pairs = sorted({(min(pair), max(pair)) for pair in zip(rows.tolist(), others.tolist(), strict=True)})
     cosines = {(a, b): float(np.dot(space.vectors[a], space.vectors[b])) for a, b in pairs}
     return {pair: cosine for pair, cosine in cosines.items() if cosine >= _RELATED}
-
-
-def _by_wording(space: Space, related: Iterable[Pair]) -> Contradictions:
-    pairs = [
-        Contradiction(ids=(space.ids[a], space.ids[b]), justification=f"Worded alike, but a {change} differs.")
-        for a, b in related
-        if (change := space.compare(a, b).change) in _OPPOSING
-    ]
-    return Contradictions(pairs=pairs)

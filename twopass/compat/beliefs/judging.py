@@ -3,7 +3,7 @@
 from typing import Any
 
 AS_CLAIMS: dict[str, Any] = {
-    "id_field": "id",
+    "id_field": None,
     "text_fields": (),
     "preset": "claims",
     "band": "off",

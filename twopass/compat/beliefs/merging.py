@@ -42,8 +42,9 @@ class Merger:
         # A merge adds an edge from loser to survivor and removes none, so any part of a safe plan is safe too.
         self._rests_on = network.rests_on.copy()
 
-    def offer(self, merge: Merge) -> None:
-        if reason := self._objection(merge.loser, merge.survivor):
+    def offer(self, merge: Merge, doubt: str | None = None) -> None:
+        """`doubt` is the caller's own reason to refuse it."""
+        if reason := self._objection(merge.loser, merge.survivor) or doubt:
             self.refusals.append(Refusal(merge, reason))
         else:
             self.merges.append(merge)

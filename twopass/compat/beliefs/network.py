@@ -1,6 +1,6 @@
 """A network as `reasons export` writes it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -25,9 +25,9 @@ class Belief(BaseModel):
     justifications: list[Justification] = []
     metadata: dict[str, Any] | None = None
 
-    def references(self) -> Iterator[str]:
-        for justification in self.justifications:
-            yield from (*justification.antecedents, *justification.outlist)
+    @property
+    def references(self) -> list[str]:
+        return [name for each in self.justifications for name in (*each.antecedents, *each.outlist)]
 
 
 class _Nogood(BaseModel):
@@ -77,7 +77,8 @@ class Network:
     @cached_property
     def rests_on(self) -> "nx.DiGraph[str]":
         """An edge from each belief to each of its antecedents and outlist entries."""
-        return nx.DiGraph({name: list(belief.references()) for name, belief in self.beliefs.items()})
+        references: dict[str, Iterable[str]] = {name: belief.references for name, belief in self.beliefs.items()}
+        return nx.DiGraph(references)
 
     @cached_property
     def unsettled(self) -> set[str]:

@@ -1,10 +1,10 @@
 """From a network to the merges that are both judged right and safe."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+import networkx as nx
 import regex
 from langchain_core.embeddings import Embeddings
 
@@ -15,10 +15,14 @@ from twopass.compat.beliefs.judging import AS_CLAIMS
 from twopass.compat.beliefs.merging import Merge, Merger, Refusal
 from twopass.compat.beliefs.network import Network
 from twopass.contradictions import Contradictions, find_contradictions
+from twopass.judges.local import LocalJudge
 from twopass.models.result import Call, Result
 from twopass.models.settings import Settings
 
-_is_writable = regex.compile(r"[^\s`\p{Cc}]+").fullmatch
+MIN_SCORE = 0.8
+"""The beliefs of one network share so many words that below this most pairs have only a topic in common."""
+
+_is_writable = regex.compile(r"[^\s`\p{Cc}\p{Cs}]+").fullmatch
 """`reasons` reads an ID in a plan only up to its first backtick, and would retract some other belief."""
 
 
@@ -40,12 +44,17 @@ class Plan:
 def plan(
     network: Network,
     *,
+    min_score: float = MIN_SCORE,
     model: Model | None = None,
     settings: Settings | None = None,
     embeddings: Embeddings | None = None,
     **changes: Any,
 ) -> Plan:
-    """Find the duplicates among the IN beliefs. The arguments are those of `twopass.deduplicate`."""
+    """Find the duplicates among the IN beliefs.
+
+    With the local judge, a merge whose pair score is under `min_score` is only noted. The other arguments are those of
+    `twopass.deduplicate`.
+    """
     settings = Settings.of(settings, **changes | AS_CLAIMS)
     claims = [claim for claim in network.claims() if _is_writable(claim["id"])]
     ids = [claim["id"] for claim in claims]
@@ -62,22 +71,31 @@ def plan(
         prefer=sorted(ids, key=lambda belief: (network.dependents(belief), belief), reverse=True),
     )
 
-    merger, unchecked = Merger(network), set(contradictions.unchecked)
-    for merge in _judged_merges(result):
-        if unchecked & {merge.loser, merge.survivor}:
-            merger.refusals.append(Refusal(merge, "the two were not checked for a contradiction"))
-        else:
-            merger.offer(merge)
+    merger = Merger(network)
+    for decision in result.decisions:
+        if decision.absorbed_into is not None:
+            merge = Merge(decision.id, decision.absorbed_into, f"{decision.reason}: {decision.justification}")
+            score = decision.similarity if result.judge == LocalJudge.name else None
+            merger.offer(merge, _doubt(merge, network, contradictions, score, min_score))
     for stub in filter(network.is_in, filter(_is_writable, network.stubs)):
         if named := _belief_behind(stub, network):
             merger.offer(Merge(stub, merger.home(named), f"A stub for {named}."))
     return Plan(network, merger.merges, merger.refusals, contradictions, result)
 
 
-def _judged_merges(result: Result) -> Iterator[Merge]:
-    for decision in result.decisions:
-        if decision.absorbed_into is not None:
-            yield Merge(decision.id, decision.absorbed_into, f"{decision.reason}: {decision.justification}")
+def _doubt(
+    merge: Merge, network: Network, contradictions: Contradictions, score: float | None, min_score: float
+) -> str | None:
+    """Why the judge's word is not enough. `score` is None if the judge was a model."""
+    if merge.loser in contradictions.unchecked or merge.survivor in contradictions.unchecked:
+        return "the two were not checked for a contradiction"
+    if score is None or score == 1:
+        return None
+    if score < min_score:
+        return f"their pair score of {score:.2f} is under {min_score:g}"
+    if nx.has_path(network.rests_on, merge.loser, merge.survivor):
+        return "a conclusion echoes the words of what it rests on, and may well say more"
+    return None
 
 
 def _belief_behind(stub: str, network: Network) -> str | None:

@@ -46,12 +46,12 @@ class Screening:
 
 
 def screen(network: Network, proposals: Iterable[Any] | Mapping[str, str], **changes: Any) -> Screening:
-    """Compare proposals, each with an `id` and a `text`, with the OUT beliefs. `changes` go to `twopass.deduplicate`."""
+    """Compare proposals, each an `id` and a `text`, with the OUT beliefs. `changes` go to `twopass.deduplicate`."""
     listed = _checked(proposals)
     retracted = network.claims("OUT")
     # By position, since a proposal may reuse the ID of a retracted belief.
     texts, against = [proposal.text for proposal in listed], [claim["text"] for claim in retracted]
-    result = deduplicate(texts if against else [], against=against, **changes | AS_CLAIMS | {"id_field": None})
+    result = deduplicate(texts if against else [], against=against, **changes | AS_CLAIMS)
     by_meaning = dict(_by_meaning(result, listed, [claim["id"] for claim in retracted]))
 
     tokens = {belief: _tokens(belief) for belief in network.beliefs if not network.is_in(belief)}

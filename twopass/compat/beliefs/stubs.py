@@ -11,7 +11,7 @@ _POINTS = rf"""
 """
 _LEAD_IN = r"(?: (?:this|it|belief|claim|is|an?|already|fully|exact|near) [\s-] )*"
 _FILLER = r"(?P<filler> :? \s (?:the|an?|existing|accepted|beliefs?|nodes?|including) \b )*"
-_NAME = r"""(?: [`'"‘“] (?P<name>[^\s`'"’”]+) [`'"’”] | (?P<name>\w+(?:[-:.]\w+)*) )"""
+_NAME = r"""(?: (?P<quote>[`'"‘“]) (?P<name>[^\s`'"’”]+) [`'"’”] | (?P<name>\w+(?:[-:.]\w+)*) )"""
 _NAMES = rf"{_NAME} (?: (?:\s\([^)]*\))? (?: ,?\s(?:and|or)\s | ,\s ) {_NAME} )*"
 
 _FLAGS = regex.VERBOSE | regex.IGNORECASE
@@ -47,4 +47,5 @@ def _points_at_a_belief(pointer: regex.Match[str], known: Container[str]) -> boo
     stands_alone = not _GOES_ON.match(pointer["rest"])
     if name in known:
         return is_introduced or stands_alone  # not: Duplicates `x` and `y` are dropped
-    return "-" in name and stands_alone  # a belief that is gone, and not: Covered by existing tests
+    looks_like_an_id = "-" in name or bool(pointer["quote"])
+    return looks_like_an_id and stands_alone  # not: Covered by existing tests
