@@ -10,7 +10,7 @@ from langsmith import tracing_context
 
 from twopass.chat.threads import in_thread, wait_for
 from twopass.choices import Model, set_up
-from twopass.contradictions.inquiry import Inquiry
+from twopass.contradictions.inquiry import Inquiry, Pair
 from twopass.contradictions.report import Contradictions
 from twopass.contradictions.wording import by_wording
 from twopass.graph.runs import caller_for, likeness_for
@@ -18,8 +18,6 @@ from twopass.intake.fields import choose_fields
 from twopass.intake.items import as_list, read_cards, read_records
 from twopass.models.settings import Settings
 from twopass.similarity.space import Space
-
-Pair = tuple[int, int]
 
 _RELATED = 0.25
 """The cosine, with the list's own topic taken out, from which two items speak of the same thing."""
