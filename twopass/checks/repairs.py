@@ -19,7 +19,7 @@ def asks_for(
     for finding in doubts:
         for item, others in _comparisons(finding, ledger):
             concern = _concern(item, ledger)
-            removable = concern != "alike" and may_remove(item)
+            removable = concern in ("undecided", "removed") and may_remove(item)
             ask = asks.setdefault(item, Ask(id=item, compare_with=[], concern=concern, may_remove=removable))
             ask["compare_with"] += others
 

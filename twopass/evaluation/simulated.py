@@ -20,6 +20,7 @@ from twopass.models.cards import text_of
 from twopass.models.settings import Settings
 
 _LOOKALIKES = 3
+_RANK_WORDS = 8
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class SimulatedChat:
             answer = {"duplicate_groups": [members for members in groups.values() if len(members) > 1]}
         else:
             answer = self._twopass(prompt)
-        return Reply(json.dumps(answer, ensure_ascii=False))
+        return Reply(json.dumps(answer, ensure_ascii=False, separators=(",", ":")))
 
     def _twopass(self, prompt: str) -> dict[str, Any]:
         numbers = {self._by_line[line]: int(n) for n, line in re.findall(r'^(\d+) (["{].*)$', prompt, re.MULTILINE)}
@@ -69,7 +70,12 @@ class SimulatedChat:
         wanted = wanted or set(range(1, int(re.findall(r"from 1 to (\d+)", ending)[-1]) + 1))
         asked = [item for item, number in numbers.items() if number in wanted]
         if '\nFormat: {"rows":[{"item":1,"why"' in prompt:
-            return {"rows": [{"item": numbers[i], "why": self._why(i), "priority": self._priority(i)} for i in asked]}
+            return {
+                "rows": [
+                    {"item": numbers[i], "why": self._words(i, _RANK_WORDS), "priority": self._priority(i)}
+                    for i in asked
+                ]
+            }
 
         verdicts = self._verdicts(asked, list(numbers), prompt, may_remove="\nirrelevant: " in prompt)
         if '\nFormat: {"rows":[{"members"' in prompt:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
@@ -13,9 +14,11 @@ from twopass.models.result import Message
 from twopass.models.settings import Settings
 from twopass.resources import PROMPTS
 
-EXCERPT_CHARS = 400
+EXCERPT_CHARS = 260
 """Pass 2 sees this much of an item: enough to tell what it is, which is all that ranking needs."""
 
+_OPENING_CHARS = 600
+_SHORTEST_FRAGMENT = 150
 _CONCERNS = {
     "undecided": "has no verdict yet",
     "alike": "may overlap",
@@ -41,6 +44,8 @@ class Prompts:
         numbers = numbers_for(question)
         removals = "\n" + self._fill("removals") if any(ask.get("may_remove") for ask in question.asks) else ""
         is_repair = question.node == "repair"
+        if is_repair and all(ask["concern"] in ("alike", "merged") for ask in question.asks):
+            question = _with_opening_only(question)
         return self.messages(
             "repair" if is_repair else self._settings.strategy,
             question,
@@ -87,12 +92,21 @@ def item_tokens(card: Card, limit: int) -> int:
 
 
 def _shortened(fields: Mapping[str, str], limit: int) -> dict[str, str]:
-    """Short fields stay whole, and the long ones share what is left."""
+    """Short fields stay whole and the long ones share the rest, or leave it to the first if it would be scraps."""
     allowed = {}
     for done, name in enumerate(sorted(fields, key=lambda name: len(fields[name]))):
         allowed[name] = min(len(fields[name]), limit // (len(fields) - done))
         limit -= allowed[name]
-    return {name: text[: allowed[name]] + "…" * (allowed[name] < len(text)) for name, text in fields.items()}
+    first, *later = [name for name in fields if allowed[name] < len(fields[name])]
+    if allowed[first] < _SHORTEST_FRAGMENT:
+        allowed[first] += sum(allowed.pop(name) for name in later)
+    return {n: text[: allowed[n]] + "…" * (allowed[n] < len(text)) for n, text in fields.items() if n in allowed}
+
+
+def _with_opening_only(question: Question) -> Question:
+    """To compare two items again, it is enough to know what the list is about. Relevance needs the whole context."""
+    context = question.context.strip()
+    return replace(question, context=context[:_OPENING_CHARS] + "…" * (len(context) > _OPENING_CHARS))
 
 
 def _as_json(value: object) -> str:
