@@ -176,3 +176,9 @@ def test_langsmith_variables_alone_do_not_trace():
     with tracing_context(enabled=True):
         deduplicate(TEXTS, model=chat)
     assert set(seen) == {False}
+
+
+@pytest.mark.parametrize("value", ["5E-01", "2026-03-01T09:30:00Z", "3/1/2026 9:30 AM", "n/a", "TRUE", "12"])
+def test_a_column_of_numbers_or_dates_is_not_compared(value):
+    items = [{"idea": DISTINCT[0], "extra": value}, {"idea": DISTINCT[1], "extra": "7"}]
+    assert deduplicate(items).fields.text == ["idea"]

@@ -116,6 +116,18 @@ def test_long_duplicates_may_differ_in_their_numbers():
     assert groups_of([one, other, *DISTINCT]) == [[0, 1]]
 
 
+def test_words_dropped_at_different_places_are_no_replacement():
+    text = LONG.format("repair", "ten", 2027) + " Engineers will report progress to residents at public meetings."
+    assert groups_of([text.replace("independent ", ""), text.replace("public ", "")]) == [[0, 1]]
+    assert groups_of([text, text.replace("residents", "investors")]) == []
+
+
+def test_only_a_copy_has_a_similarity_of_1():
+    text = LONG.format("repair", "ten", 2027)
+    decisions = deduplicate([text, text.lower(), f"{text} Start soon.", *DISTINCT], survivor="first").decisions
+    assert decisions[1].similarity == 1 > decisions[2].similarity > 0.9
+
+
 def test_the_claim_with_more_facts_survives():
     claims = ["`close` flushes pending messages.", "`close` flushes pending messages and waits for handlers."]
     result = deduplicate([*claims, *DISTINCT], preset="claims")

@@ -218,3 +218,10 @@ def test_the_mechanism_strategy():
 
     result, chat = run(reply, strategy="mechanism")
     assert (fates(result)["b"], result.findings, "horizon" in chat.prompts[0]) == ("a", [], True)
+
+
+def test_an_item_that_a_person_protected_is_kept_without_asking_again():
+    model = Scripted(says({"Train": "irrelevant"}))
+    result = deduplicate(DISTINCT[:3], model=model, corrections={"never_remove": ["1"]})
+    assert (result.status, len(model.prompts)) == ("ok", 2)
+    assert (result.decisions[1].decision, result.decisions[1].source) == ("keep", "person")

@@ -8,7 +8,14 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 from langchain_core.rate_limiters import InMemoryRateLimiter
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential,
+    wait_random,
+)
 
 from twopass.chat.budget import Budget
 from twopass.chat.failures import classify
@@ -21,7 +28,7 @@ from twopass.models.questions import Halt
 from twopass.models.result import Call
 from twopass.models.settings import Settings
 
-_BACKOFF = wait_exponential_jitter(0.5, max=30, jitter=0.25)
+_BACKOFF = wait_exponential(multiplier=0.5, max=30) + wait_random(0, 0.25)
 _REJECTIONS_IN_A_ROW = 3
 _ERROR_CHARS = 600
 

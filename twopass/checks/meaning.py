@@ -53,9 +53,9 @@ def overlapping_survivors(ledger: Ledger, likeness: Likeness) -> Iterator[Doubt]
     for item in sorted(everyone, key=lambda item: (item not in ledger.fixed, likeness.places[item])):
         leaders.setdefault(likeness.cluster_of(item), item)
     pairs = [(item, leader) for item in standing if (leader := leaders[likeness.cluster_of(item)]) != item]
-    closest = likeness.closest(standing, everyone, 1)
-    close = [(item, other) for item, matches in closest.items() for other, score in matches if score >= ALIKE]
-    pairs += [pair for pair, score in zip(close, likeness.scores(close), strict=True) if score >= ALIKE]
+    closest, alike = likeness.closest(standing, everyone, 1), likeness.space.raised(ALIKE)
+    close = [(item, other) for item, matches in closest.items() for other, score in matches if score >= alike]
+    pairs += [pair for pair, score in zip(close, likeness.scores(close), strict=True) if score >= alike]
 
     seen = {frozenset(pair) for pair in ledger.keep_apart}
     for item, other in pairs:

@@ -16,7 +16,7 @@ from twopass.judges.replies import ReplyReader, justification
 from twopass.models.questions import Ask, Question
 from twopass.models.result import Call
 from twopass.models.settings import DEFAULT_BATCH_SIZE, Settings
-from twopass.similarity.batches import Capacity, _pack
+from twopass.similarity.batches import Capacity, pack
 from twopass.similarity.space import Neighbours, Space
 
 Pair = tuple[int, int]
@@ -52,7 +52,7 @@ class Inquiry:
     def _batches(self, pairs: Mapping[Pair, float]) -> list[list[int]]:
         rows, others = np.array(list(pairs), np.intp).reshape(-1, 2).T
         near = Neighbours(rows, others, np.array(list(pairs.values()), np.float32))
-        return _pack(np.union1d(rows, others).tolist(), near, self._capacity, self._tokens, leave_out_lone=True)
+        return pack(np.union1d(rows, others).tolist(), near, self._capacity, self._tokens, leave_out_lone=True)
 
     async def _ask(self, batch: list[int]) -> None:
         cards = {self._space.ids[row]: self._space.cards[row] for row in batch}

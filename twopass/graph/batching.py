@@ -7,7 +7,7 @@ from twopass.graph.runs import Run
 from twopass.intake.intake import Intake
 from twopass.judges.prompts import item_tokens
 from twopass.models.questions import Ask
-from twopass.similarity.batches import Capacity, similar_batches, stranger_batches
+from twopass.similarity.batches import Capacity, Meetings, similar_batches, stranger_batches
 
 _FIXED_AN_ITEM = 3
 _WORTH_MEETING = 0.02
@@ -38,12 +38,10 @@ class Batcher:
         return batches
 
     def cross_round(self, standing: Sequence[str], met: Iterable[Sequence[str]]) -> list[list[Ask]]:
-        batches_of: dict[int, set[int]] = {}
-        for number, batch in enumerate(met):
-            for item in batch:
-                batches_of.setdefault(self._space.row[item], set()).add(number)
+        meetings = Meetings(len(self._space.ids))
+        meetings.add(self._space.rows_of(batch).tolist() for batch in met)
         rows = self._space.rows_of(standing)
-        batches = stranger_batches(self._space, rows, batches_of, _WORTH_MEETING, self._capacity, self._tokens)
+        batches = stranger_batches(self._space, rows, meetings, _WORTH_MEETING, self._capacity, self._tokens)
         return self._as_asks(batches, may_remove=lambda _: False)
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:

@@ -13,6 +13,7 @@ from twopass.models.cards import length_of
 from twopass.models.findings import Doubt, doubt, key_of
 from twopass.models.result import Calibration, Call, Decision, Fields, Finding, Result, Status
 from twopass.models.verdicts import links, survives
+from twopass.review.corrections import corrections_in_force
 
 
 def finalize(state: State, runs: Runs) -> Update:
@@ -39,7 +40,7 @@ def finalize(state: State, runs: Runs) -> Update:
     )
     runs.forget(state["job"])
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
-    return {"result": result}
+    return {"result": result.model_copy(update={"corrections": corrections_in_force(intake, result)})}
 
 
 def _decisions(state: State, run: Run) -> Iterator[Decision]:
@@ -51,6 +52,7 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
         verdict = outcome[item]
         rank = state["ranks"].get(stand_in(item, intake)) if survives(verdict) else None
         why = verdict["justification"] or (rank and rank["justification"])
+        is_scored = item in pairs and verdict["source"] != "person"
         yield Decision(
             id=item,
             decision=verdict["decision"],
@@ -61,11 +63,14 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
             source=verdict["source"],
             priority_justification=rank["justification"] if rank else None,
             priority_source=rank["source"] if rank else None,
-            similarity=round(scores.get(pairs[item], 1), 3)
-            if item in pairs and verdict["source"] != "person"
-            else None,
+            similarity=_rounded_down(scores.get(pairs[item], 1)) if is_scored else None,
             into_accepted=item in pairs and verdict["absorbed_into"] not in outcome,
         )
+
+
+def _rounded_down(score: float) -> float:
+    """So that 1 means a copy."""
+    return int(score * 1000) / 1000
 
 
 def _findings(state: State, run: Run) -> list[Finding]:

@@ -17,6 +17,8 @@ from twopass.models.verdicts import Verdict, keep
 
 
 def validate_survivors(state: State, runs: Runs) -> Update:
+    rescued = _rescued(state)
+    state = {**state, "verdicts": state["verdicts"] | rescued}
     run, intake, ledger = runs.get(state["job"]), state["intake"], ledger_of(state)
     rounds_left = 0 if state["halts"] else run.settings.repair_rounds - state["repair_rounds"]
 
@@ -28,7 +30,8 @@ def validate_survivors(state: State, runs: Runs) -> Update:
             look = _calibrate(state, ledger, run) or None
         doubts += _semantic(state, ledger, run) + still_open(look or [], ledger)
 
-    update = {"findings": [*ledger.mended, *doubts], "second_look": look, "route": ["validate_survivors"]}
+    findings = [*ledger.mended, *doubts]
+    update = {"verdicts": rescued, "findings": findings, "second_look": look, "route": ["validate_survivors"]}
     if doubts and rounds_left > 0 and (asks := asks_for(doubts, ledger, runs.likeness(state), removable(run, intake))):
         return {**update, "asks": asks}
     outcome = _outcome(close(ledger, doubts), intake, run)
@@ -37,6 +40,13 @@ def validate_survivors(state: State, runs: Runs) -> Update:
 
 def after_validating(state: State) -> Literal["repair", "prioritize"]:
     return "repair" if state["asks"] else "prioritize"
+
+
+def _rescued(state: State) -> dict[str, Verdict]:
+    """Where the judge removes what a person protected, the person has already answered."""
+    removed = {fault["ids"][0] for fault in state["faults"] if fault["kind"] == "forbidden_removal"}
+    protected = removed.intersection(state["intake"]["never_remove"]) - state["verdicts"].keys()
+    return {item: keep("The judge would remove it, but a correction keeps it.", "person") for item in protected}
 
 
 def _structural(state: State, ledger: Ledger) -> list[Doubt]:

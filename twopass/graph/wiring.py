@@ -21,7 +21,6 @@ from twopass.graph.state import Output, State, Update
 from twopass.graph.validate_survivors import after_validating, validate_survivors
 from twopass.graph.workers import Task, judge_overlaps, judge_priorities
 from twopass.intake.intake import Input
-from twopass.review.corrections import corrections_in_force
 
 Graph = CompiledStateGraph[Any, None, Any, Any]
 
@@ -33,9 +32,8 @@ _LIMITS: dict[str, Any] = {"recursion_limit": 1_000, "max_concurrency": 100_000}
 def compile_graph(setup: Setup, checkpointer: Checkpointer = None, *, with_review: bool = False) -> Graph:
     runs = Runs(setup)
     graph: StateGraph[Any, None, Any, Any] = StateGraph(State, input_schema=Input, output_schema=Output)
-    for node in (prepare, resolve_overlaps, validate_survivors, repair, prioritize):
+    for node in (prepare, resolve_overlaps, validate_survivors, repair, prioritize, finalize):
         graph.add_node(node.__name__, partial(node, runs=runs))
-    graph.add_node("finalize", partial(_finalize, runs=runs))
     graph.add_node("judge_overlaps", _worker(judge_overlaps, runs))
     graph.add_node("judge_repairs", _worker(judge_overlaps, runs))
     graph.add_node("judge_priorities", _worker(judge_priorities, runs))
@@ -58,11 +56,6 @@ def compile_graph(setup: Setup, checkpointer: Checkpointer = None, *, with_revie
         graph.add_edge("finalize", "review")
     graph.add_edge("review" if with_review else "finalize", END)
     return graph.compile(checkpointer, name="twopass").with_config(**_LIMITS)
-
-
-def _finalize(state: State, runs: Runs) -> Update:
-    result = finalize(state, runs)["result"]
-    return {"result": result.model_copy(update={"corrections": corrections_in_force(state["intake"], result)})}
 
 
 def _worker(work: Callable[[Task, Runs], Coroutine[Any, Any, Update]], runs: Runs) -> RunnableLambda[Task, Update]:

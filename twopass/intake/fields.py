@@ -1,5 +1,6 @@
 """Which fields of the items are the ID, the heading and the compared text."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,13 @@ from twopass.models.result import Fields
 
 TEXT = "text"
 """The field under which an item that is a bare string is read."""
+
+_NOT_WORDS = re.compile(
+    r"""(?ix) true | false | null | none | nan | \#?n/?a
+    | [-+]?[\d.,]+ e[-+]?\d+                        # 5E-01
+    | [\d./-]+ [T\s] [\d:.+-]+ \s? (?:Z|UTC|[AP]M)?   # a date with a time
+    """
+)
 
 
 def canonical(name: str) -> str:
@@ -54,5 +62,9 @@ def _is_id(name: str) -> bool:
 def _text_fields(rows: list[dict[str, Any]], names: list[str], identifier: str | None) -> list[str]:
     others = [name for name in names if name != identifier and not _is_id(name)]
     # A CSV file gives numbers and dates as strings. They are no more text than they would be in JSON.
-    worded = [name for name in others if any(any(map(str.isalpha, text_in(row.get(name)))) for row in rows)]
+    worded = [name for name in others if any(_is_worded(text_in(row.get(name))) for row in rows)]
     return worded or others
+
+
+def _is_worded(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not _NOT_WORDS.fullmatch(text)

@@ -1,7 +1,7 @@
 """The judge that needs no key and no network. It answers from the list's clusters."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -38,13 +38,7 @@ class LocalJudge:
             item: self._absorption(item, into, score) for (item, into), score in zip(links, scores, strict=True)
         }
         kept = [item for item in asked if item not in verdicts]
-        leaders = Counter(into for _, into in links)
-        closest = self._likeness.closest([item for item in kept if item not in leaders], question.shown, 1)
-        for item in kept:
-            why = (
-                f"Stands for {leaders[item] + 1} similar items." if item in leaders else self._why_apart(item, closest)
-            )
-            verdicts[item] = keep(why)
+        verdicts |= {item: keep(why) for item, why in self._why_kept(kept, question.shown)}
         return list(verdicts.items())
 
     def _targets(self, question: Question) -> dict[str, str]:
@@ -68,19 +62,29 @@ class LocalJudge:
 
     def _absorption(self, item: str, into: str, score: float) -> Verdict:
         row, other = self._space.row[item], self._space.row[into]
-        if score == 1 and self._space.compare(row, other).is_copy:
+        if score == 1:
             return absorb(into, why="The same words, but for case, punctuation, order, small words or a typo.")
         reason: Reason = "subset" if self._space.should_yield(row, other) else "duplicate"
         shared = self._space.terms.shared(row, other)[:4]
         evidence = f"shared terms: {', '.join(shared)}" if shared else "close in meaning, with no word shared"
-        return absorb(into, reason, f"In one cluster, with a pair score of {score:.2f}; {evidence}.")
+        return absorb(into, reason, f"In one cluster, with a pair score of {min(score, 0.99):.2f}; {evidence}.")
 
-    def _why_apart(self, item: str, closest: dict[str, list[tuple[str, float]]]) -> str:
-        for other, score in closest[item]:
-            if score >= 0.1 and (change := self._space.compare(self._space.row[item], self._space.row[other]).change):
-                return f"Worded much like {other!r}, but a {change} differs."
-            return f"In no cluster with another item here; the closest scores {score:.2f}."
-        return "There is nothing to compare it with."
+    def _why_kept(self, kept: list[str], shown: Sequence[str]) -> Iterator[tuple[str, str]]:
+        likeness, space = self._likeness, self._space
+        sizes = {item: self._cluster_sizes[likeness.cluster_of(item)] for item in kept}
+        closest = likeness.closest([item for item in kept if sizes[item] == 1], shown, 1)
+        pairs = [(item, other) for item, matches in closest.items() for other, _ in matches]
+        ruled = dict(zip(pairs, likeness.scores(pairs), strict=True))
+        for item in kept:
+            if sizes[item] > 1:
+                yield item, f"Stands for a cluster of {sizes[item]} similar items."
+            elif not closest[item]:
+                yield item, "There is nothing to compare it with."
+            elif (match := closest[item][0])[1] >= 0.1 and ruled[item, match[0]] == 0:
+                change = space.compare(space.row[item], space.row[match[0]]).change
+                yield item, f"Worded much like {match[0]!r}, but a {change} differs."
+            else:
+                yield item, f"In no cluster with another item; the closest scores {match[1]:.2f}."
 
     def _ranks(self, question: Question) -> list[tuple[str, Rank]]:
         """A heuristic: what the list kept coming back to, and what is closest to the context, is primary."""

@@ -2,10 +2,11 @@
 
 import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from twopass.similarity.neighbours import Indices
 from twopass.similarity.space import Neighbours, Space
@@ -18,40 +19,55 @@ class Capacity(NamedTuple):
     tokens: float = math.inf
 
 
+class Meetings:
+    """Which rows have shared a batch."""
+
+    def __init__(self, rows: int) -> None:
+        self._rows = rows
+        self._rounds: list[Indices] = []
+
+    def add(self, batches: Iterable[list[int]]) -> None:
+        """A round gives each row one batch number, so a row that appears again starts another round."""
+        for number, batch in enumerate(batches):
+            if number == 0 or (self._rounds[-1][batch] >= 0).any():
+                self._rounds.append(-1 - np.arange(self._rows))
+            self._rounds[-1][batch] = number
+
+    def have_met(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
+        met = np.zeros(np.broadcast_shapes(a.shape, b.shape), bool)
+        for batch_of in self._rounds:
+            met |= batch_of[a] == batch_of[b]
+        return met
+
+
 def similar_batches(space: Space, rows: Indices, capacity: Capacity, tokens: Sequence[int] = ()) -> list[list[int]]:
     """`tokens` holds the size of every row of the space, if sizes matter."""
     members = rows.tolist()
     if len(rows) <= capacity.items and (not tokens or sum(tokens[row] for row in members) <= capacity.tokens):
         return [members] if members else []
-    return _pack(members, best_few(space.neighbours(rows, rows), _LINKS_AN_ITEM), capacity, tokens)
+    return pack(members, best_few(space.neighbours(rows, rows), _LINKS_AN_ITEM), capacity, tokens)
 
 
 def stranger_batches(
     space: Space,
     rows: Indices,
-    met: Mapping[int, set[int]],
+    met: Meetings,
     floor: float,
     capacity: Capacity,
     tokens: Sequence[int] = (),
 ) -> list[list[int]]:
-    """Batches that bring together neighbours who have not met. `met` holds the batches that each row was in."""
+    """Batches that bring together neighbours who have not met."""
     near = best_few(space.neighbours(rows, rows), _LINKS_AN_ITEM)
-    near = select(near, near.scores >= floor)
-    pairs = zip(near.rows.tolist(), near.others.tolist(), strict=True)
-    near = select(near, np.array([met.get(a, set()).isdisjoint(met.get(b, ())) for a, b in pairs], bool))
-    return _pack(np.union1d(near.rows, near.others).tolist(), near, capacity, tokens, leave_out_lone=True)
-
-
-def select(near: Neighbours, wanted: np.ndarray) -> Neighbours:
-    return Neighbours(near.rows[wanted], near.others[wanted], near.scores[wanted])
+    near = near.where((near.scores >= floor) & ~met.have_met(near.rows, near.others))
+    return pack(np.union1d(near.rows, near.others).tolist(), near, capacity, tokens, leave_out_lone=True)
 
 
 def best_few(near: Neighbours, count: int) -> Neighbours:
     place = np.arange(len(near.rows)) - np.searchsorted(near.rows, near.rows)
-    return select(near, place < count)
+    return near.where(place < count)
 
 
-def _pack(
+def pack(
     rows: list[int], near: Neighbours, capacity: Capacity, tokens: Sequence[int], *, leave_out_lone: bool = False
 ) -> list[list[int]]:
     """Join the closest pairs first while they fit, then deal the clumps out, largest first, to the emptiest batch."""

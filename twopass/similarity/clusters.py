@@ -1,18 +1,18 @@
 """Groups of likely duplicates: average linkage on pair scores, split again wherever the wording rules object."""
 
-from itertools import count
-
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from twopass.similarity.batches import Capacity, similar_batches, stranger_batches
+from twopass.similarity.batches import Capacity, Meetings, similar_batches, stranger_batches
 from twopass.similarity.neighbours import Indices
 from twopass.similarity.space import Scores, Space
 
 THRESHOLD = 0.3
 """The mean pair score at which two groups join."""
 
+_FLOOR = 0.1
+"""The least score between a member and its leader. Without it, a large group drifts."""
 _BLOCK = Capacity(items=200)
 _ROUNDS = 4
 _CLOSEST_CHECKED = 4
@@ -24,36 +24,36 @@ def find_clusters(space: Space) -> list[list[int]]:
     Scores are dense only inside a block. Each cluster's leader then meets its neighbours from other blocks.
     """
     clusters = {row: [row] for row in range(len(space.ids))}
-    met: dict[int, set[int]] = {row: set() for row in clusters}
-    block_numbers = count()
+    met = Meetings(len(clusters))
     blocks = similar_batches(space, np.array(list(clusters), np.intp), _BLOCK)
     for round_number in range(1, _ROUNDS + 1):
-        for block in blocks:
-            for leader, *others in _cluster_block(space, np.array(block), _have_met(block, met)):
-                for other in others:
-                    clusters[leader] += clusters.pop(other)
-            number = next(block_numbers)
-            for row in block:
-                met[row].add(number)
+        groups = [group for block in map(np.array, blocks) for group in _cluster_block(space, block, met)]
+        met.add(blocks)
+        _join(space, clusters, groups)
         if len(blocks) <= 1 or round_number == _ROUNDS:
             break
-        blocks = stranger_batches(space, np.array(list(clusters)), met, THRESHOLD, _BLOCK)
+        blocks = stranger_batches(space, np.array(list(clusters)), met, space.raised(THRESHOLD), _BLOCK)
     return list(clusters.values())
 
 
-def _have_met(block: list[int], met: dict[int, set[int]]) -> np.ndarray:
-    earlier = sorted(set().union(*(met[row] for row in block)))
-    was_in = np.zeros((len(block), len(earlier)), np.float32)
-    for place, row in enumerate(block):
-        was_in[place, np.searchsorted(earlier, list(met[row]))] = 1
-    return np.asarray(was_in @ was_in.T > 0)
+def _join(space: Space, clusters: dict[int, list[int]], groups: list[list[int]]) -> None:
+    """Merge the clusters whose leaders are in one group. Members that are far from the new leader stay behind."""
+    moves = [(leader, other) for leader, *others in groups for other in others]
+    followers = [(member, leader) for leader, other in moves for member in clusters[other][1:]]
+    scores = space.discounted(space.ruled_scores(*np.array(followers, np.intp).reshape(-1, 2).T))
+    too_far = {member for (member, _), score in zip(followers, scores, strict=True) if score < _FLOOR}
+    for leader, other in moves:
+        members = clusters.pop(other)
+        clusters[leader] += [member for member in members if member not in too_far]
+        clusters.update({member: [member] for member in members if member in too_far})
 
 
-def _cluster_block(space: Space, rows: Indices, have_met: np.ndarray) -> list[list[int]]:
+def _cluster_block(space: Space, rows: Indices, met: Meetings) -> list[list[int]]:
     if len(rows) < 2:
         return []
     column, row = rows[:, None], rows[None, :]
-    scores = np.where(have_met, 0, space.scores(column, row))
+    have_met = met.have_met(column, row)
+    scores = np.where(have_met, 0, space.discounted(space.scores(column, row)))
     np.fill_diagonal(scores, 0)
     share_wording = space.share_wording(column, row) & ~have_met
     np.fill_diagonal(share_wording, False)
@@ -92,7 +92,7 @@ def _split(
     space: Space, rows: Indices, scores: Scores, share_wording: np.ndarray, members: list[int]
 ) -> list[list[int]]:
     """Each member joins the closest subgroup in which neither the leader nor its own nearest members differ from it."""
-    if not share_wording[np.ix_(members, members)].any():
+    if scores[members[0], members[1:]].min() >= _FLOOR and not share_wording[np.ix_(members, members)].any():
         return [members]
 
     def closest(item: int, others: list[int]) -> list[int]:
@@ -105,7 +105,7 @@ def _split(
     for item in members:
         for leader in closest(item, list(groups)):
             group = groups[leader]
-            is_close = len(groups) == 1 or scores[item, group].mean() >= THRESHOLD
+            is_close = scores[item, leader] >= _FLOOR and (len(groups) == 1 or scores[item, group].mean() >= THRESHOLD)
             if is_close and not any(differs(item, other) for other in (leader, *closest(item, group[1:]))):
                 group.append(item)
                 break

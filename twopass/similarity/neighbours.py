@@ -8,14 +8,15 @@ from twopass.similarity.wordllama import Vectors
 
 Indices = NDArray[np.intp]
 
-_EXACT_UP_TO = 4_000
+_PAIRS_SEARCHED_EXACTLY = 3_000**2
+_FEW = 500
 _CELL_SIZE = 200
 _CELLS_SEARCHED = 6
 
 
 def nearest(queries: Vectors, among: Vectors, count: int) -> Indices:
     """For each query, the rows of `among` that are closest. -1 fills the places for which none was found."""
-    is_small = min(len(among), len(queries)) <= _EXACT_UP_TO
+    is_small = len(among) * len(queries) <= _PAIRS_SEARCHED_EXACTLY or min(len(among) / 4, len(queries)) <= _FEW
     index = faiss.IndexFlatIP(among.shape[1]) if is_small else _index_of_cells(among)
     index.add(among)
     return np.asarray(index.search(queries, min(count, len(among)))[1], np.intp)

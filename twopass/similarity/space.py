@@ -15,8 +15,9 @@ from twopass.similarity.neighbours import Indices, nearest
 from twopass.similarity.reading import Reading, read
 from twopass.similarity.terms import Terms
 from twopass.similarity.weights import Weights, shipped_weights
-from twopass.similarity.wording import Comparison, compare
+from twopass.similarity.wording import MOST_EDITED_WORDS, Comparison, compare
 from twopass.similarity.wordllama import Vectors, unit
+from twopass.similarity.words import Corpus
 
 Scores = NDArray[np.float32]
 
@@ -25,7 +26,9 @@ _HEADING_SHARE = 0.35
 _TOPIC_REMOVED = 0.75
 _MORE_THAN_A_TOPIC = (0.65, 0.8)
 _SHORT_TEXT, _LONG_TEXT = 8, 40
-_PAIRS_AT_ONCE = 20_000
+_HIGHEST_LOGIT = 15  # keeps a score of 1 for copies
+_FITTED_LENGTH = 100
+_PAIRS_AT_ONCE = 4_000
 
 
 class Neighbours(NamedTuple):
@@ -34,6 +37,9 @@ class Neighbours(NamedTuple):
     rows: Indices
     others: Indices
     scores: Scores
+
+    def where(self, wanted: np.ndarray) -> "Neighbours":
+        return Neighbours(self.rows[wanted], self.others[wanted], self.scores[wanted])
 
 
 class Space:
@@ -49,16 +55,19 @@ class Space:
         self.row = {item: row for row, item in enumerate(self.ids)}
         self.embed = embed
         self._weights = weights or shipped_weights()
+        self._crowding = max(len(cards) / _FITTED_LENGTH, 1)
         self._reading = lru_cache(maxsize=4096)(self._read)
+        self._comparison = lru_cache(maxsize=100_000)(lambda a, b: compare(self._reading(a), self._reading(b)))
 
-        headings, bodies = [heading_of(card) for card in cards], [body_of(card) for card in cards]
-        self.terms = Terms(headings, bodies)
+        texts = Corpus([*map(heading_of, cards), *map(body_of, cards)])
+        self.terms = Terms(texts)
         self._has_heading = np.diff(self.terms.heading.indptr) > 0
-        embedded = embed([*headings, *bodies])
+        self._word_counts = np.diff(self.terms.words.indptr)
+        embedded = embed(texts)
         in_heading, in_body = embedded[: len(cards)], embedded[len(cards) :]
         self.vectors = _without_topic(unit(_HEADING_SHARE * in_heading + in_body))
         self._heading_vectors = _without_topic(in_heading)
-        self._last_search: tuple[Indices, Indices, Neighbours] | None = None
+        self._searches: dict[bytes, tuple[Indices, Neighbours]] = {}
 
     def rows_of(self, ids: Sequence[str]) -> Indices:
         return np.array([self.row[item] for item in ids], np.intp)
@@ -83,28 +92,38 @@ class Space:
         """The fitted chance that a pair is a duplicate, before the wording rules have their say."""
         features = self.features(a, b)
         logit = self._weights.bias + sum(weight * features[name] for name, weight in self._weights.features.items())
-        return np.asarray(1 / (1 + np.exp(-logit)), np.float32)
+        return np.asarray(1 / (1 + np.exp(-np.minimum(logit, _HIGHEST_LOGIT))), np.float32)
+
+    def discounted(self, scores: Scores) -> Scores:
+        """Ten times the items offer each one ten times the look-alikes, so a long list needs stronger evidence."""
+        return np.asarray(scores / (scores + self._crowding * (1 - scores)), np.float32)
+
+    def raised(self, score: float) -> float:
+        """The score that `discounted` turns into this one."""
+        return score / (score + (1 - score) / self._crowding)
 
     def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
-        """Successive checks ask about the same survivors, so the last search is kept."""
-        last = self._last_search
-        if last and np.array_equal(rows, last[0]) and np.array_equal(among, last[1]):
-            return last[2]
+        """Successive steps search among the same items, so an earlier search is reused if it covers these rows."""
+        key = np.sort(among).tobytes()
+        if key in self._searches:
+            searched, found = self._searches[key]
+            if np.isin(rows, searched).all():
+                return found.where(np.isin(found.rows, rows))
         a, b = self._nearest(rows, among)
         scores = self.scores(a, b)
-        order = np.lexsort((b, -scores, a))
-        found = Neighbours(a[order], b[order], scores[order])
-        self._last_search = rows, among, found
+        found = Neighbours(a, b, scores).where(np.lexsort((b, -scores, a)))
+        self._searches[key] = rows, found
         return found
 
     def share_wording(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
         """A quick filter for the pairs on which `compare` can have something to say."""
-        sizes, other_sizes = self.terms.sizes[a], self.terms.sizes[b]
-        shared = _cosines(self.terms.present, a, b)
-        return np.asarray((4 * shared >= sizes + other_sizes) | (np.maximum(sizes, other_sizes) <= _SHORT_TEXT))
+        sizes, other_sizes = self._word_counts[a], self._word_counts[b]
+        changed = sizes + other_sizes - 2 * _cosines(self.terms.words, a, b)
+        is_short = np.maximum(sizes, other_sizes) <= _SHORT_TEXT
+        return np.asarray(is_short | (changed <= np.minimum((sizes + other_sizes) / 2, MOST_EDITED_WORDS)))
 
     def compare(self, a: int, b: int) -> Comparison:
-        return compare(self._reading(a), self._reading(b))
+        return self._comparison(min(a, b), max(a, b))
 
     def ruled_scores(self, a: Indices, b: Indices) -> Scores:
         """Pair scores with the wording rules applied: 1 for a copy, 0 across a change of meaning."""

@@ -1,25 +1,27 @@
 """Word statistics: TF-IDF over the stems of one list."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import sparse
 
 from twopass.similarity.english import STOP_WORDS
-from twopass.similarity.words import count_words, stem, words_in
+from twopass.similarity.words import Corpus, is_unspaced, stem, tally
 
 _HEADING_WEIGHT = 3
 
 
 class Terms:
-    def __init__(self, headings: Sequence[str], bodies: Sequence[str]) -> None:
-        self._spellings: dict[str, str] = {}
-        counts, self._stems = count_words([*headings, *bodies], self._stems_in)
-        self._in_heading, in_body = counts[: len(headings)], counts[len(headings) :]
+    def __init__(self, texts: Corpus) -> None:
+        """`texts` holds every item's heading, and then every item's body."""
+        by_word, words = texts.word_counts
+        by_stem, self._stems = tally([] if word in STOP_WORDS else [stem(word)] for word in words)
+        self._spellings = {stem(word): word for word in reversed(words) if word not in STOP_WORDS}
+        counts, items = by_word @ by_stem, len(texts) // 2
+        self._in_heading, in_body = counts[:items], counts[items:]
         self.whole = _tf_idf(_HEADING_WEIGHT * self._in_heading + in_body)
         self.heading = _tf_idf(self._in_heading)
-        self.present = (self.whole > 0).astype(np.float32)
         self.sizes = np.diff(self.whole.indptr)
+        self.words = (self.whole[:, np.flatnonzero(list(map(_is_word, self._stems)))] > 0).astype(np.float32)
+        """Which words each item has, counted as the wording rules count them."""
 
     def of(self, row: int) -> set[int]:
         return _columns(self.whole, row)
@@ -34,12 +36,10 @@ class Terms:
         in_other = self.of(other)
         return [self._spellings[self._stems[column]] for column in by_weight.tolist() if column in in_other]
 
-    def _stems_in(self, chunk: str) -> list[str]:
-        words = [word for word in words_in(chunk) if word not in STOP_WORDS]
-        stems = [stem(word) for word in words]
-        for root, word in zip(stems, words, strict=True):
-            self._spellings.setdefault(root, word)
-        return stems
+
+def _is_word(term: str) -> bool:
+    """Not a number, and not a pair of characters."""
+    return not term[-1:].isdecimal() and not (len(term) == 2 and is_unspaced(term))
 
 
 def _columns(matrix: sparse.csr_array, row: int) -> set[int]:

@@ -1,5 +1,7 @@
 """When two different words are a typo, a synonym or an opposite of each other."""
 
+from functools import lru_cache
+
 from rapidfuzz.distance import OSA
 
 from twopass.similarity import english
@@ -25,6 +27,7 @@ def is_typo(one: str, other: str, *, of_name: bool) -> bool:
     return longest >= (6 if len(one) == len(other) else 5)
 
 
+@lru_cache(maxsize=50_000)
 def are_opposite(one: str, other: str) -> bool:
     for a, b in ((one, other), (other, one)):
         if any(stem(a) in left and stem(b) in right for left, right in _OPPOSITES):
@@ -36,6 +39,7 @@ def are_opposite(one: str, other: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=50_000)
 def are_synonyms(one: str, other: str) -> bool:
     if not (one.isalpha() and other.isalpha()):
         return False

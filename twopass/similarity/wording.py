@@ -1,7 +1,7 @@
 """Rules for two texts that are worded nearly the same, where embeddings see no difference."""
 
 from collections.abc import Callable, Collection
-from itertools import product
+from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
 from twopass.similarity.reading import Reading
@@ -13,7 +13,9 @@ Change = Literal["negation", "number", "unit", "name", "direction", "role", "wor
 
 # Beyond these the two were written separately, and true duplicates differ in numbers and negations all the time.
 _MOST_CHANGED_SHARE, _MOST_CHANGED_WORDS = 0.3, 6
-_MOST_TYPOS = 10
+_MOST_TYPOS = 4
+_SHORT_TEXT = 20
+MOST_EDITED_WORDS = _MOST_CHANGED_WORDS + 2 * _MOST_TYPOS
 
 
 class Comparison(NamedTuple):
@@ -25,7 +27,7 @@ class Comparison(NamedTuple):
 
 def compare(one: Reading, other: Reading) -> Comparison:
     only_one, only_other = set(one.content.keys() - other.content), set(other.content.keys() - one.content)
-    if max(len(only_one), len(only_other)) > _MOST_CHANGED_WORDS + _MOST_TYPOS:
+    if len(only_one) + len(only_other) > MOST_EDITED_WORDS:
         return Comparison()
     if "".join(one.content.values()) == "".join(other.content.values()):  # "health care" and "healthcare"
         only_one, only_other = set(), set()
@@ -50,7 +52,7 @@ def compare(one: Reading, other: Reading) -> Comparison:
     if change := _change(one, other, only_one, only_other):
         return Comparison(change=change)
     cross_out(lambda a, b: are_synonyms(one.content[a], other.content[b]))
-    if is_small_edit and only_one and only_other:
+    if is_small_edit and _is_replacement(one, other, only_one, only_other):
         return Comparison(change="word")
     return Comparison(is_copy=changed == 0)
 
@@ -59,6 +61,18 @@ def _is_small_edit(only_one: Collection[str], only_other: Collection[str], short
     """A word or two differ, and at least half of the shorter text is shared."""
     fewer, more = sorted(sum(0.5 if is_unspaced(word) else 1 for word in side) for side in (only_one, only_other))
     return fewer <= 2 and more <= 3 and 2 * min(len(only_one), len(only_other)) <= shortest
+
+
+def _is_replacement(one: Reading, other: Reading, only_one: set[str], only_other: set[str]) -> bool:
+    """In a long text, a word dropped here and another added there is no replacement: they must share a neighbour."""
+    if min(len(one.content), len(other.content)) <= _SHORT_TEXT:
+        return bool(only_one and only_other)
+    return not _neighbours(one, only_one).isdisjoint(_neighbours(other, only_other))
+
+
+def _neighbours(reading: Reading, roots: set[str]) -> set[tuple[str, str]]:
+    pairs = list(pairwise(["", *reading.sequence, ""]))
+    return {("after", a) for a, b in pairs if b in roots} | {("before", b) for a, b in pairs if a in roots}
 
 
 def _change(one: Reading, other: Reading, only_one: set[str], only_other: set[str]) -> Change | None:

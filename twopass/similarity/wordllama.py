@@ -2,17 +2,19 @@
 
 import zlib
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import distribution
+from itertools import chain
 
 import numpy as np
 import regex
 from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
+from scipy import sparse
 from tokenizers import Tokenizer
 
-from twopass.similarity.words import count_words, words_in
+from twopass.similarity.words import Corpus
 
 Vectors = NDArray[np.float32]
 
@@ -32,8 +34,8 @@ class WordLlamaEmbeddings(Embeddings):
     """A text is the sum of its words, so each distinct word is tokenized only once."""
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        counts, words = count_words(texts, words_in)
-        return unit(counts @ np.stack([_word_vector(word) for word in words]))
+        counts, words = (texts if isinstance(texts, Corpus) else Corpus(texts)).word_counts
+        return unit(counts @ _word_vectors(words))
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return [row.tolist() for row in self.encode(texts)]
@@ -51,13 +53,18 @@ def is_common_word(word: str) -> bool:
 
 
 def word_similarity(one: str, other: str) -> float:
-    return float(unit(_word_vector(one)) @ unit(_word_vector(other)))
+    return float(np.vecdot(*unit(_word_vectors([one, other]))))
 
 
-@lru_cache(maxsize=20_000)
-def _word_vector(word: str) -> Vectors:
+def _word_vectors(words: list[str]) -> Vectors:
     table, tokenizer = load_table()
-    if _is_foreign(word):
-        # The table is English, and finds all Chinese alike. A random direction makes a word match only itself.
-        return np.random.default_rng(zlib.crc32(word.encode())).standard_normal(table.shape[1:], np.float32)
-    return np.asarray(table[tokenizer.encode(word, add_special_tokens=False).ids].sum(axis=0))
+    pieces = [encoding.ids for encoding in tokenizer.encode_batch_fast(words, add_special_tokens=False)]
+    columns, starts = np.fromiter(chain.from_iterable(pieces), np.int32), np.cumsum([0, *map(len, pieces)])
+    vectors: Vectors = (
+        sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(words), len(table))) @ table
+    )
+    for row, word in enumerate(words):
+        if not word.isascii() and _is_foreign(word):
+            # The table is English, and finds all Chinese alike. A random direction makes a word match only itself.
+            vectors[row] = np.random.default_rng(zlib.crc32(word.encode())).standard_normal(table.shape[1], np.float32)
+    return vectors

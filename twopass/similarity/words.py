@@ -2,8 +2,8 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from itertools import count, pairwise
 
 import numpy as np
@@ -35,6 +35,8 @@ def words_in(chunk: str) -> list[str]:
     """The words in a run of text without spaces. In Chinese and its like, pairs of characters stand for words."""
     if chunk.isascii() and chunk.isalpha():
         return [chunk]
+    if chunk.isascii() and chunk[-1] in SEPARATORS and chunk[:-1].isalpha():
+        return [chunk[:-1]]
     words = [token for token in tokens_in(chunk) if token not in SEPARATORS]
     return (
         words if chunk.isascii() else words + [a + b for a, b in pairwise(words) if is_unspaced(a) and is_unspaced(b)]
@@ -58,8 +60,12 @@ def tally(rows: Iterable[Iterable[str]]) -> tuple[sparse.csr_array, list[str]]:
     return sparse.csr_array(data, shape=(len(starts) - 1, max(len(columns), 1))), list(columns) or [""]
 
 
-def count_words(texts: Sequence[str], split: Callable[[str], list[str]]) -> tuple[sparse.csr_array, list[str]]:
-    """A text-by-word matrix. `split` runs once for each distinct chunk, not once for each occurrence."""
-    by_chunk, chunks = tally(text.lower().split() for text in texts)
-    by_word, words = tally(map(split, chunks))
-    return by_chunk @ by_word, words
+class Corpus(tuple[str, ...]):
+    """Texts whose words are counted once, however many readers need them."""
+
+    @cached_property
+    def word_counts(self) -> tuple[sparse.csr_array, list[str]]:
+        """A text-by-word matrix, and its words. Each distinct chunk is split once, not at each occurrence."""
+        by_chunk, chunks = tally(text.lower().split() for text in self)
+        by_word, words = tally(map(words_in, chunks))
+        return by_chunk @ by_word, words
