@@ -1,6 +1,8 @@
 """`twopass eval`."""
 
 import asyncio
+import math
+import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import count
@@ -22,14 +24,21 @@ if TYPE_CHECKING:
     from twopass.evaluation.trials import Trial
 
 FILE = click.Path(dir_okay=False, path_type=Path)
-_SYSTEMS = "twopass, twopass-clusters, twopass-mechanism, single-call, groups, per-item or semhash[:THRESHOLD]."
+SHARE = click.FloatRange(0, 1)
+_SYSTEMS = (
+    "twopass, twopass-clusters, twopass-mechanism, single-call, groups, per-item or semhash[:THRESHOLD]. "
+    "Repeatable. [twopass, and with a model single-call too]"
+)
+_MODELS = "A model's name, 'local' or 'simulated'. Repeatable. [local]"
+_REPORT_FILES = ("report.json", "report.md", "report.png")
+_STARTER_NOTE = "These lists are the starter suite, which is small, model-written and model-labelled."
 
 
 @click.command("eval")
 @click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--only", default="*", metavar="GLOB", help="Use only the lists whose names match.")
 @click.option("--system", "systems", multiple=True, metavar="NAME", help=_SYSTEMS)
-@click.option("--model", "models", multiple=True, metavar="NAME", help="A model's name, 'local' or 'simulated'.")
+@click.option("--model", "models", multiple=True, metavar="NAME", help=_MODELS)
 @click.option("--repeats", default=2, type=click.IntRange(1), help="Runs on each list, in different orders. [2]")
 @click.option("--jobs", default=4, type=click.IntRange(1), help="Runs at once. [4]")
 @click.option("--price", "prices", multiple=True, metavar="MODEL=IN,OUT", help="Dollars for a million tokens.")
@@ -43,9 +52,9 @@ _SYSTEMS = "twopass, twopass-clusters, twopass-mechanism, single-call, groups, p
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option("--baseline", type=FILE, help="An earlier report.json; exit 1 if a score got worse.")
-@click.option("--tolerance", default=0.02, help="How much worse than the baseline a score may be. [0.02]")
-@click.option("--min-f1", type=float, help="Exit 1 below this F1.")
-@click.option("--max-lost", type=float, help="Exit 1 above this share lost.")
+@click.option("--tolerance", default=0.02, type=SHARE, help="How much worse than the baseline a score may be. [0.02]")
+@click.option("--min-f1", type=SHARE, help="Exit 1 if any system is below this F1.")
+@click.option("--max-lost", type=SHARE, help="Exit 1 if any system loses more than this share.")
 @setting_options(leave_out={"model", "id_field", "text_fields", "preset", "strategy"})
 def evaluate(
     folders: tuple[Path, ...],
@@ -69,34 +78,35 @@ def evaluate(
     **flags: Any,
 ) -> int:
     """Score deduplicators on the labelled lists in FOLDERS, or on a small model-written suite."""
-    from twopass.evaluation.gate import objections
+    from twopass.evaluation.agenda import Agenda
+    from twopass.evaluation.gate import check_comparable, objections
     from twopass.evaluation.plot import quality_against_cost
-    from twopass.evaluation.recordings import read_recorded_runs, read_recording
     from twopass.evaluation.report import Report, pick, summarise
-    from twopass.evaluation.runner import LOCAL, plan_grid, plan_replay
     from twopass.evaluation.suites import load_cases
-    from twopass.evaluation.systems import system_named
     from twopass.evaluation.tables import markdown
 
     settings, cases, price_of = settings_from(flags), load_cases(folders, only), dict(map(_price, prices))
-    with explained(f"{baseline}:"):
-        earlier = Report.model_validate(read_json(baseline)) if baseline else None
-    trials = [run.trial(by_model=by_model) for run in read_recorded_runs(recorded, cases)] if recorded else []
-    plans = list(plan_replay(read_recording(replay), cases)) if replay else []
+    agenda = Agenda(cases, notes=[] if folders else [_STARTER_NOTE])
+    if replay:
+        agenda.add_replay(replay)
     if systems or models or not (replay or recorded):
-        models = tuple(dict.fromkeys(models)) or (settings.model or LOCAL,)
-        chosen = dict.fromkeys(systems) or (["twopass"] if models == (LOCAL,) else ["twopass", "single-call"])
-        plans += plan_grid([system_named(name) for name in chosen], models, cases, repeats, settings)
+        agenda.add_grid(systems, models, repeats, settings)
+    if recorded:
+        agenda.add_recorded(recorded, by_model=by_model)
 
     # Whatever can be refused is refused now, before any call is paid for.
-    names = dict.fromkeys(
-        [*(f"{plan.system.name} / {plan.model}" for plan in plans), *(trial.name for trial in trials)]
-    )
     for wanted in compare or ():
-        pick(wanted, list(names))
+        pick(wanted, agenda.names)
+    if unknown := sorted(price_of.keys() - set(agenda.models)):
+        raise InputError(f"--price names {unknown[0]!r}; the models are {', '.join(agenda.models)}")
+    with explained(f"the baseline {baseline} is not a report.json of twopass eval;"):
+        earlier = Report.model_validate(read_json(baseline)) if baseline else None
+    if earlier:
+        check_comparable(earlier, agenda.lists, agenda.names)
     _prepare_outputs(output, record, inputs=[replay, recorded, baseline])
 
-    report = summarise([*_run(plans, settings, jobs, record), *trials], cases, price_of, compare)
+    report = summarise([*_run(agenda.plans, settings, jobs, record), *agenda.trials], cases, price_of, compare)
+    report.notes = agenda.notes
     click.echo(report.model_dump_json(indent=2) if as_json else markdown(report))
     if output:
         write_atomically(output / "report.json", report.model_dump_json(indent=2) + "\n")
@@ -112,10 +122,14 @@ def _run(plans: Sequence["Plan"], settings: Settings, jobs: int, record: Path | 
     from twopass.evaluation.runner import run_plans
 
     finished = count(1)
+    # A CI job's log has no progress bar, and a model may take an hour.
+    logs_progress = any(plan.is_live for plan in plans) and not sys.stderr.isatty()
     with progress_bar("eval") as show, record.open("x", encoding="utf-8") if record else nullcontext() as recording:
 
         def on_trial(trial: "Trial") -> None:
-            show("eval", next(finished), len(plans))
+            show("eval", done := next(finished), len(plans))
+            if logs_progress:
+                click.echo(f"[{done}/{len(plans)}] {trial.name} on {trial.case}: {trial.output.status}", err=True)
             if recording:  # line by line, so that an interrupted evaluation keeps what it paid for
                 print(trial.model_dump_json(), file=recording, flush=True)
 
@@ -130,7 +144,7 @@ def _prepare_outputs(folder: Path | None, record: Path | None, inputs: list[Path
             folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
-    check_outputs([record, folder and folder / "report.json"], inputs)
+    check_outputs([record, *(folder / name for name in _REPORT_FILES if folder)], inputs)
 
 
 def _price(text: str) -> tuple[str, "Price"]:
@@ -139,6 +153,6 @@ def _price(text: str) -> tuple[str, "Price"]:
         read, written = map(float, amounts.split(","))
     except ValueError:
         model = ""
-    if not model:
+    if not (model and 0 <= read < math.inf and 0 <= written < math.inf):
         raise InputError(f"--price takes MODEL=IN,OUT, such as gpt-5-mini=0.25,2, not {text!r}")
     return model, (read, written)

@@ -1,44 +1,71 @@
 """IBM's ArgKP (Bar-Haim et al., ACL 2020): arguments that people matched to key points."""
 
-import csv
-import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case, Labels
-from twopass.files import read_text
+from twopass.files import Layout, read_text
+from twopass.files.delimited import read_rows
 from twopass.intake.fields import canonical
 
 
 def read_argkp(arguments_file: Path) -> Iterator[Case]:
     """One list for each topic and stance, of the arguments that match exactly one key point."""
     labels_file = arguments_file.with_name(arguments_file.name.replace("arguments", "labels", 1))
-    key_points: dict[str, list[str]] = {}
-    for row in _rows(labels_file, "arg_id", "key_point_id", "label"):
-        if row["label"] not in ("0", "1", "0.0", "1.0"):
-            raise InputError(f"{labels_file}: the label of {row['arg_id']!r} is {row['label']!r}, not 0 or 1")
-        if float(row["label"]):
-            key_points.setdefault(row["arg_id"], []).append(row["key_point_id"])
+    arguments = list(_rows(arguments_file, "arg_id", "argument", "topic", "stance"))
+    known = {row["arg_id"] for _, row in arguments}
+    key_points: dict[str, set[str]] = {}
+    for place, row in _rows(labels_file, "arg_id", "key_point_id", "label"):
+        if row["arg_id"] not in known:
+            raise InputError(f"{place}: {arguments_file.name} has no argument {row['arg_id']!r}")
+        if _one_of(row, "label", (0, 1), place):
+            key_points.setdefault(row["arg_id"], set()).add(row["key_point_id"])
 
-    sides: dict[tuple[str, str], list[dict[str, str]]] = {}
-    for row in _rows(arguments_file, "arg_id", "argument", "topic", "stance"):
+    sides: dict[tuple[str, str], dict[str, str]] = {}
+    for place, row in arguments:
+        side = "for" if _one_of(row, "stance", (1, -1), place) == 1 else "against"
         if len(key_points.get(row["arg_id"], ())) == 1:
-            sides.setdefault((row["topic"], row["stance"]), []).append({"id": row["arg_id"], "text": row["argument"]})
+            texts = sides.setdefault((" ".join(row["topic"].split()), side), {})
+            if texts.setdefault(row["arg_id"], row["argument"]) != row["argument"]:
+                raise InputError(f"{place}: another argument has the ID {row['arg_id']!r}")
+    if not sides:
+        raise InputError(f"by {labels_file}, no argument in {arguments_file.name} matches exactly one key point")
 
-    for (topic, stance), items in sides.items():
+    for (topic, side), texts in sides.items():
         groups: dict[str, list[str]] = {}
-        for item in items:
-            groups.setdefault(key_points[item["id"]][0], []).append(item["id"])
-        side = "against" if stance.startswith(("-", "−")) else "for"
+        for item in texts:
+            groups.setdefault(min(key_points[item]), []).append(item)
+        items = [{"id": item, "text": text} for item, text in texts.items()]
         labels = Labels(groups=list(groups.values()), coarse=True)
         yield Case.of(f"{topic} ({side})", items, f"Arguments {side} the motion: {topic}", labels)
 
 
-def _rows(path: Path, *columns: str) -> Iterator[dict[str, str]]:
-    for record in csv.DictReader(io.StringIO(read_text(path))):
-        row: dict[str, Any] = {canonical(name): value for name, value in dict(record).items()}
-        if missing := [column for column in columns if column not in row]:
-            raise InputError(f"{path} has no column {missing[0]!r}")
-        yield {column: str(row[column]).strip() for column in columns}
+def _one_of(row: dict[str, str], column: str, allowed: tuple[int, int], place: str) -> int:
+    """A spreadsheet may have added decimals, or a typographic minus."""
+    number = re.fullmatch(r"([-+]?\d)(?:[.,]0+)?", row[column].replace("−", "-"))
+    if not number or int(number[1]) not in allowed:
+        raise InputError(f"{place}: the {column} is {row[column]!r}, not {allowed[0]} or {allowed[1]}")
+    return int(number[1])
+
+
+def _rows(path: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row under the header, with its place for messages."""
+    text = read_text(path)
+    try:
+        rows = iter(read_rows(text, str(path), Layout(columns=columns), is_tsv=False))
+    except InputError as error:  # without its advice, which names a flag of `twopass dedup`
+        raise InputError(str(error).partition("; mend it")[0]) from None
+    headers = (list(map(canonical, row.cells)) for row in rows)
+    if not (header := next((names for names in headers if set(columns) <= set(names)), None)):
+        raise InputError(f"{path} has no header with the columns {', '.join(columns)}")
+    for row in rows:
+        place, cells = f"{path}, row {row.number}", dict(zip(header, row.cells, strict=False))
+        if row.extent > len(header):
+            raise InputError(
+                f"{place}: {row.extent} cells under a header of {len(header)}; quote the cell with a comma"
+            )
+        if empty := [column for column in columns if not cells.get(column)]:
+            raise InputError(f"{place} has no {empty[0]}")
+        yield place, cells

@@ -1,6 +1,7 @@
 """The usual ways to deduplicate with a model. Their answers are scored as given, unchecked."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -42,12 +43,14 @@ def messages(baseline: str, case: Case, ending: str = "") -> list[Message]:
 
 async def single_call(case: Case, caller: Caller) -> Output:
     """One call that says primary, secondary or remove. What absorbed an item is read from the justification."""
+    known = set(case.ids)
 
     def read(reply: str) -> list[Row]:
-        return [row for given in read_rows(reply) if (row := _classified(str(given.get("id")), given, case))]
+        answers = ((str(given.get("id")).strip(), given) for given in read_rows(reply))
+        return [row for item, given in answers if item in known and (row := _classified(item, given, case))]
 
     exchange = await _ask(caller, messages("single_call", case), _SINGLE_CALL, read)
-    return _output(read(exchange.text), exchange.calls, caller)
+    return _output(case, read(exchange.text), exchange.calls, caller)
 
 
 async def duplicate_groups(case: Case, caller: Caller) -> Output:
@@ -55,15 +58,15 @@ async def duplicate_groups(case: Case, caller: Caller) -> Output:
 
     def read(reply: str) -> list[Row]:
         answers = [row["duplicate_groups"] for row in read_rows(reply) if isinstance(row.get("duplicate_groups"), list)]
-        ids = dict(enumerate(case.ids, 1))
+        ids = {str(number): item for number, item in enumerate(case.ids, 1)}
         found = {item: Row(id=item, decision="keep") for item in case.ids if answers}
         for group in (group for answer in answers[-1:] for group in answer if isinstance(group, list)):
-            members = [ids[n] for n in sorted({n for n in group if isinstance(n, int) and n in ids})]
+            members = [ids[number] for number in sorted(ids.keys() & set(map(str, group)), key=int)]
             found |= {item: Row(id=item, decision="absorb", absorbed_into=members[0]) for item in members[1:]}
         return list(found.values())
 
     exchange = await _ask(caller, messages("groups", case), _GROUPS, read)
-    return _output(read(exchange.text), exchange.calls, caller)
+    return _output(case, read(exchange.text), exchange.calls, caller)
 
 
 async def per_item(case: Case, caller: Caller) -> Output:
@@ -80,7 +83,7 @@ async def per_item(case: Case, caller: Caller) -> Output:
         exchange = await _ask(caller, messages("per_item", case, ending), _PER_ITEM, read)
         decided += read(exchange.text)
         calls += exchange.calls
-    return _output(decided, calls, caller)
+    return _output(case, decided, calls, caller)
 
 
 async def _ask(caller: Caller, prompt: list[Message], schema: Schema, read: Callable[[str], list[Row]]) -> Exchange:
@@ -88,30 +91,37 @@ async def _ask(caller: Caller, prompt: list[Message], schema: Schema, read: Call
 
 
 def _classified(item: str, given: dict[str, Any], case: Case) -> Row | None:
-    label, why = str(given.get("classification")).lower(), str(given.get("justification") or "")
+    label, why = str(given.get("classification")).strip().lower(), str(given.get("justification") or "")
     if label in ("primary", "secondary"):
         return Row(id=item, decision="keep", priority=label, justification=why)
     if label not in ("remove", "absorb"):
         return None
-    into = str(given.get("absorbed_into") or "") or _named_in(why, item, case)
+    stated = given.get("absorbed_into")
+    into = _named_in(why, item, case) if stated in (None, "") else str(stated)
     return Row(id=item, decision="absorb" if into else label, absorbed_into=into, justification=why)
 
 
 def _named_in(justification: str, item: str, case: Case) -> str | None:
-    """The other item whose ID, or else whose heading, stands in the text."""
+    """The other item whose ID, or else whose heading, stands first in the text. Of two there, the longer is meant."""
     others = [card for card in case.cards if card["id"] != item]
-    words = {word.strip("\"'`.,;:()[]") for word in justification.split()}
-    by_id = [card["id"] for card in others if card["id"] in words]
-    by_heading = [card["id"] for card in others if heading_of(card) and heading_of(card) in justification]
-    return next(iter(by_id + by_heading), None)
+    by_id = {card["id"]: card["id"] for card in others}
+    by_heading = {heading_of(card).casefold(): card["id"] for card in reversed(others) if heading_of(card)}
+    for names, text in ((by_id, justification), (by_heading, justification.casefold())):
+        choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        # ASCII, because Chinese and Japanese put no space around a name.
+        if names and (found := re.search(rf"(?<![\w-])(?:{choices})(?![\w%-])", text, re.ASCII)):
+            return names[found[0]]
+    return None
 
 
-def _output(found: list[Row], calls: list[Call], caller: Caller) -> Output:
+def _output(case: Case, found: list[Row], calls: list[Call], caller: Caller) -> Output:
     """A run that stopped part of the way failed too: its missing rows would be scored as kept."""
-    if found and not caller.halt:
-        return Output(rows=found, calls=calls)
-    error = caller.halt["message"] if caller.halt else next((call.error for call in calls if call.error), None)
-    return Output(status="failed", error=error, calls=calls)
+    if caller.halt or not found:
+        errors = (call.error for call in reversed(calls) if call.error)
+        return Output(status="failed", error=caller.halt["message"] if caller.halt else next(errors, None), calls=calls)
+    if missing := len(set(case.ids) - {row.id for row in found}):
+        return Output(rows=found, status="degraded", error=f"{missing} item(s) have no row", calls=calls)
+    return Output(rows=found, calls=calls)
 
 
 def _compact(value: object) -> str:

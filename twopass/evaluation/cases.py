@@ -1,17 +1,19 @@
 """A labelled list, and the folders that hold them."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field
 
 from twopass.errors import InputError
+from twopass.evaluation.documents import Document
 from twopass.files import read_json, read_text
-from twopass.intake.fields import choose_fields
+from twopass.intake.fields import canonical, choose_fields
 from twopass.intake.items import as_list, read_cards, read_records
 from twopass.models.cards import Card
 from twopass.models.settings import Preset
@@ -23,18 +25,18 @@ CATEGORY = "category"
 Pair = frozenset[str]
 
 
-class Labels(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class Labels(Document):
+    ids: list[str] | None = None
+    """The items that were labelled. One that was added since would be scored as distinct."""
     preset: Preset = "ideas"
     id_field: str | None = None
-    text_fields: list[str] = []
+    text_fields: list[str] = Field([])
     groups: list[list[str]]
-    either_way: list[tuple[str, str]] = []
-    narrow_into_broad: list[tuple[str, str]] = []
-    primary: list[str] = []
-    secondary: list[str] = []
-    irrelevant: list[str] = []
+    either_way: list[tuple[str, str]] = Field([])
+    narrow_into_broad: list[tuple[str, str]] = Field([])
+    primary: list[str] = Field([])
+    secondary: list[str] = Field([])
+    irrelevant: list[str] = Field([])
     coarse: bool = False
     """The groups are broader than duplicates, so only the precision of absorptions means anything."""
 
@@ -51,11 +53,15 @@ class Case:
     def of(cls, name: str, items: Any, context: str, labels: Labels) -> Self:
         records = read_records(as_list(items))
         fields = choose_fields(records, labels.id_field, labels.text_fields)
-        fields.text = (labels.text_fields and fields.text) or [field for field in fields.text if field != CATEGORY]
+        fields.text = [field for field in fields.text if labels.text_fields or canonical(field) != CATEGORY]
         cards = read_cards(records, fields)
-        _check_ids(labels, {card["id"] for card in cards})
-        pairs = zip(cards, records, strict=True)
-        categories = {c["id"]: str(r[CATEGORY]) for c, r in pairs if isinstance(r, dict) and r.get(CATEGORY)}
+        _check(labels, [card["id"] for card in cards])
+        categories = {
+            card["id"]: " ".join(str(value).casefold().split())
+            for card, record in zip(cards, records, strict=True)
+            for field, value in (record.items() if isinstance(record, dict) else ())
+            if canonical(field) == CATEGORY and value is not None and str(value).strip()
+        }
         return cls(name, cards, context, labels, categories)
 
     @property
@@ -102,6 +108,8 @@ def read_case(folder: Path) -> Case:
     items, labels = read_json(folder / "items.json"), read_json(folder / "labels.json")
     context = read_text(folder / "context.txt") if (folder / "context.txt").exists() else ""
     try:
+        if not isinstance(items, list) or not items:
+            raise InputError("items.json must be a JSON list of at least one item")
         with explained("labels.json"):
             checked = Labels.model_validate(labels)
         return Case.of(folder.name, items, context, checked)
@@ -109,7 +117,14 @@ def read_case(folder: Path) -> Case:
         raise InputError(f"{folder}: {error}") from None
 
 
-def _check_ids(labels: Labels, known: set[str]) -> None:
+def _check(labels: Labels, ids: list[str]) -> None:
     lists = (*labels.groups, *labels.either_way, *labels.narrow_into_broad, labels.primary, labels.secondary)
-    if unknown := sorted({item for ids in (*lists, labels.irrelevant) for item in ids} - known):
-        raise InputError(f"labels.json names {unknown[0]!r}, which is not the ID of an item")
+    if unknown := sorted({item for each in (*lists, labels.irrelevant, labels.ids or ()) for item in each} - set(ids)):
+        raise InputError(f"labels.json names {unknown[0]!r}, which is not the ID of an item, as {ids[0]!r} is")
+    if labels.ids is not None and (unlabelled := sorted(set(ids).difference(labels.ids))):
+        raise InputError(f"the item {unlabelled[0]!r} is not among the 'ids' of labels.json; label it, and add it")
+    grouped = Counter(item for group in labels.groups for item in group)
+    if twice := [item for item, times in grouped.items() if times > 1]:
+        raise InputError(f"labels.json has {twice[0]!r} twice in 'groups'; join the groups, or use 'either_way'")
+    if both := sorted(set(labels.primary).intersection(labels.secondary)):
+        raise InputError(f"labels.json has {both[0]!r} as both primary and secondary")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat
 
 from twopass.evaluation.scoring import Counts
 
@@ -44,7 +44,7 @@ METRICS = {
 class Figure(BaseModel):
     """A value and its 95% interval. One list alone gives no interval."""
 
-    value: float
+    value: FiniteFloat
     low: float | None = None
     high: float | None = None
 

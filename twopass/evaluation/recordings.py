@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import field_validator
 
 from twopass.chat.protocol import ChatError, Reply, Request
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
+from twopass.evaluation.documents import Document
 from twopass.evaluation.trials import Output, Row, Trial
-from twopass.files.reading import parse_json, read_text
+from twopass.files.reading import numbered_lines, parse_json, read_text
 from twopass.models.result import Call
 from twopass.models.validation import explained
 
@@ -36,13 +37,23 @@ class ReplayedChat:
         return Reply(call.reply, call.finish_reason, call.input_tokens, call.output_tokens)
 
 
-class RecordedRun(BaseModel):
+class RecordedRow(Document, Row):
+    """A word that is not understood must not be scored as "keep"."""
+
+    decision: Literal["keep", "absorb", "remove", "unresolved"]
+    priority: Literal["primary", "secondary"] | None = None
+
+    @field_validator("decision", "priority", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.strip().lower() or None if isinstance(word, str) else word
+
+
+class RecordedRun(Document):
     """Another program's answer on one of the lists."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     list: str
-    decisions: Sequence[Row]
+    decisions: Sequence[RecordedRow]
     architecture: str = "recorded"
     iteration: str = ""
     model: str = "unknown"
@@ -51,37 +62,62 @@ class RecordedRun(BaseModel):
     output_tokens: int | None = None
 
     def trial(self, *, by_model: bool = False) -> Trial:
+        """The answer as it stands, even if it is empty."""
         return Trial(
             system=f"{self.architecture} {self.iteration}".strip(),
             model=self.model if by_model else "all",
             variant=self.model,
             case=self.list,
             evidence="replayed",
+            from_elsewhere=True,
             output=Output(rows=list(self.decisions)),
             **self.model_dump(include={"seconds", "input_tokens", "output_tokens"}),
         )
 
 
+def recorded_trials(runs: Iterable[RecordedRun], cases: Sequence[Case], *, by_model: bool = False) -> Iterator[Trial]:
+    """A run that decided no item failed."""
+    ids = {case.name: set(case.ids) for case in cases}
+    for run in runs:
+        trial = run.trial(by_model=by_model)
+        if ids[run.list].isdisjoint(row.id for row in run.decisions):
+            trial.output = Output(status="failed", error=f"{run.model} gave no row for any item of {run.list}")
+        yield trial
+
+
 def read_recording(path: Path) -> list[Trial]:
     trials = []
-    for place, line in _lines(path):
+    for place, line in _objects(path):
+        if isinstance(line, dict) and "decisions" in line:
+            raise InputError(f"{path} was not written by --record; score another program's runs with --recorded")
         with explained(place):
             trials.append(Trial.model_validate(line))
-    return trials
+    return sorted(trials, key=lambda trial: trial.position)
+
+
+def read_runs(path: Path) -> list[RecordedRun]:
+    runs = []
+    for place, line in _objects(path):
+        if isinstance(line, dict) and {"system", "output"} <= line.keys():
+            raise InputError(f"{path} was written by --record; run it with --replay")
+        with explained(place):
+            runs.append(RecordedRun.model_validate(line))
+    return runs
 
 
 def read_recorded_runs(path: Path, cases: Sequence[Case]) -> list[RecordedRun]:
     """The runs on these lists."""
-    names, runs = {case.name for case in cases}, []
-    for place, line in _lines(path):
-        with explained(place):
-            runs.append(RecordedRun.model_validate(line))
-    if not any(run.list in names for run in runs):
-        raise InputError(f"no run in {path} is on one of the given lists")
-    return [run for run in runs if run.list in names]
+    names = {case.name for case in cases}
+    return [run for run in read_runs(path) if run.list in names]
 
 
-def _lines(path: Path) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            yield f"{path}, line {number}:", parse_json(line, str(path), number)
+def _objects(path: Path) -> list[tuple[str, Any]]:
+    """JSON Lines, or one JSON list. Each object comes with its place, for messages."""
+    text, name = read_text(path), str(path)
+    if text.lstrip().startswith("["):
+        found = [(f"{name}, run {number}", run) for number, run in enumerate(parse_json(text, name), 1)]
+    else:
+        found = [(f"{name}, line {n}", parse_json(line, name, n)) for n, line in numbered_lines(text, name)]
+    if not found:
+        raise InputError(f"{name} holds no run")
+    return found

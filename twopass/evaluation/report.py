@@ -22,6 +22,9 @@ class Summary(BaseModel):
 
     name: str
     evidence: Evidence
+    from_elsewhere: bool = False
+    lists: int
+    """Those with at least one scored run."""
     runs: int
     failed: int
     degraded: int
@@ -50,6 +53,7 @@ class Report(BaseModel):
     lists: list[str]
     systems: list[Summary]
     comparison: Comparison | None = None
+    notes: list[str] = []
 
 
 def summarise(
@@ -66,7 +70,7 @@ def summarise(
     names = [pick(wanted, list(by_name)) for wanted in compare] if compare else list(by_name)[:2]
     return Report(
         lists=sorted({trial.case for trial in trials}),
-        systems=[_summary(own, case_of, (prices or {}).get(own[0].model)) for own in by_name.values()],
+        systems=[_summary(own, case_of, prices or {}) for own in by_name.values()],
         comparison=_compare(by_name[names[0]], by_name[names[1]], case_of) if len(names) == 2 else None,
     )
 
@@ -79,7 +83,7 @@ def pick(wanted: str, names: Sequence[str]) -> str:
     return matches[0]
 
 
-def _summary(trials: list[Trial], cases: Mapping[str, Case], price: Price | None) -> Summary:
+def _summary(trials: list[Trial], cases: Mapping[str, Case], prices: Mapping[str, Price]) -> Summary:
     by_list = list(_counts_by_list(_finished(trials), cases).values())
     total = pooled(by_list)
     categories = sorted(name.partition(":")[2] for name in total if name.startswith("ranked:"))
@@ -90,11 +94,12 @@ def _summary(trials: list[Trial], cases: Mapping[str, Case], price: Price | None
         values = [value for trial in trials if (value := getattr(trial, field)) is not None]
         return fmean(values) if values else None
 
-    read, written = mean("input_tokens"), mean("output_tokens")
-    price = price or ((0, 0) if mean("calls") == 0 else None)
+    costs = [_cost(trial, prices) for trial in trials if trial.input_tokens is not None]
     return Summary(
         name=trials[0].name,
         evidence=trials[0].evidence,
+        from_elsewhere=trials[0].from_elsewhere,
+        lists=len(by_list),
         runs=len(trials),
         failed=statuses["failed"],
         degraded=statuses["degraded"],
@@ -103,12 +108,18 @@ def _summary(trials: list[Trial], cases: Mapping[str, Case], price: Price | None
         scores=_defined({name: figure(ratio, by_list) for name, ratio in METRICS.items()}),
         priority_by_category=_defined(by_category),
         calls=mean("calls"),
-        input_tokens=read,
-        output_tokens=written,
-        cost=None if price is None or read is None else (price[0] * read + price[1] * (written or 0)) / 1e6,
+        input_tokens=mean("input_tokens"),
+        output_tokens=mean("output_tokens"),
+        cost=fmean(cost or 0 for cost in costs) if costs and None not in costs else None,
         seconds=mean("seconds"),
         first_error=next((trial.output.error for trial in trials if trial.output.status == "failed"), None),
     )
+
+
+def _cost(trial: Trial, prices: Mapping[str, Price]) -> float | None:
+    if price := prices.get(trial.variant or trial.model):
+        return (price[0] * (trial.input_tokens or 0) + price[1] * (trial.output_tokens or 0)) / 1e6
+    return 0 if trial.calls == 0 else None
 
 
 def _compare(first: list[Trial], second: list[Trial], cases: Mapping[str, Case]) -> Comparison:
@@ -129,7 +140,7 @@ def _counts_by_list(trials: list[Trial], cases: Mapping[str, Case]) -> dict[str,
         merged = [merged_pairs(homes(cases[name].ids, trial.output.rows)) for trial in same if len(same) > 1]
         for one, other in combinations(merged, 2):
             by_list[name].update(stable_pairs=len(one & other), compared_pairs=len(one) + len(other))
-    return by_list
+    return dict(sorted(by_list.items()))  # the bootstrap must not depend on the order of the runs
 
 
 def _finished(trials: list[Trial]) -> list[Trial]:

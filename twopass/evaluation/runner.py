@@ -14,9 +14,11 @@ from twopass.evaluation.recordings import ReplayedChat
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.systems import System, system_named
 from twopass.evaluation.trials import Evidence, Output, Trial
+from twopass.judges.prompts import Prompts
 from twopass.models.settings import Settings
 
 LOCAL, SIMULATED = "local", "simulated"
+_WITHOUT_A_MODEL = {"criteria": "", "prompts_dir": None}
 
 
 @dataclass(frozen=True)
@@ -31,18 +33,28 @@ class Plan:
     evidence: Evidence = "measured"
     recorded_seconds: float | None = None
 
+    @property
+    def name(self) -> str:
+        return f"{self.system.name} / {self.model}"
+
+    @property
+    def is_live(self) -> bool:
+        return self.chat is not None and self.evidence == "measured"
+
 
 def plan_grid(
     systems: Sequence[System], models: Sequence[str], cases: Sequence[Case], repeats: int, settings: Settings
 ) -> Iterator[Plan]:
     chats = {name: named_chat(name, settings) for name in models if name not in (LOCAL, SIMULATED)}
+    Prompts(settings)  # a faulty prompt file is bad input, and not a failure of every run
     for system in systems:
         usable = [name for name in models if name != LOCAL or system.model != "required"]
         if not usable:
             raise InputError(f"the system {system.name!r} needs a model: name one with --model")
         for model, case, repeat in product([LOCAL] if system.model == "never" else usable, cases, range(repeats)):
             if model == SIMULATED:
-                yield Plan(system, case, model, SimulatedChat(case, seed=repeat), repeat, "simulated")
+                chat = SimulatedChat(case.shuffled(repeat), seed=repeat, max_item_chars=settings.max_item_chars)
+                yield Plan(system, case, model, chat, repeat, "simulated")
             else:
                 yield Plan(system, case, model, chats.get(model), repeat)
 
@@ -50,8 +62,6 @@ def plan_grid(
 def plan_replay(recording: Sequence[Trial], cases: Sequence[Case]) -> Iterator[Plan]:
     """The recorded trials again, through today's code, with the recorded replies."""
     case_of = {case.name: case for case in cases}
-    if not any(trial.case in case_of for trial in recording):
-        raise InputError("the recording was made on other lists")
     for trial in (trial for trial in recording if trial.case in case_of):
         system, case = system_named(trial.system), case_of[trial.case]
         if trial.model == LOCAL:
@@ -66,21 +76,24 @@ async def run_plans(
     plans: Sequence[Plan], settings: Settings, jobs: int = 4, on_trial: Callable[[Trial], None] | None = None
 ) -> list[Trial]:
     slots = asyncio.Semaphore(jobs)
-    # Each plan brings its own chat. The rate limit is for the whole evaluation, so the jobs share it out.
+    # Each plan brings its own chat and strategy. The rate limit is for the whole evaluation: the jobs share it out.
     rate = settings.requests_per_minute and settings.requests_per_minute / jobs
-    settings = settings.model_copy(update={"model": None, "base_url": None, "requests_per_minute": rate})
+    shared = {"model": None, "base_url": None, "strategy": Settings.model_fields["strategy"].default}
 
-    async def run(plan: Plan) -> Trial:
+    async def run(position: int, plan: Plan) -> Trial:
+        own = {"requests_per_minute": rate if plan.is_live else None, **({} if plan.chat else _WITHOUT_A_MODEL)}
         async with slots:
-            trial = await _run(plan, settings)
-        if on_trial:
-            on_trial(trial)
+            trial = await _run(plan, settings.model_copy(update=shared | own), position)
+            if on_trial:
+                on_trial(trial)
+            if rate and plan.is_live and position + jobs < len(plans):
+                await asyncio.sleep(60 / rate)  # the next run's limiter lets its first request through at once
         return trial
 
-    return list(await asyncio.gather(*map(run, plans)))
+    return list(await asyncio.gather(*(run(position, plan) for position, plan in enumerate(plans))))
 
 
-async def _run(plan: Plan, settings: Settings) -> Trial:
+async def _run(plan: Plan, settings: Settings, position: int) -> Trial:
     started = time.perf_counter()
     try:
         output = await plan.system.run(plan.case.shuffled(plan.repeat), plan.chat, settings)
@@ -94,6 +107,7 @@ async def _run(plan: Plan, settings: Settings) -> Trial:
         model=plan.model,
         case=plan.case.name,
         repeat=plan.repeat,
+        position=position,
         evidence=plan.evidence,
         seconds=plan.recorded_seconds or time.perf_counter() - started,
     )

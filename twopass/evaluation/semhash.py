@@ -33,7 +33,6 @@ def semhash(case: Case, threshold: float = DEFAULT_THRESHOLD) -> Output:
     result = SemHash.from_records(records, columns=["text"], model=encoder()).self_deduplicate(threshold)
     rows = [Row(id=record["id"], decision="keep") for record in result.selected]
     rows += [
-        Row(id=gone.record["id"], decision="absorb", absorbed_into=gone.duplicates[0][0]["id"])
-        for gone in result.filtered
+        Row(id=gone.record["id"], decision="absorb", absorbed_into=gone.duplicate_of["id"]) for gone in result.filtered
     ]
     return Output(rows=rows)

@@ -42,7 +42,16 @@ class ErrorRates:
 class SimulatedChat:
     name = "simulated"
 
-    def __init__(self, case: Case, rates: ErrorRates | None = None, seed: int = 0, why_words: int = 20) -> None:
+    def __init__(
+        self,
+        case: Case,
+        rates: ErrorRates | None = None,
+        seed: int = 0,
+        why_words: int = 20,
+        max_item_chars: int = Settings.model_fields["max_item_chars"].default,
+    ) -> None:
+        """`case` has its items in the order that the prompts will show."""
+        self._limits = EXCERPT_CHARS, max_item_chars
         self._case, self._rates, self._seed, self._why_words = case, rates or ErrorRates(), seed, why_words
         self._cards = {card["id"]: card for card in case.cards}
         self._group = {item: group for group in case.labels.groups for item in group}
@@ -164,5 +173,4 @@ class SimulatedChat:
 
     @cached_property
     def _by_line(self) -> dict[str, str]:
-        limits = EXCERPT_CHARS, Settings.model_fields["max_item_chars"].default
-        return {item_line(card, limit): item for limit in limits for item, card in reversed(self._cards.items())}
+        return {item_line(card, limit): item for limit in self._limits for item, card in reversed(self._cards.items())}

@@ -50,6 +50,8 @@ def _semhash_system(name: str, threshold: str) -> System:
         value = float(threshold or semhash.DEFAULT_THRESHOLD)
     except ValueError:
         raise InputError(f"the threshold in {name!r} is not a number") from None
+    if not 0 <= value <= 1:
+        raise InputError(f"the threshold in {name!r} must lie between 0 and 1")
     return System(name, lambda case, _chat, _settings: in_thread(partial(semhash.semhash, case, value)), "never")
 
 

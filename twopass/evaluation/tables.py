@@ -26,11 +26,13 @@ def markdown(report: Report) -> str:
     categories = sorted({name for system in report.systems for name in system.priority_by_category})
     quality: Columns = {
         "Evidence": lambda s: s.evidence,
+        "Lists": _field("lists"),
+        "Scored runs": lambda s: f"{s.runs - s.failed} of {s.runs}" if s.failed else str(s.runs),
         "F1 [95%]": lambda s: interval(s.scores.get("f1")),
         **{name.capitalize(): _score(name) for name in ("caught", "lost", "precision", "survival", "stability")},
     }
     faults: Columns = {
-        **{name.capitalize(): _field(name) for name in ("runs", "failed", "degraded")},
+        **{name.capitalize(): _field(name) for name in ("failed", "degraded")},
         **{name.replace("_", " ").capitalize(): _field(name) for name in ("broken_runs", "broken_links")},
         "Direction errors": _score("direction_errors"),
         "Irrelevant removed": _score("irrelevant_removed"),
@@ -49,6 +51,8 @@ def markdown(report: Report) -> str:
     }
     parts = [_by_system(report.systems, columns) for columns in (quality, faults, priorities, spending)]
     parts += [_comparison(report.comparison)] if report.comparison else []
+    parts += [f"{s.name}: failed runs are in no score. The first: {s.first_error}" for s in report.systems if s.failed]
+    parts += report.notes
     if any(system.evidence == "simulated" for system in report.systems):
         parts.append("A simulated judge answers from the labels. Its rows show the machinery, not any model's quality.")
     return "\n\n".join(filter(None, parts))
@@ -61,11 +65,14 @@ def _by_system(systems: Sequence[Summary], columns: Columns) -> str:
 
 
 def _comparison(comparison: Comparison) -> str:
+    if not comparison.lists:
+        return f"{comparison.first} and {comparison.second} finished no list in common, so they cannot be compared."
     rows = [
         [name, interval(value, "+.3f")] for name, value in comparison.differences.items() if name != "always_primary"
     ]
-    title = f"{comparison.first} minus {comparison.second}, paired on {comparison.lists} lists:"
-    return f"{title}\n\n{table(['Metric', 'Difference [95%]'], rows)}"
+    title = f"{comparison.first} minus {comparison.second}, paired on {comparison.lists} list(s):"
+    advice = "" if comparison.lists == 1 else "\n\nAn interval that holds 0 does not show a difference."
+    return f"{title}\n\n{table(['Metric', 'Difference [95%]'], rows)}{advice}"
 
 
 def _score(name: str, group: str = "scores") -> Callable[[Summary], str]:

@@ -31,7 +31,8 @@ class Output(BaseModel):
     @classmethod
     def of(cls, result: Result) -> Self:
         rows = [Row.model_validate(decision, from_attributes=True) for decision in result.decisions]
-        return cls(rows=rows, status=result.status, error=result.problem, calls=result.calls)
+        status: Status = "failed" if _gave_no_answer(result) else result.status
+        return cls(rows=rows, status=status, error=result.problem, calls=result.calls)
 
     @property
     def usage(self) -> tuple[int, int]:
@@ -54,6 +55,10 @@ class Trial(BaseModel):
     seconds: float | None = None
     variant: str = ""
     """Tells apart the trials that are pooled under one name, such as several models' recorded runs."""
+    position: int = 0
+    """Its place in the plan. A recording is written in the order in which trials finish."""
+    from_elsewhere: bool = False
+    """Another program made the run."""
 
     @property
     def name(self) -> str:
@@ -64,3 +69,11 @@ class Trial(BaseModel):
         read, written = output.usage
         usage = {"calls": len(output.calls), "input_tokens": read, "output_tokens": written}
         return cls.model_validate({"output": output, **usage, **identity})
+
+
+def _gave_no_answer(result: Result) -> bool:
+    """twopass calls a run degraded that was cut short, or in which only pass 2 worked, and keeps every item in it."""
+    was_halted = any(f.kind in ("budget", "judge_unavailable") and f.state == "open" for f in result.findings)
+    undecided = [decision.decision == "unresolved" for decision in result.decisions if decision.survives]
+    nothing_judged = all(d.survives or d.source != "judge" for d in result.decisions) and all(undecided)
+    return was_halted or (bool(result.calls) and nothing_judged)
