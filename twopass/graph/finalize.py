@@ -7,7 +7,7 @@ from twopass.checks.band import side_of
 from twopass.checks.ledger import Settled
 from twopass.graph.prioritize import stand_in
 from twopass.graph.runs import Run, Runs
-from twopass.graph.state import State, Update
+from twopass.graph.state import State, Update, result_update
 from twopass.log import logger
 from twopass.models.cards import length_of
 from twopass.models.findings import Doubt, doubt, key_of
@@ -40,7 +40,7 @@ def finalize(state: State, runs: Runs) -> Update:
     )
     runs.forget(state["job"])
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
-    return {"result": result.model_copy(update={"corrections": corrections_in_force(intake, result)})}
+    return result_update(result.model_copy(update={"corrections": corrections_in_force(intake, result)}))
 
 
 def _decisions(state: State, run: Run) -> Iterator[Decision]:

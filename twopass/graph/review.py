@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 from langgraph.types import interrupt
 
 from twopass.errors import InputError
-from twopass.graph.state import State, Update
+from twopass.graph.state import State, Update, result_update
 from twopass.models.result import Result
 from twopass.review import apply_plan, plan_of
 
@@ -29,7 +29,7 @@ def review(state: State) -> Update:
             # Raising would wedge the thread: LangGraph replays the same answer whenever the node runs again.
             request = Request(plan=answer if isinstance(answer, str) and answer else request["plan"], error=str(error))
         else:
-            return {"result": reviewed.model_copy(update={"route": [*result.route, "review"]})}
+            return result_update(reviewed.model_copy(update={"route": [*result.route, "review"]}))
 
 
 def _answered(result: Result, answer: Any) -> Result:

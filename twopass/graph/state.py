@@ -1,9 +1,12 @@
 """The graph's state. All that is checkpointed is plain data, and none of it names a host, a file or a key."""
 
 import operator
-from typing import Annotated, Any, Self, TypedDict
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
 
 from langgraph.channels import EphemeralValue, LastValue
+from langgraph.config import get_config
+from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.checks.ledger import Ledger, Settled
 from twopass.intake.intake import Intake
@@ -27,16 +30,36 @@ class Job(TypedDict):
     is_one_batch: bool
 
 
+class _ResultData(dict[str, Any]):
+    """Data to a checkpointer. In this process it also carries the result, and so the caller's own objects."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result.model_dump())
+        self.result = result
+
+
+def result_update(result: Result) -> Update:
+    """A checkpointer saves a node's writes as they are, before any channel sees them. With no thread there is none."""
+    return {"result": _ResultData(result) if "thread_id" in get_config().get("configurable", {}) else result}
+
+
+def _as_result(value: Any) -> Any:
+    if isinstance(value, _ResultData):
+        return value.result
+    return Result.model_validate(value) if isinstance(value, dict) else value
+
+
 class ResultChannel(LastValue[Any]):
     """Holds a `Result`, and checkpoints it as format-1 data."""
+
+    def update(self, values: Sequence[Any]) -> bool:
+        return super().update([_as_result(value) for value in values])
 
     def checkpoint(self) -> Any:
         return self.value.model_dump() if isinstance(self.value, Result) else self.value
 
     def from_checkpoint(self, checkpoint: Any) -> Self:
-        return super().from_checkpoint(
-            Result.model_validate(checkpoint) if isinstance(checkpoint, dict) else checkpoint
-        )
+        return super().from_checkpoint(_as_result(checkpoint))
 
 
 class Output(TypedDict):
