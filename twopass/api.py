@@ -8,7 +8,7 @@ from typing import Any
 from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.types import Checkpointer
+from langgraph.types import Checkpointer, StateSnapshot
 from langsmith import tracing_context
 
 from twopass.cache import digest
@@ -23,6 +23,8 @@ from twopass.models.plain import plain
 from twopass.models.questions import Progress
 from twopass.models.result import Result
 from twopass.models.settings import Settings
+
+_LAST_START: dict[str, Any] = {"filter": {"source": "input"}, "limit": 1}
 
 
 def build_graph(
@@ -82,7 +84,8 @@ def deduplicate(
     call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
     with call.tracing():
         if checkpointer:
-            call.resume(call.graph.get_state(call.config).values)
+            starts = list(call.graph.get_state_history(call.config, **_LAST_START))
+            call.resume(call.graph.get_state(call.config).values, starts)
         if not call.found:
             for mode, event in call.graph.stream(call.input, call.config, **call.streaming):
                 call.observe(mode, event)
@@ -111,7 +114,8 @@ async def adeduplicate(
     call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
     with call.tracing():
         if checkpointer:
-            call.resume((await call.graph.aget_state(call.config)).values)
+            starts = [start async for start in call.graph.aget_state_history(call.config, **_LAST_START)]
+            call.resume((await call.graph.aget_state(call.config)).values, starts)
         if not call.found:
             async for mode, event in call.graph.astream(call.input, call.config, **call.streaming):
                 call.observe(mode, event)
@@ -156,7 +160,8 @@ class _Invocation:
         """LangSmith's variables alone would send the items away, and they are not consent."""
         return nullcontext() if self._setup.settings.trace else tracing_context(enabled=False)
 
-    def resume(self, saved: Mapping[str, Any]) -> None:
+    def resume(self, saved: Mapping[str, Any], starts: list[StateSnapshot]) -> None:
+        """`starts` is the thread as its last try found it, with the result of any halted try before that."""
         fingerprint = digest(take_in(self._given, self._setup.settings))
         self.input = plain(self._given)
         if "job" not in saved:
@@ -166,10 +171,15 @@ class _Invocation:
                 raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {what}")
         if not saved.get("result"):
             self.input = None
+            if starts and (halted := starts[0].values.get("result")):
+                self._reuse_calls_of(halted)
         elif saved["halts"]:  # out of budget, or the endpoint died: go again, without paying twice
-            self.graph = compile_graph(replace(self._setup, earlier_calls=saved["result"].calls), self._checkpointer)
+            self._reuse_calls_of(saved["result"])
         else:
             self.found = saved["result"]
+
+    def _reuse_calls_of(self, halted: Result) -> None:
+        self.graph = compile_graph(replace(self._setup, earlier_calls=halted.calls), self._checkpointer)
 
     def observe(self, mode: str, event: Any) -> None:
         if mode == "values":
