@@ -8,6 +8,7 @@ from langgraph.config import get_stream_writer
 from langgraph.types import Send
 
 from twopass.chat.budget import Budget
+from twopass.chat.threads import in_thread
 from twopass.checks.rows import sift_ranks, sift_verdicts
 from twopass.graph.runs import Runs
 from twopass.graph.state import Job, State, Update
@@ -86,7 +87,8 @@ async def _answers(
 ) -> AsyncIterator[tuple[Question, Answer]]:
     """Ask each batch, in halves if it overflows the model's context. Adds the calls and the like to `update`."""
     run = runs.get(task["job"])
-    put = method(run.judge(task["job"], task["cards"], task["spent"]))
+    # Making a judge reads files, which a server does not allow on its event loop.
+    put = method(await in_thread(lambda: run.judge(task["job"], task["cards"], task["spent"])))
     cards = {card["id"]: card for card in task["cards"]}
     update |= {"calls": [], "overflows": [], "usable": [], "halts": []}
     for batch in task["batches"]:
