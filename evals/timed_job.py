@@ -29,7 +29,7 @@ def semhash_job() -> Job:
         table = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))["embedding.weight"]
         tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
         texts = ["\n".join([lever["name"], lever["consequences"], *lever["options"]]) for lever in levers]
-        model = StaticModel(vectors=table.astype("float32"), tokenizer=tokenizer)
+        model: Any = StaticModel(vectors=table.astype("float32"), tokenizer=tokenizer)
         return len(SemHash.from_records(texts, model=model).self_deduplicate().selected)
 
     return job

@@ -83,7 +83,8 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise InputError(f"{name}, {place}: not valid JSON: {error.msg}") from None
+        found = repr(rest[:20]) if (rest := text[error.pos :].strip()) else "the end of the text"
+        raise InputError(f"{name}, {place}: not valid JSON: {error.msg}; found {found}") from None
     except RecursionError:
         raise too_deep(name) from None
     except ValueError:

@@ -1,0 +1,119 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.data import DISTINCT, ROOT, SHARED, lettered, needs_shared
+from tests.support.server import error
+from twopass import Settings, load_result
+from twopass.cli.dedup import dedup
+
+EXAMPLE = ROOT / "examples" / "town-plan.json"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_json(value, name="items.json"):
+        (tmp_path / name).write_text(value if isinstance(value, str) else json.dumps(value))
+        return tmp_path / name
+
+    return write_json
+
+
+def test_the_summary_shows_priorities_and_what_went_into_what(cli):
+    code, out, err = cli("dedup", EXAMPLE)
+    assert (code, err) == (0, "")
+    lines = [line.strip() for line in out.splitlines()]
+    start = lines.index("primary    Night bus [night-bus]")
+    assert lines[start + 1] == "+ absorbed Late-night bus service [late-buses]"
+    assert lines[start + 2].startswith("duplicate: ")
+
+
+@needs_shared
+@pytest.mark.parametrize("with_model", [False, True])
+def test_a_real_list(cli, endpoint, with_model):
+    folder = SHARED / "lists" / "levers18-hong-kong-game"
+    model = ["--model", "m", "--base-url", endpoint.url] if with_model else []
+    code, out, _ = cli("dedup", folder / "items.json", "--context-file", folder / "context.txt", *model)
+    assert (code, bool(endpoint.requests)) == (0, with_model)
+    assert all(item["lever_id"] in out for item in json.loads((folder / "items.json").read_bytes()))
+
+
+def test_json_is_alone_on_standard_output_and_equals_the_file(cli, tmp_path):
+    _, out, _ = cli("dedup", EXAMPLE, "--json", "-o", tmp_path / "result.json")
+    assert json.loads(out) == json.loads((tmp_path / "result.json").read_bytes())
+
+
+def test_a_failed_run_exits_with_1_and_is_still_written(cli, endpoint, tmp_path):
+    endpoint.default = error(401, "Incorrect API key")
+    code, _, err = cli("dedup", EXAMPLE, "--model", "m", "--base-url", endpoint.url, "-o", tmp_path / "result.json")
+    assert (code, load_result(tmp_path / "result.json").status) == (1, "failed")
+    assert "Incorrect API key" in err
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "cause"),
+    [
+        ('[{"id": 1,', [], "line 1"),
+        ("7", [], "list"),
+        ([{"id": 1, "text": "a"}, {"id": 1, "text": "b"}], [], "repeats the ID '1'"),
+        ([{"id": 1, "text": "a"}, {"id": 2, "text": " "}], [], "(ID '2') has no text"),
+        (lettered(DISTINCT), ["--text-field", "body"], "'body'"),
+        (DISTINCT, ["--band", "0.9,0.1"], "band"),
+        (DISTINCT, ["--batch-size", "many"], "batch_size"),
+        (DISTINCT, ["--no-such-flag"], "--no-such-flag"),
+        ("[" * 5000 + "]" * 5000, [], "nested"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_input_exits_with_2_and_one_line(cli, endpoint, write, content, flags, cause):
+    code, out, err = cli("dedup", write(content), "--model", "m", "--base-url", endpoint.url, *flags)
+    assert (code, out, len(err.splitlines()), endpoint.requests) == (2, "", 1, [])
+    assert cause in err
+
+
+def test_decisions_from_elsewhere_are_repaired(cli, write):
+    items = lettered([DISTINCT[0], DISTINCT[0].lower(), DISTINCT[1]])
+    cycle = [{"id": a, "decision": "absorb", "absorbed_into": b, "extra": 1} for a, b in ("ab", "ba")]
+    code, out, _ = cli("dedup", write(items), "--decisions", write(cycle, "decisions.json"), "--json")
+    assert (code, len(json.loads(out)["survivors"])) == (0, 2)
+
+
+def test_a_dry_run_calls_no_model(cli, endpoint):
+    code, out, _ = cli("dedup", EXAMPLE, "--model", "m", "--base-url", endpoint.url, "--dry-run", "--json")
+    assert (code, endpoint.requests) == (0, [])
+    assert json.loads(out)["calls"] in (2, 3)
+
+
+def test_a_flag_beats_its_variable(cli, monkeypatch):
+    monkeypatch.setenv("TWOPASS_BAND", "0.1,0.2")
+    bands = [
+        json.loads(cli("dedup", EXAMPLE, "--json", *flags)[1])["calibration"]["band"] for flags in ([], ["--band=off"])
+    ]
+    assert bands == [[0.1, 0.2], None]
+
+
+def test_every_setting_has_a_flag():
+    assert Settings.model_fields.keys() <= {parameter.name for parameter in dedup.params}
+
+
+def test_an_item_cannot_steer_the_terminal(cli, write):
+    _, out, _ = cli("dedup", write(["Clear \x1b[2J the screen", DISTINCT[0]]))
+    assert "Clear  [2J the screen" in out
+
+
+def test_a_terminal_gets_a_progress_bar(cli, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    _, out, err = cli("dedup", EXAMPLE, "--json")
+    assert json.loads(out)["status"] == "ok"
+    assert "prioritize" in err
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "twopass", "--help"]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in finished.stderr.splitlines()}
+    assert "click" in imported
+    assert not {name for name in imported if name.startswith(("lang", "openai", "numpy", "tokenizers", "faiss"))}

@@ -1,0 +1,150 @@
+import asyncio
+import copy
+import random
+from unittest.mock import Mock
+
+import pytest
+
+from tests.support.data import DISTINCT, lettered
+from tests.support.lists import WORDS, homes, invented
+from tests.support.promises import assert_promises, fates, kinds
+from tests.support.scripted import Scripted, says, shown
+from twopass import build_graph, deduplicate, estimate
+from twopass.chat import caller
+from twopass.chat.budget import usage_of
+from twopass.evaluation.simulated import SimulatedChat
+from twopass.similarity import neighbours
+
+
+def run(case, **settings):
+    result = deduplicate(**case.inputs, model=SimulatedChat(case), **settings)
+    assert_promises(result, case.ids)
+    return result
+
+
+def prompts(result, node=None):
+    return [call.messages[-1].content for call in result.calls if node in (None, call.node)]
+
+
+def test_batches_are_formed_by_similarity_and_every_node_heeds_their_size():
+    result = run(invented(50), batch_size=10, cross_rounds=0, similarity_checks=False)
+    assert (result.status, homes(result)) == ("ok", list(range(50)))
+    assert max(len(shown(prompt)) for prompt in prompts(result)) == 10
+    assert len(prompts(result, "prioritize")) == 5
+
+
+def test_batches_heed_the_token_budget():
+    result = run(invented(10), batch_tokens=300)
+    assert homes(result) == list(range(10))
+    assert max(len(shown(prompt)) for prompt in prompts(result)) == 6
+
+
+@pytest.mark.parametrize(("cross_rounds", "survivors"), [(0, 10), (3, 2)])
+def test_survivors_meet_their_neighbours_from_other_batches(cross_rounds, survivors):
+    result = run(invented(2, size=30), batch_size=6, cross_rounds=cross_rounds, similarity_checks=False, band="off")
+    assert len(homes(result)) == survivors
+
+
+def test_a_huge_group_costs_calls_in_proportion_to_its_size():
+    result = run(invented(1, size=600))
+    assert (result.status, homes(result)) == ("ok", [0])
+    assert len(result.calls) <= 15
+
+
+def test_the_local_judge_joins_groups_across_its_blocks():
+    result = deduplicate(**invented(2, size=250).inputs)
+    assert (result.status, homes(result)) == ("ok", [0, 1])
+
+
+def test_a_long_list_is_searched_by_index(monkeypatch):
+    monkeypatch.setattr(neighbours.faiss, "IndexIVFFlat", spy := Mock(wraps=neighbours.faiss.IndexIVFFlat))
+    survivors = homes(deduplicate(**invented(1600).inputs, prioritize=False))
+    assert spy.called
+    assert len(set(survivors)) == 1600 > len(survivors) - 32
+
+
+def test_a_group_does_not_drift_along_a_chain_of_similar_items():
+    words = random.Random(0).sample(WORDS, 700)
+    result = deduplicate([" ".join(words[start : start + 40]) for start in range(600)])
+    assert len(result.survivors) < 100
+    assert min(decision.similarity for decision in result.decisions if decision.absorbed_into) > 0.3
+
+
+def test_requests_overlap_up_to_the_limit():
+    class Slow(SimulatedChat):
+        flying = most = 0
+
+        async def complete(self, request):
+            self.flying += 1
+            self.most = max(self.most, self.flying)
+            await asyncio.sleep(0.1 if self.most < 3 else 0.01)
+            self.flying -= 1
+            return await super().complete(request)
+
+    case = invented(20)
+    deduplicate(**case.inputs, model=(chat := Slow(case)), batch_size=4, concurrency=3)
+    assert chat.most == 3
+
+
+def test_every_request_waits_for_the_rate_limiter(monkeypatch):
+    rates = []
+
+    async def acquire(limiter):
+        rates.append(limiter.requests_per_second)
+
+    monkeypatch.setattr(caller.InMemoryRateLimiter, "aacquire", acquire)
+    result = run(invented(10), batch_size=4, requests_per_minute=30)
+    assert rates == [0.5] * len(result.calls)
+
+
+def test_a_call_budget_keeps_the_decisions_so_far():
+    result = run(invented(20), batch_size=10, max_calls=2)
+    assert (result.status, len(result.calls), len(result.redirects())) == ("degraded", 2, 10)
+    assert "budget of 2 calls" in result.problem
+
+
+def test_a_token_budget_stops_before_the_call_that_would_pass_it():
+    result = run(invented(20), batch_size=10, max_tokens=2500, concurrency=1)
+    assert (result.status, "budget" in kinds(result, "open")) == ("degraded", True)
+    assert 0 < sum(sum(usage_of(call)) for call in result.calls) <= 2500
+
+
+def test_progress_is_streamed():
+    case = invented(20)
+    events = list(build_graph(model=SimulatedChat(case), batch_size=10).stream(case.inputs, stream_mode="custom"))
+    for node in ("resolve_overlaps", "prioritize"):
+        steps = sorted((event["done"], event["total"]) for event in events if event["node"] == node)
+        assert len(steps) > 1
+        assert steps == [(done, len(steps)) for done in range(1, len(steps) + 1)]
+
+
+def test_an_estimate_is_close_to_the_run():
+    case = invented(50)
+    expected, result = estimate(**case.inputs, batch_size=10), run(case, batch_size=10)
+    read, written = map(sum, zip(*map(usage_of, result.calls), strict=True))
+    assert expected.calls == len(result.calls)
+    assert (expected.input_tokens, expected.output_tokens) == (pytest.approx(read, 0.05), pytest.approx(written, 0.3))
+
+
+def test_new_items_go_into_an_accepted_set_that_is_not_judged():
+    accepted = [{"id": "old", "text": DISTINCT[0]}, {"id": "twin", "text": DISTINCT[0].lower()}]
+    before = copy.deepcopy(accepted)
+    model = Scripted(
+        says({"Mend the harbour": ("duplicate", "Repair"), "Repair": "irrelevant", "repair": "irrelevant"})
+    )
+    result = deduplicate(lettered(["Mend the harbour wall", DISTINCT[1]]), model=model, against=accepted)
+    assert (result.status, fates(result)) == ("ok", {"a": "old", "b": "keep"})
+    assert (result.decisions[0].into_accepted, result.accepted, accepted) == (True, {"old": before[0]}, before)
+
+
+def test_every_new_item_may_be_absorbed():
+    result = deduplicate([DISTINCT[1], DISTINCT[0].lower()], against=DISTINCT)
+    assert (result.status, result.survivors, fates(result)) == ("ok", [], {"0": "accepted:1", "1": "accepted:0"})
+
+
+def test_a_large_accepted_set_costs_no_more_calls():
+    case = invented(200)
+    accepted, new = case.inputs["items"][:200], case.inputs["items"][200:205]
+    result = deduplicate(new, model=SimulatedChat(case), against=accepted)
+    assert result.redirects() == {f"{group}-1": f"{group}-0" for group in range(5)}
+    assert len(result.calls) == 1
