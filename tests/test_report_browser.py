@@ -7,6 +7,7 @@ import pytest
 
 from tests.fixtures import FORMAT_1, HOSTILE
 from tests.support.promises import fates
+from tests.support.services import required
 from twopass import Decision, Result, load_result
 from twopass.models.result import Fields
 from twopass.report import report_of
@@ -21,7 +22,7 @@ RESULT = load_result(FORMAT_1)
 def browser():
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    chromium = required(shutil.which("chromium"), "chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
