@@ -2,7 +2,8 @@
 
 The judge is **simulated**: it answers from the labels through the real prompts, so what is missed is what batching
 never brought together. The 10,000 items are made as for the [speed benchmark](speed.md). The local judge's rows are
-**measured**. It clusters the whole list whatever the batch size, so they show only that the graph loses none of that.
+**measured**. It clusters the whole list whatever the batch size, so on the pools they show only that the graph loses none
+of that. Its discount for long lists was chosen while looking at synthetic lists like this one.
 """
 
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ def sections(data: Path) -> Iterator[str]:
     summary = summary_of(run([Plan(twopass_system(), large, "simulated", SimulatedChat(large))]), [large])
     yield "## 10,000 items with known groups\n\n" + quality_table(
         "Judge",
-        {"Simulated": summary},
+        {"Simulated": summary, "Local": summary_of(run([Plan(twopass_system(), large)]), [large])},
         degraded=lambda s: s.degraded,
         calls=lambda s: f"{s.calls:.0f}",
         calls_an_item=lambda s: f"{(s.calls or 0) / len(large.cards):.3f}",

@@ -38,7 +38,7 @@ def sections(data: Path) -> Iterator[str]:
         **families,
         "Shipped weights: all 15, in 3 orders": _shipped(real, "twopass", repeats=3),
         "SemHash 0.9 (its default): all 15": _shipped(real, "semhash"),
-        "SemHash 0.7 (its best): all 15": _shipped(real, "semhash:0.7"),
+        "SemHash 0.7: all 15": _shipped(real, "semhash:0.7"),
         "Held out: the starter suite's short items": summary_of(_trials(starter, weights), starter),
     }
     yield "## Overlap\n\n" + quality_table("Lists", rows, stability=lambda summary: value(summary, "stability"))
