@@ -2,8 +2,8 @@
 
 The judge is **simulated**: it answers from the labels through the real prompts, so what is missed is what batching
 never brought together. The 10,000 items are made as for the [speed benchmark](speed.md). The local judge's rows are
-**measured**. It clusters the whole list whatever the batch size, so on the pools they show only that the graph loses none
-of that. Its discount for long lists was chosen while looking at synthetic lists like this one.
+**measured**. It clusters the whole list whatever the batch size, so on the pools they show only that the graph loses
+none of that. Its discount for long lists was chosen while looking at synthetic lists like this one.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Speed and memory.
 
-**Measured** in one run. Each job has a process of its own, so that peak memory is its alone; the best of three is given
-(of one, for 100,000 items). "Work" runs from items in memory to the result, with loading the embeddings; "Process" adds
+**Measured** in one run. Each job has a process of its own, so that peak memory is its alone; the best of three is
+given. "Work" runs from items in memory to the result, with loading the embeddings; "Process" adds
 start-up, imports and reading the file. SemHash 0.5 has the same WordLlama table, through model2vec, and its default
 threshold. Synthetic lists are made by `evals/synthetic.py`: each idea joins the name of one real lever to passages from
 three others, and appears in one to three wordings that each drop 35% of the words. Near-copies are 10,000 wordings
@@ -27,23 +27,31 @@ from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
 
 _RECORDED_CALL_SECONDS = 40
+_REPEATS = 3
 
 
 def sections(data: Path) -> Iterator[str]:
     yield f"Hardware: {hardware()}."
     levers = real_levers(data)
+    ours, theirs = _measure(("twopass", levers), ("semhash", levers))
+    small, large = _measure(*(("twopass", grouped_list(data, size).inputs["items"]) for size in (10_000, 100_000)))
     jobs = {
-        "13,708 real levers, twopass": _measure("twopass", levers),
-        "13,708 real levers, SemHash": _measure("semhash", levers),
-        "10,000 synthetic": (small := _measure("twopass", grouped_list(data, 10_000).inputs["items"])),
-        "100,000 synthetic": (large := _measure("twopass", grouped_list(data, 100_000).inputs["items"], repeats=1)),
-        "10,000 near-copies": _measure("twopass", _near_copies(levers[1]), repeats=1),
+        "13,708 real levers, twopass": ours,
+        "13,708 real levers, SemHash": theirs,
+        "10,000 synthetic": small,
+        "100,000 synthetic": large,
+        "10,000 near-copies": _measure(("twopass", _near_copies(levers[1])))[0],
     }
     rows = [
         [name, f"{j['work']:.1f}", f"{j['process']:.1f}", f"{j['gb']:.2f}", f"{j['survivors']:,}"]
         for name, j in jobs.items()
     ]
     yield table(["Job", "Work, s", "Process, s", "Peak GB", "Survivors"], rows)
+    yield (
+        f"On the real levers twopass takes {ours['work'] / theirs['work']:.2f} times SemHash's work. SemHash embeds "
+        "and searches once, in compiled code. twopass also counts words, clusters, searches again among the survivors, "
+        "validates and writes a reason for each item, mostly in Python on one core. Its process also imports LangGraph."
+    )
     yield f"Ten times the items take {large['work'] / small['work']:.1f} times the work."
 
     own = _own_time(data)
@@ -53,16 +61,19 @@ def sections(data: Path) -> Iterator[str]:
     )
 
 
-def _measure(system: str, items: list[Any], repeats: int = 3) -> dict[str, float]:
-    runs = []
+def _measure(*jobs: tuple[str, list[Any]]) -> list[dict[str, float]]:
+    """The jobs take turns, so that a slow spell of the machine hits them alike."""
+    rounds = [[_run(system, items) for system, items in jobs] for _ in range(_REPEATS)]
+    return [{name: min(run[name] for run in runs) for name in runs[0]} for runs in zip(*rounds, strict=True)]
+
+
+def _run(system: str, items: list[Any]) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "items.json"
         path.write_text(json.dumps(items))
-        for _ in range(repeats):
-            started = time.perf_counter()
-            printed = subprocess.check_output([sys.executable, "-m", "evals.timed_job", system, path])
-            runs.append({**json.loads(printed), "process": time.perf_counter() - started})
-    return {name: min(run[name] for run in runs) for name in runs[0]}
+        started = time.perf_counter()
+        printed = subprocess.check_output([sys.executable, "-m", "evals.timed_job", system, path])
+        return {**json.loads(printed), "process": time.perf_counter() - started}
 
 
 def _near_copies(lever: dict[str, Any]) -> list[str]:

@@ -16,6 +16,7 @@ LONG = (
 )
 APART = [
     ("The cache is thread-safe", "The cache isn't thread-safe"),
+    ("The cache is safe", "The cache is nto safe"),
     ("Visitors may feed the deer", "Visitors may never feed the deer"),
     ("The bridge is safe for lorries", "The bridge is unsafe for lorries"),
     ("Fund the mobile library", "Stop funding the mobile library"),
@@ -63,6 +64,8 @@ APART = [
 TOGETHER = [
     ("Extend the library opening hours", "Extend the libary opening hours"),
     ("Hire a night nurse", "Hire a night nruse"),
+    ("Fund teh pool adn the gym", "Fund the pool and the gym"),
+    ("Run more frequnet buses", "Run more freqeunt buses"),
     ("Buy a second ambulance", "Buy a second ambulence"),
     ("Open an office in London", "Open an office in Londno"),
     ("Subsidise heat pumps", "Subsidize heat pumps"),

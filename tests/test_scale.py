@@ -57,7 +57,7 @@ def test_the_local_judge_joins_groups_across_its_blocks():
 
 
 def test_a_long_list_is_searched_by_index(monkeypatch):
-    monkeypatch.setattr(neighbours.faiss, "IndexIVFFlat", spy := Mock(wraps=neighbours.faiss.IndexIVFFlat))
+    monkeypatch.setattr(neighbours.faiss, "index_factory", spy := Mock(wraps=neighbours.faiss.index_factory))
     survivors = homes(deduplicate(**invented(1600).inputs, prioritize=False))
     assert spy.called
     assert len(set(survivors)) == 1600 > len(survivors) - 32

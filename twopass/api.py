@@ -11,12 +11,11 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Checkpointer, StateSnapshot
 from langsmith import tracing_context
 
-from twopass.cache import digest
 from twopass.choices import Model, set_up
 from twopass.errors import InputError
 from twopass.graph.runs import Setup
 from twopass.graph.wiring import Graph, compile_graph
-from twopass.intake.intake import Input, accepted_items, take_in
+from twopass.intake.intake import Input, accepted_items, fingerprint, take_in
 from twopass.intake.items import as_list
 from twopass.models.corrections import Corrections
 from twopass.models.plain import plain
@@ -162,11 +161,11 @@ class _Invocation:
 
     def resume(self, saved: Mapping[str, Any], starts: list[StateSnapshot]) -> None:
         """`starts` is the thread as its last try found it, with the result of any halted try before that."""
-        fingerprint = digest(take_in(self._given, self._setup.settings))
+        given = fingerprint(take_in(self._given, self._setup.settings))
         self.input = plain(self._given)
         if "job" not in saved:
             return
-        for part, expected, what in (("input", fingerprint, "input"), ("setup", self._setup.digest, "settings")):
+        for part, expected, what in (("input", given, "input"), ("setup", self._setup.digest, "settings")):
             if saved["job"][part] != expected:
                 raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {what}")
         if not saved.get("result"):

@@ -41,7 +41,8 @@ class Batcher:
         meetings = Meetings(len(self._space.ids))
         meetings.add(self._space.rows_of(batch).tolist() for batch in met)
         rows = self._space.rows_of(standing)
-        batches = stranger_batches(self._space, rows, meetings, _WORTH_MEETING, self._capacity, self._tokens)
+        near = self._space.neighbours(rows, rows)
+        batches = stranger_batches(near, meetings, _WORTH_MEETING, self._capacity, self._tokens)
         return self._as_asks(batches, may_remove=lambda _: False)
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:

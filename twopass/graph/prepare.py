@@ -5,11 +5,10 @@ from typing import cast, get_origin, get_type_hints
 
 from langgraph.types import Overwrite
 
-from twopass.cache import digest
 from twopass.graph.batching import Batcher, removable
 from twopass.graph.runs import Run, Runs
 from twopass.graph.state import Gathered, Job, State, Update
-from twopass.intake.intake import Input, take_in
+from twopass.intake.intake import Input, fingerprint, take_in
 from twopass.intake.items import as_list
 
 _GATHERED = get_type_hints(Gathered)
@@ -25,7 +24,7 @@ def prepare(state: State, runs: Runs) -> Update:
         id=uuid.uuid4().hex,
         options=dict(state.get("options") or {}),
         setup=runs.setup.digest,
-        input=digest(intake),
+        input=fingerprint(intake),
         is_one_batch=len(batches) <= 1,
     )
     runs.add(job, run)

@@ -1,8 +1,11 @@
 """Everything that a run knows before it asks a judge."""
 
-import json
+import hashlib
 from collections.abc import Collection
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NotRequired
+
+from pydantic_core import to_json
+from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.errors import InputError
 from twopass.intake.decisions import read_decisions
@@ -79,8 +82,10 @@ def take_in(given: Input, settings: Settings) -> Intake:
     return Intake(
         context=context,
         ids=ids,
-        records=json.dumps(records),
-        accepted=json.dumps({card["id"]: record for card, record in zip(accepted, accepted_records, strict=True)}),
+        records=to_json(records).decode(),
+        accepted=to_json(
+            {card["id"]: record for card, record in zip(accepted, accepted_records, strict=True)}
+        ).decode(),
         fields=fields.model_dump(),
         cards=[card for card in (*accepted, *cards) if card["id"] not in folded],
         free=[item for item in ids if item not in folded and item not in fixed],
@@ -93,6 +98,11 @@ def take_in(given: Input, settings: Settings) -> Intake:
         prefer=_ids_among(given.get("prefer"), "prefer", known),
         notes=notes,
     )
+
+
+def fingerprint(intake: Intake) -> str:
+    """The cards are left out: they follow from the rest."""
+    return hashlib.sha256(to_json(intake, exclude={"cards"})).hexdigest()
 
 
 def accepted_items(against: Any) -> list[Any]:

@@ -65,7 +65,7 @@ class LocalJudge:
         if score == 1:
             return absorb(into, why="The same words, but for case, punctuation, order, small words or a typo.")
         reason: Reason = "subset" if self._space.should_yield(row, other) else "duplicate"
-        shared = self._space.terms.shared(row, other)[:4]
+        shared = self._space.terms.shared(row, other, 4)
         evidence = f"shared terms: {', '.join(shared)}" if shared else "close in meaning, with no word shared"
         return absorb(into, reason, f"In one cluster, with a pair score of {min(score, 0.99):.2f}; {evidence}.")
 
@@ -84,7 +84,7 @@ class LocalJudge:
                 change = space.compare(space.row[item], space.row[match[0]]).change
                 yield item, f"Worded much like {match[0]!r}, but a {change} differs."
             else:
-                yield item, f"In no cluster with another item; the closest scores {match[1]:.2f}."
+                yield item, f"In no cluster with another item; the closest scores {min(match[1], 0.99):.2f}."
 
     def _ranks(self, question: Question) -> list[tuple[str, Rank]]:
         """A heuristic: what the list kept coming back to, and what is closest to the context, is primary."""

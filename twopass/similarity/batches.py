@@ -49,15 +49,10 @@ def similar_batches(space: Space, rows: Indices, capacity: Capacity, tokens: Seq
 
 
 def stranger_batches(
-    space: Space,
-    rows: Indices,
-    met: Meetings,
-    floor: float,
-    capacity: Capacity,
-    tokens: Sequence[int] = (),
+    near: Neighbours, met: Meetings, floor: float, capacity: Capacity, tokens: Sequence[int] = ()
 ) -> list[list[int]]:
     """Batches that bring together neighbours who have not met."""
-    near = best_few(space.neighbours(rows, rows), _LINKS_AN_ITEM)
+    near = best_few(near, _LINKS_AN_ITEM)
     near = near.where((near.scores >= floor) & ~met.have_met(near.rows, near.others))
     return pack(np.union1d(near.rows, near.others).tolist(), near, capacity, tokens, leave_out_lone=True)
 

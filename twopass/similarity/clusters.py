@@ -29,10 +29,12 @@ def find_clusters(space: Space) -> list[list[int]]:
     for round_number in range(1, _ROUNDS + 1):
         groups = [group for block in map(np.array, blocks) for group in _cluster_block(space, block, met)]
         met.add(blocks)
+        done = clusters.keys() - {row for block in blocks for row in block}  # no stranger was left for these to meet
         _join(space, clusters, groups)
         if len(blocks) <= 1 or round_number == _ROUNDS:
             break
-        blocks = stranger_batches(space, np.array(list(clusters)), met, space.raised(THRESHOLD), _BLOCK)
+        near = space.neighbours(np.array([row for row in clusters if row not in done]), np.array(list(clusters)))
+        blocks = stranger_batches(near, met, space.raised(THRESHOLD), _BLOCK)
     return list(clusters.values())
 
 

@@ -12,6 +12,12 @@ def _groups(text: str) -> list[list[str]]:
 FILLERS = _words("a an the is are was were be been being am do does did has have had that which it its their please")
 PREPOSITIONS = _words("in on at of for to by with from into onto along across through via as per about within")
 CONJUNCTIONS = _words("and or &")
+MISTYPED = {
+    slip: word
+    for word, *slips in _groups("the teh hte; and adn nad; that taht thta; with wiht wtih; which whcih; not nto")
+    for slip in slips
+}
+"""Small words are not compared, so their typos would otherwise count as new words."""
 SUBORDINATORS = _words("if when because since unless after before until once while although")
 
 STOP_WORDS = (

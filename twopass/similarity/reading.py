@@ -38,6 +38,7 @@ def read(text: str) -> Reading:
     shouts, previous = text.isupper(), "."
     for token in tokens:
         word = token.casefold().replace("’", "'")
+        word = english.MISTYPED.get(token, word)
         is_name = token[0].isupper() and previous not in _SENTENCE_ENDS and not shouts
         if previous[-1].isdecimal():
             if word in _ORDINAL_ENDINGS:

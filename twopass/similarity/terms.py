@@ -1,5 +1,7 @@
 """Word statistics: TF-IDF over the stems of one list."""
 
+from itertools import islice
+
 import numpy as np
 from scipy import sparse
 
@@ -29,12 +31,13 @@ class Terms:
     def of_heading(self, row: int) -> set[int]:
         return _columns(self._in_heading, row)
 
-    def shared(self, row: int, other: int) -> list[str]:
-        """A word for each stem that two items share, those that weigh most first."""
+    def shared(self, row: int, other: int, count: int) -> list[str]:
+        """A word for each of the weightiest stems that two items share."""
         start, end = self.whole.indptr[row : row + 2]
         by_weight = self.whole.indices[start:end][np.argsort(-self.whole.data[start:end], kind="stable")]
         in_other = self.of(other)
-        return [self._spellings[self._stems[column]] for column in by_weight.tolist() if column in in_other]
+        columns = islice(filter(in_other.__contains__, by_weight.tolist()), count)
+        return [self._spellings[self._stems[column]] for column in columns]
 
 
 def _is_word(term: str) -> bool:

@@ -15,8 +15,11 @@ _OPPOSITES = [(frozenset(map(stem, one)), frozenset(map(stem, other))) for one, 
 
 def is_typo(one: str, other: str, *, of_name: bool) -> bool:
     """One slip apart. Short words and names are often one letter from another word, so less counts as a slip."""
-    if not (one.isalpha() and other.isalpha()) or OSA.distance(one, other, score_cutoff=1) != 1:
+    if not (one.isalpha() and other.isalpha()) or (slips := OSA.distance(one, other, score_cutoff=2)) not in (1, 2):
         return False
+    if slips == 2:  # each may be one slip from the same word: "spned" and "sepnd"
+        are_jumbles = len(one) >= 5 and sorted(one) == sorted(other)
+        return are_jumbles and not (of_name or is_common_word(one) or is_common_word(other))
     if is_common_word(one) and is_common_word(other):
         return False
     longest = max(len(one), len(other))

@@ -1,6 +1,7 @@
 """Splits text of any script into words, and counts them quickly."""
 
 import unicodedata
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
@@ -51,10 +52,10 @@ def stem(word: str) -> str:
 def tally(rows: Iterable[Iterable[str]]) -> tuple[sparse.csr_array, list[str]]:
     """How often each row holds each string, and the strings in the order of the columns."""
     columns: defaultdict[str, int] = defaultdict(count().__next__)
-    indices: list[int] = []
+    indices = array("i")
     starts = [0]
     for row in rows:
-        indices += map(columns.__getitem__, row)
+        indices.extend(map(columns.__getitem__, row))
         starts.append(len(indices))
     data = (np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(starts, np.int32))
     return sparse.csr_array(data, shape=(len(starts) - 1, max(len(columns), 1))), list(columns) or [""]
