@@ -72,7 +72,7 @@ class Cards {
     const { edits } = this;
     const { similarity, why } = edits.items[member];
     const isAsJudged = !edits.isOverruled(group, member);
-    const score = isAsJudged && similarity !== undefined && tag(`similarity ${similarity.toFixed(2)}`, "plain");
+    const score = isAsJudged && similarity !== undefined && tag(`similarity ${similarity.toFixed(3)}`, "plain");
     const canSwap = edits.items[group.head].decision !== "accepted";
     return this.#item(group, member, [tag("absorbed"), this.#reason(group, member), score], [isAsJudged && why], [
       this.#button(member, "Rescue", () => edits.rescue(group, member)),
