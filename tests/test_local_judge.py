@@ -56,6 +56,32 @@ APART = [
     ("Smoking causes stress", "Smoking is caused by stress"),
     ("Replace diesel buses with electric buses", "Replace electric buses with diesel buses"),
     ("调度器调用缓存", "缓存调用调度器"),
+    ("Move data from staging to production", "Move data to staging from production"),
+    ("Translate it from French into German", "Translate it into French from German"),
+    ("Interview the teacher's assistant", "Interview the assistant's teacher"),
+    ("A causes B", "B causes A"),
+    ("Only admins can delete posts", "Admins can only delete posts"),
+    ("Logs are encrypted and backups are not encrypted", "Logs are not encrypted and backups are encrypted"),
+    ("The cache is thread-safe", "The cache is not thread-safe when several workers write to it at once"),
+    ("Add a night bus", "Do not add a night bus to the town's network as nobody would use it"),
+    ("Cap rent increases at 3%", "Cap rent increases at 8% to protect older tenants living near the harbour"),
+    ("Ban cars in the old town", "Lift the ban on cars in the old town"),
+    ("Sell gluten bread at the market", "Sell gluten-free bread at the market"),
+    ("The bridge is safe", "It is false that the bridge is safe"),
+    ("Not all tests pass on Windows", "No tests pass on Windows"),
+    ("الدواء آمن للأطفال", "الدواء غير آمن للأطفال"),
+    ("ยานี้ปลอดภัยสำหรับเด็ก", "ยานี้ไม่ปลอดภัยสำหรับเด็ก"),
+    ("この薬は子供に安全です", "この薬は子供に安全ではない"),
+    ("Study microeconomic effects", "Study macroeconomic effects"),
+    ("Close the pool at 9 am", "Close the pool at 9 pm"),
+    ("Cut the boards to 5 in", "Cut the boards to 5 cm"),
+    ("Give each school $5k for books", "Give each school $5 for books"),
+    ("Hire more IT staff", "Hire more HR staff"),
+    ("Open an office in Iceland", "Open an office in Ireland"),
+    ("Open an office in Mexico", "Open an office in New Mexico"),
+    (":)", ":("),
+    ("Voters support the tax", "Few voters support the tax"),
+    ("Offer drinks with sugar", "Offer drinks free of sugar"),
     ("Mark the task 👍", "Mark the task 👎"),
     ("扩建市中心的图书馆", "增加夜间公交班次"),
     (LONG.format("repair", "ten", 2027), LONG.format("repair", "ten", 2029)),
@@ -76,6 +102,13 @@ TOGETHER = [
     ("The scheduler calls the cache", "The cache is called by the scheduler"),
     ("Close the pool if it rains", "If it rains, close the pool"),
     ("Hire three night nurses", "Hire 3 night nurses"),
+    ("Audit the pension fund", "Audit the pension fnd"),
+    ("Open a café downtown", "Open a cafe downtown"),
+    ("Hire 21 night nurses", "Hire twenty-one night nurses"),
+    ("Cap rent increases at 3%", "Cap rent increases at 3.0%"),
+    ("Borrow $1,500,000 for the pier", "Borrow $1.5 million for the pier"),
+    ("Tea and coffee are not served here", "Coffee and tea are not served here"),
+    ("Open the pool only on Sundays", "Open the pool on Sundays only"),
     ("Plant 1,000 trees", "Plant 1000 trees"),
     ("Cap rent increases at 3%", "Cap rent increases at 3 percent"),
     ("Do not salt the roads", "Don't salt the roads"),
@@ -111,6 +144,12 @@ def test_a_typo_or_a_reordering_does_not(pair):
 def test_a_vague_item_does_not_bridge_two_that_differ():
     items = ["Cap the yearly rent increases", "Cap yearly rent increases at 3%", "Cap yearly rent increases at 8%"]
     assert not any({1, 2} <= set(group) for group in groups_of(items))
+
+
+@pytest.mark.parametrize("copy", ["Add a night bus on route {}.", "Add a nigth bus on route {}"])
+def test_copies_are_found_among_items_that_differ_only_by_a_number(copy):
+    items = [wording.format(number) for number in range(60) for wording in ("Add a night bus on route {}", copy)]
+    assert groups_of(items) == [[first, first + 1] for first in range(0, 120, 2)]
 
 
 def test_long_duplicates_may_differ_in_their_numbers():

@@ -59,20 +59,26 @@ def _cluster_block(space: Space, rows: Indices, met: Meetings) -> list[list[int]
     np.fill_diagonal(scores, 0)
     share_wording = space.share_wording(column, row) & ~have_met
     np.fill_diagonal(share_wording, False)
-    _apply_rules_to_closest(space, rows, scores, share_wording)
+    # Among items that differ by one word the scores are all about 1, and only the words tell which is closest.
+    words = space.word_cosines(column, row) if share_wording.any() else np.zeros_like(scores)
+    _apply_rules_to_closest(space, rows, scores, np.where(share_wording, words, -1))
+    closeness = scores.round(2) + words / 200
 
     labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 1 - THRESHOLD, "distance")
     groups = []
     for label in np.flatnonzero(np.bincount(labels) > 1):
         members = _by_fitness(space, rows, scores, np.flatnonzero(labels == label))
-        groups += _split(space, rows, scores, share_wording, members)
+        groups += _split(space, rows, scores, closeness, share_wording, members)
     return [rows[group].tolist() for group in groups]
 
 
-def _apply_rules_to_closest(space: Space, rows: Indices, scores: Scores, share_wording: np.ndarray) -> None:
-    """A typo can hide a copy from the embeddings, and a changed number cannot hide a difference from the rules."""
-    closest = np.argsort(-np.where(share_wording, scores, -1), axis=1, kind="stable")[:, :_CLOSEST_CHECKED]
-    pairs = {(min(a, b), max(a, b)) for a, others in enumerate(closest.tolist()) for b in others if share_wording[a, b]}
+def _apply_rules_to_closest(space: Space, rows: Indices, scores: Scores, wording: np.ndarray) -> None:
+    """A typo can hide a copy from the embeddings, and a changed number cannot hide a difference from the rules.
+
+    `wording` is how alike two items are worded, or -1 where the rules have nothing to say.
+    """
+    closest = np.argsort(-wording, axis=1, kind="stable")[:, :_CLOSEST_CHECKED]
+    pairs = {(min(a, b), max(a, b)) for a, others in enumerate(closest.tolist()) for b in others if wording[a, b] >= 0}
     for a, b in pairs:
         is_copy, change = space.compare(rows[a], rows[b])
         if is_copy or change:
@@ -91,14 +97,14 @@ def _by_fitness(space: Space, rows: Indices, scores: Scores, members: Indices) -
 
 
 def _split(
-    space: Space, rows: Indices, scores: Scores, share_wording: np.ndarray, members: list[int]
+    space: Space, rows: Indices, scores: Scores, closeness: np.ndarray, share_wording: np.ndarray, members: list[int]
 ) -> list[list[int]]:
     """Each member joins the closest subgroup in which neither the leader nor its own nearest members differ from it."""
     if scores[members[0], members[1:]].min() >= _FLOOR and not share_wording[np.ix_(members, members)].any():
         return [members]
 
     def closest(item: int, others: list[int]) -> list[int]:
-        return sorted(others, key=scores[item].__getitem__, reverse=True)[:_CLOSEST_CHECKED]
+        return sorted(others, key=closeness[item].__getitem__, reverse=True)[:_CLOSEST_CHECKED]
 
     def differs(item: int, other: int) -> bool:
         return bool(share_wording[item, other] and space.compare(rows[item], rows[other]).change)

@@ -35,17 +35,21 @@ STOP_WORDS = (
 )
 
 NEGATIONS = _words(
-    """not no never none nor neither nobody nothing nowhere without cannot non hardly rarely seldom except
-    dont doesnt didnt isnt arent wasnt werent cant wont shouldnt
+    """not no never none nor neither nobody nothing nowhere without cannot non hardly barely scarcely rarely seldom
+    except untrue dont doesnt didnt isnt arent wasnt werent cant wont shouldnt
     nicht kein keine keinen keiner nie niemals ohne pas jamais sans aucun aucune nunca sin ningún ninguna não sem mai
     senza niet geen nooit inte ikke ej ei nem değil không tidak bukan не нет ни без никогда ні δεν μην לא אין
-    لا لم لن ليس नहीं मत 안 못 不 没 沒 未 无 無 非 别 勿 莫 否 禁"""
+    لا لم لن ليس غير नहीं मत 안 못 不 没 沒 未 无 無 非 别 勿 莫 否 禁"""
 )
 REVERSING_VERBS = _words(
-    """abandon abolish against avoid ban cancel cease discontinue end fail forbid halt lack oppose outlaw prevent
-    prohibit refuse reject repeal scrap skip stop"""
+    """abandon abolish against avoid ban cancel cease discontinue end fail forbid halt lack lift oppose outlaw
+    overturn prevent prohibit refuse reject repeal revoke scrap skip stop"""
 )
+UNIVERSALS = _words("all always every everyone")
 NEGATING_PREFIXES = ("un", "non", "dis", "in", "im", "il", "ir", "anti", "de", "mis", "a")
+OPPOSED_PREFIXES = _groups(
+    "micro macro; hyper hypo; inter intra; in ex; im ex; pre post; over under; endo exo; up down"
+)
 
 _CARDINALS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 NUMBER_WORDS = {
@@ -56,6 +60,7 @@ NUMBER_WORDS = {
     },
     **{word: word for word in _words("hundred thousand million billion trillion dozen half twice double triple")},
 }
+SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 
 UNITS = {
     word: group[0]

@@ -75,7 +75,7 @@ class Space:
     def features(self, a: Indices, b: Indices) -> dict[str, Any]:
         meaning = _cosines(self.vectors, a, b)
         # Where the embeddings are sure, different words (or another language) do not count against a pair.
-        words = np.maximum(_cosines(self.terms.whole, a, b), meaning * meaning * meaning)
+        words = np.maximum(self.word_cosines(a, b), meaning * meaning * meaning)
         have_headings = self._has_heading[a] & self._has_heading[b]
         is_claim = self.preset == "claims"
         length = (self.terms.sizes[a] + self.terms.sizes[b]) / 2
@@ -111,16 +111,20 @@ class Space:
                 return found.where(np.isin(found.rows, rows))
         a, b = self._nearest(rows, among)
         scores = self.scores(a, b)
-        found = Neighbours(a, b, scores).where(np.lexsort((b, -scores, a)))
+        found = Neighbours(a, b, scores).where(np.lexsort((-scores, a)))
         self._searches[key] = rows, found
         return found
 
     def share_wording(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
         """A quick filter for the pairs on which `compare` can have something to say."""
         sizes, other_sizes = self._word_counts[a], self._word_counts[b]
-        changed = sizes + other_sizes - 2 * _cosines(self.terms.words, a, b)
-        is_short = np.maximum(sizes, other_sizes) <= _SHORT_TEXT
-        return np.asarray(is_short | (changed <= np.minimum((sizes + other_sizes) / 2, MOST_EDITED_WORDS)))
+        shared = _cosines(self.terms.words, a, b)
+        is_edit = sizes + other_sizes - 2 * shared <= np.minimum((sizes + other_sizes) / 2, MOST_EDITED_WORDS)
+        is_inside = (shared == np.minimum(sizes, other_sizes)) & (shared > 0)
+        return np.asarray(is_edit | is_inside | (np.maximum(sizes, other_sizes) <= _SHORT_TEXT))
+
+    def word_cosines(self, a: Indices, b: Indices) -> Scores:
+        return _cosines(self.terms.whole, a, b)
 
     def compare(self, a: int, b: int) -> Comparison:
         return self._comparison(min(a, b), max(a, b))
@@ -166,7 +170,7 @@ def _without_topic(vectors: Vectors) -> Vectors:
     count, total = len(vectors), vectors.sum(axis=0)
     mean_cosine = (total @ total - count) / max(count * (count - 1), 1)
     removed = float(np.interp(mean_cosine, _MORE_THAN_A_TOPIC, (_TOPIC_REMOVED, 0)))
-    return unit(vectors - removed * total / (count + 2))
+    return unit(vectors - removed * total / (count + 2) * vectors.any(axis=1, keepdims=True))  # no words, no topic
 
 
 def _cosines(matrix: Any, a: Indices, b: Indices) -> Scores:

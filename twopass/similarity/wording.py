@@ -28,7 +28,7 @@ class Comparison(NamedTuple):
 def compare(one: Reading, other: Reading) -> Comparison:
     only_one, only_other = set(one.content.keys() - other.content), set(other.content.keys() - one.content)
     if len(only_one) + len(only_other) > MOST_EDITED_WORDS:
-        return Comparison()
+        return Comparison(change=_denial(one, other) or _denial(other, one))
     if "".join(one.content.values()) == "".join(other.content.values()):  # "health care" and "healthcare"
         only_one, only_other = set(), set()
 
@@ -48,13 +48,23 @@ def compare(one: Reading, other: Reading) -> Comparison:
     changed, total = len(only_one) + len(only_other), len(one.content) + len(other.content)
     is_small_edit = _is_small_edit(only_one, only_other, min(len(one.content), len(other.content)))
     if changed > min(_MOST_CHANGED_SHARE * total, _MOST_CHANGED_WORDS) and not is_small_edit:
-        return Comparison()
+        return Comparison(change=_denial(one, other) or _denial(other, one))
     if change := _change(one, other, only_one, only_other):
         return Comparison(change=change)
     cross_out(lambda a, b: are_synonyms(one.content[a], other.content[b]))
     if is_small_edit and _is_replacement(one, other, only_one, only_other):
         return Comparison(change="word")
     return Comparison(is_copy=changed == 0)
+
+
+def _denial(short: Reading, long: Reading) -> Change | None:
+    """A text may repeat every word of a shorter one, only to deny it or to give another number."""
+    if not short.content.keys() <= long.content.keys():
+        return None
+    said_once = {root for root in short.content if long.sequence.count(root) == 1}
+    if bool(said_once.intersection(long.negated)) != bool(said_once.intersection(short.negated)):
+        return "negation"
+    return "number" if short.numbers - long.numbers and long.numbers - short.numbers else None
 
 
 def _is_small_edit(only_one: Collection[str], only_other: Collection[str], shortest: int) -> bool:
@@ -81,7 +91,8 @@ def _change(one: Reading, other: Reading, only_one: set[str], only_other: set[st
     lost, gained = one.numbers - other.numbers, other.numbers - one.numbers
     if (lost and gained) or ((lost or gained) and len(only_one) + len(only_other) <= 1):
         return "number"
-    if (only_one & one.units and only_other & other.units) or _unit_case_differs(one, other):
+    is_remeasured = bool(only_one & one.measures or only_other & other.measures) and len(only_one | only_other) == 1
+    if (only_one & one.units and only_other & other.units) or is_remeasured or _unit_case_differs(one, other):
         return "unit"
     words = [one.content[root] for root in only_one] + list(one.grammar - other.grammar)
     other_words = [other.content[root] for root in only_other] + list(other.grammar - one.grammar)
@@ -89,7 +100,16 @@ def _change(one: Reading, other: Reading, only_one: set[str], only_other: set[st
         return "direction"
     if only_one & one.names and only_other & other.names:
         return "name"
+    if _extends_a_name(one, only_one) or _extends_a_name(other, only_other):
+        return "name"
     return "role" if roles_differ(one, other) else None
+
+
+def _extends_a_name(reading: Reading, added: set[str]) -> bool:
+    """As "New" does to "Mexico". In a text in title case, capitals mark no name."""
+    has_plain_words = len(reading.content) - len(reading.names) >= 2
+    names = reading.names
+    return has_plain_words and any(a in added & names and b in names - added for a, b in pairwise(reading.sequence))
 
 
 def _can_oppose(a: str, b: str, one: Reading, other: Reading) -> bool:
@@ -103,7 +123,13 @@ def _negations_differ(one: Reading, other: Reading, changed_words: int) -> bool:
         return not (one.negated and other.negated) or changed_words <= 2
     shared = one.content.keys() & other.content.keys()
     has_moved = (set(one.negated) - set(other.negated)) & shared and (set(other.negated) - set(one.negated)) & shared
-    return bool(has_moved)
+    # Where a word is both negated and not, as in "A is safe and B is not safe", what it is said of tells.
+    is_said_twice = any(one.sequence.count(root) > 1 for root in one.negated)
+    return bool(has_moved) or (
+        is_said_twice
+        and bool(one.negated_of & shared and other.negated_of & shared)
+        and one.negated_of.isdisjoint(other.negated_of)
+    )
 
 
 def _unit_case_differs(one: Reading, other: Reading) -> bool:
