@@ -101,6 +101,17 @@ def test_lines_and_bullets(read, name, template):
     assert read(name, template.format(*TEXTS)) == TEXTS
 
 
+def test_a_heading_whose_bullets_describe_it_is_an_item(read):
+    text = "# Ideas\n## 1. Bus\nAt night.\n- **Cost:** low\n- Risk: none\n## 2. Wall\n- **Cost:** high\n"
+    assert read("a.md", text) == ["Bus\nAt night.\n**Cost:** low\nRisk: none", "Wall\n**Cost:** high"]
+
+
+@pytest.mark.parametrize("label", ["", "Idea: "])
+def test_a_heading_over_a_list_of_items_is_skipped(read, label):
+    items = [label + text for text in ("Bus", "Tram", "Wall", "Pier")]
+    assert read("a.md", "## Transport\n- {}\n- {}\n## Upkeep\n- {}\n- {}\n".format(*items)) == items
+
+
 def test_nested_bullets_belong_to_their_parent(read):
     assert read("a.md", "- Buses\n  at night\n  - hourly\n- Walls") == ["Buses at night\nhourly", "Walls"]
 
