@@ -50,9 +50,11 @@ def _ruled(intake: Intake, survivors: dict[str, str]) -> dict[str, Rank]:
     if len(intake["cards"]) == 1:
         only = Rank(priority="primary", justification="The only item.", source="rule")
         ranks = dict.fromkeys(survivors.values(), only)
-    for item, priority in intake["priorities"].items():
-        if item in survivors:
-            ranks[survivors[item]] = Rank(priority=priority, justification="Set by a correction.", source="person")
+    ranked = set(survivors.values())
+    # A ruling on a survivor comes last, and so beats one on its copy.
+    for item, priority in sorted(intake["priorities"].items(), key=lambda ruling: ruling[0] in survivors):
+        if (card := stand_in(item, intake)) in ranked:
+            ranks[card] = Rank(priority=priority, justification="Set by a correction.", source="person")
     return ranks
 
 

@@ -1,5 +1,6 @@
 """Which fields of the items are the ID, the heading and the compared text."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -23,13 +24,15 @@ def canonical(name: str) -> str:
     return "_".join(name.casefold().split())
 
 
-def text_in(value: Any) -> str:
+def text_in(value: Any, *, with_numbers: bool = False) -> str:
     """All the strings in a JSON value, one to a line."""
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, dict | list):
-        return "\n".join(filter(None, map(text_in, value.values() if isinstance(value, dict) else value)))
-    return ""
+        parts = value.values() if isinstance(value, dict) else value
+        return "\n".join(filter(None, [text_in(part, with_numbers=with_numbers) for part in parts]))
+    is_number = type(value) is int or (type(value) is float and math.isfinite(value))
+    return str(value).removesuffix(".0") if with_numbers and is_number else ""
 
 
 def choose_fields(records: Sequence[Any], id_field: str | None = None, text_fields: Sequence[str] = ()) -> Fields:
@@ -63,7 +66,7 @@ def _text_fields(rows: list[dict[str, Any]], names: list[str], identifier: str |
     others = [name for name in names if name != identifier and not _is_id(name)]
     # A CSV file gives numbers and dates as strings. They are no more text than they would be in JSON.
     worded = [name for name in others if any(_is_worded(text_in(row.get(name))) for row in rows)]
-    return worded or others
+    return worded or [name for name in others if any(text_in(row.get(name)) for row in rows)]
 
 
 def _is_worded(text: str) -> bool:

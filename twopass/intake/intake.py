@@ -10,11 +10,11 @@ from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no
 from twopass.errors import InputError
 from twopass.intake.decisions import read_decisions
 from twopass.intake.fields import choose_fields
-from twopass.intake.items import as_list, read_accepted, read_cards, read_records
+from twopass.intake.items import ACCEPTED_PREFIX, as_list, read_accepted, read_cards, read_records
 from twopass.intake.limits import check_size
 from twopass.intake.rules import fold, read_corrections
 from twopass.models.cards import Card
-from twopass.models.findings import Doubt
+from twopass.models.findings import Doubt, doubt
 from twopass.models.result import Result
 from twopass.models.settings import Settings
 from twopass.models.verdicts import Priority, Verdict, links
@@ -72,12 +72,20 @@ def take_in(given: Input, settings: Settings) -> Intake:
     accepted_records = read_records(accepted_items(given.get("against")), "accepted item")
     accepted = read_accepted(accepted_records, fields)
     if clash := next((card["id"] for card in accepted if card["id"] in known), None):
-        raise InputError(f"the ID {clash!r} is both in the items and in the accepted set")
+        if fields.id:
+            remedy = "give one list other IDs, or leave out the items that are already accepted"
+            raise InputError(f"the ID {clash!r} is both in the items and in the accepted set; {remedy}")
+        accepted = [{**card, "id": ACCEPTED_PREFIX + card["id"]} for card in accepted]
 
     corrections, notes = read_corrections(given.get("corrections"), [*cards, *accepted])
     fixed = dict.fromkeys([*(card["id"] for card in accepted), *_ids_among(given.get("pinned"), "pinned", known)])
     folded = fold([*accepted, *cards], fixed, corrections)
     heads = links(folded)
+    notes += [
+        doubt("stale_correction", [one, other], f"{one!r} and {other!r} were not merged: both must survive.")
+        for one, other in corrections.must_merge
+        if one in fixed and other in fixed
+    ]
     merged = [item for pair in corrections.must_merge for item in pair]
     return Intake(
         context=context,

@@ -71,7 +71,8 @@ def cards_of(result: Result) -> dict[str, Card]:
 
 
 def card_of(item_id: str, record: Any, fields: Fields) -> Card:
-    texts = {TEXT: record.strip()} if isinstance(record, str) else {n: text_in(record.get(n)) for n in fields.text}
+    values = {TEXT: record} if isinstance(record, str) else {name: record.get(name) for name in fields.text}
+    texts = {name: text_in(value, with_numbers=True) for name, value in values.items()}
     card = Card(id=item_id, fields={name: text for name, text in texts.items() if text})
     if fields.heading is not None and fields.heading in card["fields"]:
         card["heading"] = fields.heading

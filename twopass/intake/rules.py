@@ -56,16 +56,16 @@ def fold(cards: Sequence[Card], fixed: Collection[str], corrections: Corrections
             raise InputError(f"corrections: {item!r} must merge with {into!r}, but other rulings hold them apart")
     by_person = {item for pair in corrections.must_merge for item in pair} & folds.parents.keys()
 
-    originals: dict[str, str] = {}
+    originals: dict[tuple[str, ...], str] = {}
     for card in sorted(cards, key=lambda card: card["id"] not in fixed):
         # Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that.
         text = " ".join(unicodedata.normalize("NFC", text_of(card)).split())
-        folds.join(card["id"], originals.setdefault(text, card["id"]))
+        folds.join(card["id"], originals.setdefault((text, *card["fields"]), card["id"]))
 
     return {
         item: absorb(folds.head(item), why="Merged by a correction.", source="person")
         if item in by_person
-        else absorb(folds.head(item), why="An exact copy.", source="rule")
+        else absorb(folds.head(item), why="The compared text is an exact copy.", source="rule")
         for item in list(folds.parents)
     }
 
