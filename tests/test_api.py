@@ -182,3 +182,25 @@ def test_langsmith_variables_alone_do_not_trace():
 def test_a_column_of_numbers_or_dates_is_not_compared(value):
     items = [{"idea": DISTINCT[0], "extra": value}, {"idea": DISTINCT[1], "extra": "7"}]
     assert deduplicate(items).fields.text == ["idea"]
+
+
+def test_a_number_is_compared_when_its_field_is_named():
+    doses = [{"drug": "Aspirin", "mg": 50}, {"drug": "Aspirin", "mg": 500}, {"drug": "Aspirin", "mg": 50.0}]
+    assert deduplicate(doses, text_fields=["drug", "mg"]).redirects() == {"2": "0"}
+
+
+def test_the_same_text_in_another_field_is_no_exact_copy():
+    assert not deduplicate([{"allow": "dogs"}, {"forbid": "dogs"}], model=Scripted()).redirects()
+
+
+@pytest.mark.parametrize("priority", ["primary", "secondary"])
+def test_a_priority_set_on_a_copy_goes_to_its_survivor(priority):
+    result = deduplicate([*TEXTS[:2], TEXTS[0]], corrections={"priorities": {"2": priority}})
+    assert (result.decisions[0].priority, result.decisions[0].priority_source) == (priority, "person")
+
+
+async def test_many_runs_at_once_each_return_their_own_objects():
+    graph = build_graph(model=Scripted(), prioritize=False, similarity_checks=False)
+    levers = [[Lever(1, TEXTS[0]), Lever(2, TEXTS[1])] for _ in range(70)]
+    outputs = await graph.abatch([{"items": items} for items in levers])
+    assert all(output["result"].survivors[0] is items[0] for output, items in zip(outputs, levers, strict=True))

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import logging
+import re
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -46,14 +47,16 @@ def positions(kept, given):
 
 
 def merging_by(key):
-    """A model that merges the items with one key into the last of them."""
+    """A model that merges the items with one key into the last of them, unless repair's prompt says otherwise."""
 
     def reply(prompt):
         keys = {number: key(item) for number, item in shown(prompt).items()}
         last = {value: number for number, value in keys.items()}
-        rows = [
-            {"item": n, "verdict": "keep" if last[k] == n else "duplicate", "into": last[k]} for n, k in keys.items()
-        ]
+        listed = {int(n): json.loads(f"[{others}]") for n, others in re.findall(r"Item (\d+) .* with (.*)\.", prompt)}
+        rows = []
+        for number, value in keys.items():
+            into = next((n for n in listed.get(number, []) if n not in listed and keys[n] == value), last[value])
+            rows.append({"item": number, "verdict": "keep" if into == number else "duplicate", "into": into})
         return json.dumps({"rows": rows})
 
     return reply

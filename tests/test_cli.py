@@ -22,7 +22,7 @@ def write(tmp_path):
 
 
 def test_the_summary_shows_priorities_and_what_went_into_what(cli):
-    code, out, err = cli("dedup", EXAMPLE)
+    code, out, err = cli("dedup", EXAMPLE, "--context-file", EXAMPLE.with_suffix(".txt"))
     assert (code, err) == (0, "")
     lines = [line.strip() for line in out.splitlines()]
     start = lines.index("primary    Night bus [night-bus]")

@@ -170,11 +170,27 @@ def test_an_overflow_splits_the_batch(run, endpoint, overflow):
     assert (result.status, result.calls[0].failure) == ("ok", "too_long")
 
 
+def test_a_split_batch_still_shows_each_item_its_closest_accepted_one(run, endpoint):
+    too_long = error(400, code="context_length_exceeded")
+    endpoint.default = lambda request: too_long if len(shown(request.prompt)) > 5 else answer(request)
+    result = run([f"{text} soon" for text in DISTINCT[-2:]], against=DISTINCT, similarity_checks=False)
+    read = [set(shown(call.messages[-1].content).values()) for call in result.calls if not call.error]
+    assert all(any({text, f"{text} soon"} <= texts for texts in read) for text in DISTINCT[-2:])
+
+
 def test_a_prompt_that_the_server_shortened_is_detected_and_split(run, endpoint):
     everything_goes = json.dumps([{"item": n, "verdict": "irrelevant"} for n in range(2, 11)])
     endpoint.queue = [completion(everything_goes, prompt_tokens=512)]
     result = run([f"{text}. " * 25 for text in DISTINCT])
     assert (result.status, len(result.survivors), "read only 512" in result.calls[0].error) == ("ok", 10, True)
+
+
+def test_a_script_with_vowel_signs_is_not_taken_for_a_shortened_prompt(run, endpoint):
+    endpoint.default = lambda request: completion(
+        agreeable(request.prompt), prompt_tokens=2 * len(request.prompt.split())
+    )
+    result = run([f"{ward} " + "रात में बसें चलाएँ ताकि नर्सें सुरक्षित पहुँचें " * 20 for ward in range(4)], prioritize=False)
+    assert (result.status, result.calls[0].error) == ("ok", None)
 
 
 def test_the_openai_account_stays_away_from_other_hosts(run, endpoint, monkeypatch):

@@ -151,6 +151,11 @@ def test_the_band_can_be_skipped(settings):
     assert (result.calibration.verdict, result.findings, result.status) == ("skipped", [], "ok")
 
 
+def test_the_band_leaves_nothing_open_when_repair_is_off():
+    result, _ = run(items=lettered(DISTINCT), repair_rounds=0)
+    assert (result.status, result.calibration.verdict, result.calibration.second_look) == ("ok", "above", False)
+
+
 def test_missing_priorities_are_repaired():
     result, chat = run(says({}), '{"rows":[{"item":1,"why":"","priority":"primary"}]}')
     assert (result.status, kinds(result), len(shown(chat.prompts[2]))) == ("ok", {"missing_priority"}, 3)

@@ -1,6 +1,7 @@
 import asyncio
 import copy
 import random
+import threading
 from unittest.mock import Mock
 
 import pytest
@@ -10,7 +11,7 @@ from tests.support.lists import WORDS, homes, invented
 from tests.support.promises import assert_promises, fates, kinds
 from tests.support.scripted import Scripted, says, shown
 from twopass import build_graph, deduplicate, estimate
-from twopass.chat import caller
+from twopass.chat import Reply, caller
 from twopass.chat.budget import usage_of
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.similarity import neighbours
@@ -43,6 +44,25 @@ def test_batches_heed_the_token_budget():
 def test_survivors_meet_their_neighbours_from_other_batches(cross_rounds, survivors):
     result = run(invented(2, size=30), batch_size=6, cross_rounds=cross_rounds, similarity_checks=False, band="off")
     assert len(homes(result)) == survivors
+
+
+@pytest.mark.parametrize(("cross_rounds", "status"), [(1, "degraded"), (4, "ok")])
+def test_survivors_that_a_cut_reply_left_out_have_not_met(cross_rounds, status):
+    case = invented(1, size=18)
+    settings = {"batch_size": 6, "similarity_checks": False, "band": "off"}
+    first_batches = len(prompts(run(case, cross_rounds=0, **settings), "resolve_overlaps"))
+
+    class CutOnce(SimulatedChat):
+        calls = 0
+
+        async def complete(self, request):
+            reply = await super().complete(request)
+            self.calls += 1
+            is_cut = self.calls == first_batches + 1
+            return Reply(reply.text.partition("},")[0] + "},", "length") if is_cut else reply
+
+    result = deduplicate(**case.inputs, model=CutOnce(case), cross_rounds=cross_rounds, **settings)
+    assert (result.status, len(result.survivors) == 1) == (status, status == "ok")
 
 
 def test_a_huge_group_costs_calls_in_proportion_to_its_size():
@@ -118,6 +138,27 @@ def test_progress_is_streamed():
         assert steps == [(done, len(steps)) for done in range(1, len(steps) + 1)]
 
 
+def test_an_interrupt_sends_no_more_requests():
+    interrupted, prompts_sent = threading.Event(), []
+
+    class Waiting(SimulatedChat):
+        async def complete(self, request):
+            prompts_sent.append(request)
+            while len(prompts_sent) > 1 and not interrupted.is_set():
+                await asyncio.sleep(0.01)
+            await asyncio.sleep(0.02)
+            return await super().complete(request)
+
+    def press_ctrl_c(_):
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    case = invented(60)
+    with pytest.raises(KeyboardInterrupt):
+        deduplicate(**case.inputs, model=Waiting(case), batch_size=4, concurrency=1, on_progress=press_ctrl_c)
+    assert len(prompts_sent) < 10  # of 30 batches
+
+
 def test_an_estimate_is_close_to_the_run():
     case = invented(50)
     expected, result = estimate(**case.inputs, batch_size=10), run(case, batch_size=10)
@@ -140,6 +181,11 @@ def test_new_items_go_into_an_accepted_set_that_is_not_judged():
 def test_every_new_item_may_be_absorbed():
     result = deduplicate([DISTINCT[1], DISTINCT[0].lower()], against=DISTINCT)
     assert (result.status, result.survivors, fates(result)) == ("ok", [], {"0": "accepted:1", "1": "accepted:0"})
+
+
+def test_positions_do_not_clash_with_accepted_ids():
+    result = deduplicate([DISTINCT[1].lower()], against=[{"id": n, "text": text} for n, text in enumerate(DISTINCT)])
+    assert fates(result) == {"0": "accepted:1"}
 
 
 def test_a_large_accepted_set_costs_no_more_calls():

@@ -1,6 +1,6 @@
 """`deduplicate`, `adeduplicate` and `build_graph`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Checkpointer, StateSnapshot
 from langsmith import tracing_context
 
+from twopass.chat.threads import consume
 from twopass.choices import Model, set_up
 from twopass.errors import InputError
 from twopass.graph.runs import Setup
@@ -86,8 +87,7 @@ def deduplicate(
             starts = list(call.graph.get_state_history(call.config, **_LAST_START))
             call.resume(call.graph.get_state(call.config).values, starts)
         if not call.found:
-            for mode, event in call.graph.stream(call.input, call.config, **call.streaming):
-                call.observe(mode, event)
+            call.observe_all(call.graph.stream(call.input, call.config, **call.streaming))
     return call.result()
 
 
@@ -116,8 +116,8 @@ async def adeduplicate(
             starts = [start async for start in call.graph.aget_state_history(call.config, **_LAST_START)]
             call.resume((await call.graph.aget_state(call.config)).values, starts)
         if not call.found:
-            async for mode, event in call.graph.astream(call.input, call.config, **call.streaming):
-                call.observe(mode, event)
+            async for part in call.graph.astream(call.input, call.config, **call.streaming):
+                call.observe(part)
     return call.result()
 
 
@@ -180,7 +180,15 @@ class _Invocation:
     def _reuse_calls_of(self, halted: Result) -> None:
         self.graph = compile_graph(replace(self._setup, earlier_calls=halted.calls), self._checkpointer)
 
-    def observe(self, mode: str, event: Any) -> None:
+    def observe_all(self, stream: Iterator[Any]) -> None:
+        if self._setup.chat:
+            consume(stream, self.observe, self._setup.stop)
+        else:
+            for part in stream:
+                self.observe(part)
+
+    def observe(self, part: Any) -> None:
+        mode, event = part
         if mode == "values":
             self.found = event.get("result")
         elif self._on_progress:

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from threading import Event
 from weakref import WeakKeyDictionary
 
 from langchain_core.rate_limiters import InMemoryRateLimiter
@@ -48,7 +49,12 @@ class _Halted(Exception):
 
 class Caller:
     def __init__(
-        self, chat: Chat, settings: Settings, budget: Budget | None = None, store: ReplyStore | None = None
+        self,
+        chat: Chat,
+        settings: Settings,
+        budget: Budget | None = None,
+        store: ReplyStore | None = None,
+        stop: Event | None = None,
     ) -> None:
         self.name = name_of(chat)
         self.halt: Halt | None = None
@@ -56,6 +62,7 @@ class Caller:
         self._settings = settings
         self._budget = budget or Budget(settings.max_calls, settings.max_tokens)
         self._store = store or ReplyStore()
+        self._stop = stop or Event()
         self._slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
         self._rate = _rate_limiter(settings.requests_per_minute)
         self._sends_schema = True
@@ -132,6 +139,8 @@ class Caller:
     async def _send(self, request: Request, node: str, calls: list[Call]) -> None:
         if self._rate and not self.halt:
             await self._rate.aacquire()
+        if self._stop.is_set():
+            raise Abort("the run was interrupted")
         reserved = prompt_tokens(request)
         if not self.halt and (refusal := self._budget.reserve(reserved)):
             self.halt = Halt(kind="budget", message=refusal)

@@ -3,8 +3,8 @@
 import asyncio
 import contextvars
 import threading
-from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -41,3 +41,19 @@ async def in_thread(blocking: Callable[[], T]) -> T:
 
     threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
     return await asyncio.wrap_future(future)
+
+
+def consume(events: Iterator[T], observe: Callable[[T], None], stop: threading.Event) -> None:
+    """Observe each event here, but wait for it in another thread, so that Ctrl-C sets `stop` at once.
+
+    A graph that is interrupted in its own thread first waits for all its workers, and so pays for every batch.
+    """
+    context = contextvars.copy_context()
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            while (event := thread.submit(lambda: context.run(next, events, None)).result()) is not None:
+                observe(event)
+        except BaseException:
+            stop.set()
+            thread.submit(lambda: context.run(list, events))  # lets the requests in flight end and be saved
+            raise

@@ -1,10 +1,10 @@
 """Token estimates. The model's own tokenizer is unknown, and may need a download."""
 
-import re
+import regex
 
 from twopass.chat.protocol import Request
 
-_PIECE = re.compile(r"\w+|[^\w\s]+")
+_PIECE = regex.compile(r"\w+|[^\w\s]+")  # the \w of `re` would split Hindi and Thai words at every vowel sign
 _SMALLEST_CONTEXT = 256
 
 

@@ -59,7 +59,7 @@ def _totals(result: Result) -> Iterator[str]:
     yield (
         f"{result.status}: {len(result.survivors)} of {len(result.items)} survive; {counts['absorb']} absorbed, "
         f"{counts['remove']} removed, {counts['unresolved']} unresolved. "
-        f"Judge: {result.judge}, {len(result.calls)} calls."
+        f"Judge: {result.judge}, {len(result.calls)} call{'s' * (len(result.calls) != 1)}."
     )
     calibration = result.calibration
     if calibration.band and calibration.verdict in ("above", "below"):

@@ -6,10 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from twopass.graph.runs import Run
 from twopass.intake.intake import Intake
 from twopass.judges.prompts import item_tokens
-from twopass.models.questions import Ask
+from twopass.models.questions import FIXED_AN_ITEM, Ask
 from twopass.similarity.batches import Capacity, Meetings, similar_batches, stranger_batches
 
-_FIXED_AN_ITEM = 3
 _WORTH_MEETING = 0.02
 """The pair score from which survivors of different batches are brought together."""
 
@@ -20,6 +19,7 @@ class Batcher:
         self._space = self._likeness.space
         self._fixed = intake["fixed"]
         self._capacity = run.capacity(overflows)
+        self._may_overflow = not run.setup.is_local
         limit = item_chars or run.settings.max_item_chars
         self._tokens = [] if run.setup.is_local else [item_tokens(card, limit) for card in intake["cards"]]
 
@@ -31,10 +31,10 @@ class Batcher:
         batches = self._as_asks(
             similar_batches(self._space, self._space.rows_of(free), capacity, self._tokens), may_remove
         )
-        if fits_whole and batches:
-            batches[0][0]["compare_with"] = list(self._fixed)
-        elif self._fixed:
+        if self._fixed and (self._may_overflow or not fits_whole):  # a batch that is halved keeps only these
             self._add_closest_fixed(batches, free)
+        if fits_whole and batches:
+            batches[0][0]["compare_with"] = list(dict.fromkeys([*batches[0][0]["compare_with"], *self._fixed]))
         return batches
 
     def cross_round(self, standing: Sequence[str], met: Iterable[Sequence[str]]) -> list[list[Ask]]:
@@ -59,10 +59,10 @@ class Batcher:
         return batches
 
     def _add_closest_fixed(self, batches: list[list[Ask]], free: Sequence[str]) -> None:
-        closest = self._likeness.closest(free, self._fixed, _FIXED_AN_ITEM)
+        closest = self._likeness.closest(free, self._fixed, FIXED_AN_ITEM)
         for batch in batches:
             shown = {ask["id"] for ask in batch}
-            for place in range(_FIXED_AN_ITEM):
+            for place in range(FIXED_AN_ITEM):
                 for ask in batch:
                     for other, _ in closest[ask["id"]][place : place + 1]:
                         if place == 0 or self._fits(shown | {other}):

@@ -2,9 +2,10 @@
 
 import math
 import threading
+import time
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ from twopass.similarity.weights import Weights
 
 ONE_BATCH_REQUESTS = 30
 """However the endpoint behaves, a list that fits one batch costs no more."""
-_RUNS_KEPT = 64
+_RUNS_KEPT, _IDLE_SECONDS = 64, 3_600
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Setup:
     embeddings: Embeddings | None = None
     weights: Weights | None = None
     earlier_calls: Sequence[Call] = ()
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Once it is set, no request goes out."""
 
     @property
     def judge_name(self) -> str:
@@ -75,9 +78,15 @@ def cache_file(settings: Settings, name: str) -> Path:
     return (settings.cache_dir or user_cache_path("twopass")) / f"{name}.sqlite"
 
 
-def caller_for(chat: Chat, settings: Settings, budget: Budget | None = None, earlier: Sequence[Call] = ()) -> Caller:
+def caller_for(
+    chat: Chat,
+    settings: Settings,
+    budget: Budget | None = None,
+    earlier: Sequence[Call] = (),
+    stop: threading.Event | None = None,
+) -> Caller:
     path = cache_file(settings, "replies") if settings.cache_replies else None
-    return Caller(chat, settings, budget, ReplyStore(earlier, path, getattr(chat, "identity", None)))
+    return Caller(chat, settings, budget, ReplyStore(earlier, path, getattr(chat, "identity", None)), stop)
 
 
 def likeness_for(cards: Sequence[Card], settings: Settings, setup: Setup) -> Likeness:
@@ -95,6 +104,7 @@ class Run:
         self._judge: Judge | None = None
         self._answered: Counter[int] = Counter()
         self._lock = threading.RLock()
+        self.last_used = time.monotonic()
 
     def likeness(self, cards: Sequence[Card]) -> Likeness:
         with self._lock:
@@ -123,13 +133,13 @@ class Run:
             limits = [settings.max_calls, ONE_BATCH_REQUESTS if job["is_one_batch"] else None]
             max_calls = min((limit for limit in limits if limit is not None), default=None)
             budget = Budget(max_calls, settings.max_tokens, *spent)
-            return LLMJudge(caller_for(setup.chat, settings, budget, setup.earlier_calls), settings)
+            return LLMJudge(caller_for(setup.chat, settings, budget, setup.earlier_calls, setup.stop), settings)
         judge = setup.judge or LocalJudge
         return judge(self.likeness(cards)) if callable(judge) else judge
 
 
 class Runs:
-    """The live runs of one compiled graph. One that never finishes is pushed out by newer ones."""
+    """The live runs of one compiled graph. One that never finishes is pushed out, once idle, by newer ones."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -157,6 +167,9 @@ class Runs:
     def _keep(self, job: Job, run: Run) -> Run:
         self._runs[job["id"]] = run
         self._runs.move_to_end(job["id"])
-        if len(self._runs) > _RUNS_KEPT:
+        run.last_used = time.monotonic()
+        while (
+            len(self._runs) > _RUNS_KEPT and run.last_used - next(iter(self._runs.values())).last_used > _IDLE_SECONDS
+        ):
             self._runs.popitem(last=False)
         return run

@@ -74,7 +74,7 @@ class Gathered(TypedDict):
     faults: Annotated[list[Doubt], operator.add]
     """Rows that could not be used."""
     met: Annotated[list[list[str]], operator.add]
-    """The items of each batch of pass 1 that was answered."""
+    """The items of each batch of pass 1 that were answered."""
     unanswered: Annotated[list[str], operator.add]
     settled: Annotated[list[list[str]], operator.add]
     reranked: Annotated[list[str], operator.add]

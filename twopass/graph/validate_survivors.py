@@ -26,7 +26,7 @@ def validate_survivors(state: State, runs: Runs) -> Update:
     look = state["second_look"]
     if len(intake["cards"]) > 1:
         # While items are undecided, survival says little. The band waits for them if a round is left for it.
-        if look is None and not (doubts and rounds_left > 1):
+        if look is None and run.settings.repair_rounds and not (doubts and rounds_left > 1):
             look = _calibrate(state, ledger, run) or None
         doubts += _semantic(state, ledger, run) + still_open(look or [], ledger)
 

@@ -14,7 +14,7 @@ from twopass.graph.runs import Runs
 from twopass.graph.state import Job, State, Update
 from twopass.judges.protocol import Judge
 from twopass.models.cards import Card
-from twopass.models.questions import Answer, Ask, Node, Progress, Question, shown_by
+from twopass.models.questions import FIXED_AN_ITEM, Answer, Ask, Node, Progress, Question, shown_by
 from twopass.models.result import Call
 
 
@@ -67,7 +67,7 @@ async def judge_overlaps(task: Task, runs: Runs) -> Update:
         if question.node == "repair":
             update["settled"] += _settled_by(question, {item: v["absorbed_into"] for item, v in verdicts.items()})
         else:
-            update["met"] += [[ask["id"] for ask in question.asks]] if verdicts else []
+            update["met"] += [list(verdicts)] if verdicts else []
             update["unanswered"] += [ask["id"] for ask in question.asks if ask["id"] not in verdicts]
     return update
 
@@ -112,6 +112,8 @@ def _halves(question: Question) -> list[Question]:
     if len(question.shown) <= 2:
         return []
     if len(asks) > 1:
+        if question.node == "resolve_overlaps":
+            asks = [{**ask, "compare_with": ask["compare_with"][:FIXED_AN_ITEM]} for ask in asks]
         return [replace(question, asks=part) for part in (asks[: len(asks) // 2], asks[len(asks) // 2 :])]
     closest = asks[0]["compare_with"][: len(asks[0]["compare_with"]) // 2]
     return [replace(question, asks=[{**asks[0], "compare_with": closest}])]

@@ -11,6 +11,9 @@ from twopass.models.verdicts import Rank, Verdict
 Node = Literal["resolve_overlaps", "repair", "prioritize"]
 Concern = Literal["undecided", "alike", "merged", "removed"]
 
+FIXED_AN_ITEM = 3
+"""How many accepted or pinned items pass 1 shows with each item, where it cannot show them all."""
+
 
 class Ask(TypedDict):
     """One item that needs an answer."""

@@ -39,7 +39,7 @@ def _lines(result: Result) -> Iterator[str]:
     cards, decisions = cards_of(result), {decision.id: decision for decision in result.decisions}
 
     def retracted(decision: Decision) -> Iterator[str]:
-        score = "" if decision.similarity is None else f", similarity {decision.similarity:.2f}"
+        score = "" if decision.similarity is None else f", similarity {decision.similarity:.3f}"
         yield _line("RETRACT", cards[decision.id])
         yield f"{'':9}# {_comment(f'{decision.reason}{score}: {decision.justification}')}"
 
