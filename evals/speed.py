@@ -5,7 +5,7 @@ given. "Work" runs from items in memory to the result, with loading the embeddin
 start-up, imports and reading the file. SemHash 0.5 has the same WordLlama table, through model2vec, and its default
 threshold. Synthetic lists are made by `evals/synthetic.py`: each idea joins the name of one real lever to passages from
 three others, and appears in one to three wordings that each drop 35% of the words. Near-copies are 10,000 wordings
-of one lever that each drop 10%.
+of one lever that each drop 10%. Many survive, as the wording rules take two different gaps for a changed word.
 """
 
 import json
