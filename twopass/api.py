@@ -1,7 +1,6 @@
 """`deduplicate`, `adeduplicate` and `build_graph`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,6 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Checkpointer, StateSnapshot
-from langsmith import tracing_context
 
 from twopass.chat.threads import consume
 from twopass.choices import Model, set_up
@@ -81,8 +79,9 @@ def deduplicate(
         **changes: Any field of `Settings`, or `judge=` for a `Judge` of your own.
     """
     given = _input(items, context, decisions, against, corrections, pinned, prefer)
-    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
-    with call.tracing():
+    setup = set_up(settings, model, embeddings, **changes)
+    call = _Invocation(given, setup, checkpointer, thread_id, on_progress)
+    with setup.tracing():
         if checkpointer:
             starts = list(call.graph.get_state_history(call.config, **_LAST_START))
             call.resume(call.graph.get_state(call.config).values, starts)
@@ -110,8 +109,9 @@ async def adeduplicate(
 ) -> Result:
     """`deduplicate` as a coroutine. A checkpointer must be an async one."""
     given = _input(items, context, decisions, against, corrections, pinned, prefer)
-    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
-    with call.tracing():
+    setup = set_up(settings, model, embeddings, **changes)
+    call = _Invocation(given, setup, checkpointer, thread_id, on_progress)
+    with setup.tracing():
         if checkpointer:
             starts = [start async for start in call.graph.aget_state_history(call.config, **_LAST_START)]
             call.resume((await call.graph.aget_state(call.config)).values, starts)
@@ -154,10 +154,6 @@ class _Invocation:
         self.streaming: dict[str, Any] = {"stream_mode": ["custom", "values"], "output_keys": ["result"]}
         if checkpointer:
             self.streaming["durability"] = "sync"
-
-    def tracing(self) -> AbstractContextManager[None]:
-        """LangSmith's variables alone would send the items away, and they are not consent."""
-        return nullcontext() if self._setup.settings.trace else tracing_context(enabled=False)
 
     def resume(self, saved: Mapping[str, Any], starts: list[StateSnapshot]) -> None:
         """`starts` is the thread as its last try found it, with the result of any halted try before that."""

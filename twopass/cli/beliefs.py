@@ -9,14 +9,14 @@ from typing import Any
 import click
 
 from twopass.cli.options import setting_options, settings_from
+from twopass.cli.outputs import FILE
 from twopass.files import check_outputs, write_atomically
 from twopass.models.settings import Settings
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _FIXED = ("id_field", "text_fields", "preset", "band", "survivor", "allow_removal", "prioritize")
 _EMBEDDING = ("embedding_model", "cache_dir", "cache_embeddings")
 
-_network = click.argument("network_file", metavar="NETWORK", type=_FILE)
+_network = click.argument("network_file", metavar="NETWORK", type=FILE)
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 
 
@@ -27,7 +27,7 @@ def beliefs() -> None:
 
 @beliefs.command()
 @_network
-@click.option("-o", "--output", type=_FILE, help="Save the plan here, and do not print it.")
+@click.option("-o", "--output", type=FILE, help="Save the plan here, and do not print it.")
 @click.option(
     "--min-score",
     type=click.FloatRange(0, 1),
@@ -55,8 +55,8 @@ def plan(network_file: Path, output: Path | None, min_score: float, **flags: Any
 
 @beliefs.command()
 @_network
-@click.argument("plan_file", metavar="PLAN", type=_FILE)
-@click.option("-o", "--output", type=_FILE, help="Save the new network here, and do not print it.")
+@click.argument("plan_file", metavar="PLAN", type=FILE)
+@click.option("-o", "--output", type=FILE, help="Save the new network here, and do not print it.")
 def apply(network_file: Path, plan_file: Path, output: Path | None) -> int:
     """Check PLAN again, and write the network with its safe merges made."""
     from twopass.compat import beliefs
@@ -76,7 +76,7 @@ def apply(network_file: Path, plan_file: Path, output: Path | None) -> int:
 
 @beliefs.command()
 @_network
-@click.argument("proposals_file", metavar="PROPOSALS", type=_FILE)
+@click.argument("proposals_file", metavar="PROPOSALS", type=FILE)
 @_as_json
 @setting_options(leave_out=_FIXED)
 def screen(network_file: Path, proposals_file: Path, as_json: bool, **flags: Any) -> int:

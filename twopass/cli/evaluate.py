@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from twopass.cli.options import setting_options, settings_from
+from twopass.cli.outputs import FILE
 from twopass.cli.progress import progress_bar
 from twopass.errors import InputError
 from twopass.files import check_outputs, read_json, write_atomically
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from twopass.evaluation.runner import Plan
     from twopass.evaluation.trials import Trial
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 SHARE = click.FloatRange(0, 1)
 _SYSTEMS = (
     "twopass, twopass-clusters, twopass-mechanism, single-call, groups, per-item or semhash[:THRESHOLD]. "

@@ -1,12 +1,10 @@
 """Pairs related items, and has a judge look at them."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
-from langsmith import tracing_context
 
 from twopass.chat.threads import in_thread, wait_for
 from twopass.choices import Model, set_up
@@ -61,8 +59,7 @@ async def afind_contradictions(
     space = await in_thread(lambda: likeness_for(cards, settings, setup).space)
     related = _related(space)
     if setup.chat:
-        # LangSmith's variables alone would send the items away, and they are not consent.
-        with nullcontext() if settings.trace else tracing_context(enabled=False):
+        with setup.tracing():
             found = await Inquiry(space, context, caller_for(setup.chat, settings), settings).run(related)
     else:
         found = await in_thread(lambda: by_wording(space, related))

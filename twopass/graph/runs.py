@@ -5,11 +5,13 @@ import threading
 import time
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from langchain_core.embeddings import Embeddings
+from langsmith import tracing_context
 from platformdirs import user_cache_path
 
 from twopass.cache import digest
@@ -67,6 +69,10 @@ class Setup:
     @property
     def digest(self) -> str:
         return digest(self.settings.decisive(), self.judge_name, type(self.embeddings).__name__, self.weights)
+
+    def tracing(self) -> AbstractContextManager[None]:
+        """LangSmith's variables alone would send the items away, and they are not consent."""
+        return nullcontext() if self.settings.trace else tracing_context(enabled=False)
 
     def settings_with(self, options: Any) -> Settings:
         with explained("option"):
