@@ -89,7 +89,7 @@ def _plans(system: System, cases: Sequence[Case], rates: ErrorRates) -> list[Pla
 async def _pass_1_alone(case: Case, chat: Chat | None, settings: Settings) -> Output:
     assert chat is not None
     asks = [Ask(id=item, compare_with=[], may_remove=True) for item in case.ids]
-    question = Question("resolve_overlaps", case.context, asks, {card["id"]: card for card in case.cards})
+    question = Question("resolve_overlaps", case.context, asks, {content["id"]: content for content in case.contents})
     answer = await LLMJudge(Caller(chat, settings), settings).resolve(question)
     return Output(rows=[Row.model_validate({"id": item, **v}) for item, v in answer.verdicts], calls=answer.calls)
 

@@ -27,7 +27,7 @@ def sections(data: Path) -> Iterator[str]:
         {"Simulated": summary, "Local": summary_of(run([Plan(twopass_system(), large)]), [large])},
         degraded=lambda s: s.degraded,
         calls=lambda s: f"{s.calls:.0f}",
-        calls_an_item=lambda s: f"{(s.calls or 0) / len(large.cards):.3f}",
+        calls_an_item=lambda s: f"{(s.calls or 0) / len(large.contents):.3f}",
     )
 
     pools = load_cases([data / "lists"], "pool-*")

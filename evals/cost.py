@@ -56,7 +56,7 @@ def _single_call_output(case: Case, recorded: Sequence[RecordedRun]) -> float:
         return _tokens(json.dumps({"decisions": rows}, ensure_ascii=False, separators=(",", ":"))) / len(rows)
 
     own = [each for each in recorded if each.list == case.name]
-    return len(case.cards) * fmean(map(tokens_an_item, own or recorded))
+    return len(case.contents) * fmean(map(tokens_an_item, own or recorded))
 
 
 def _prompt_tokens(messages: Sequence[Message]) -> int:

@@ -10,11 +10,11 @@ from sklearn.linear_model import LogisticRegression
 
 from twopass.evaluation.cases import Case
 from twopass.evaluation.suites import load_cases
-from twopass.similarity.embedder import embedder_for
-from twopass.similarity.space import Space
-from twopass.similarity.weights import FEATURES, Weights
+from twopass.evidence.weights import FEATURES, Weights
+from twopass.evidence.word_scorer import WordScorer
+from twopass.evidence.wordllama import WordLlamaEmbeddings
 
-SHIPPED = Path(__file__).parents[1] / "twopass" / "similarity" / "weights.json"
+SHIPPED = Path(__file__).parents[1] / "twopass" / "evidence" / "weights.json"
 
 _REGULARISATION = 30
 # The real lists decide the fit. The starter suite's short items count just enough to set `brevity`, which is zero on
@@ -38,8 +38,8 @@ def fold_of(case: Case) -> str:
 
 def examples_of(case: Case, *, is_real: bool) -> Examples:
     """Every scored pair, except those that the wording rules decide."""
-    space = Space(case.cards, case.labels.preset, embedder_for(None))
-    a, b = np.triu_indices(len(case.cards), 1)
+    space = WordScorer(case.contents, case.labels.preset, WordLlamaEmbeddings())
+    a, b = np.triu_indices(len(case.contents), 1)
     pairs = [frozenset((space.ids[one], space.ids[other])) for one, other in zip(a, b, strict=True)]
     wanted = np.array([pair not in case.unscored_pairs for pair in pairs])
     wanted &= space.ruled_scores(a, b) == space.scores(a, b)

@@ -20,7 +20,7 @@ from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import system_named, twopass_system
 from twopass.evaluation.tables import interval, table
 from twopass.evaluation.trials import Trial
-from twopass.similarity.weights import Weights
+from twopass.evidence.weights import Weights
 
 _SAMPLES_A_LIST = 10
 
@@ -72,8 +72,8 @@ def _samples(cases: Sequence[Case], size: int) -> Iterator[Case]:
                 groups=[group for whole in case.labels.groups if (group := sorted(ids.intersection(whole)))],
                 either_way=[pair for pair in case.labels.either_way if ids.issuperset(pair)],
             )
-            cards = [card for card in case.cards if card["id"] in ids]
-            yield replace(case, name=f"{case.name}#{number}", cards=cards, labels=labels)
+            contents = [content for content in case.contents if content["id"] in ids]
+            yield replace(case, name=f"{case.name}#{number}", contents=contents, labels=labels)
 
 
 def _priorities(summaries: Mapping[str, Summary]) -> str:

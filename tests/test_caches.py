@@ -8,7 +8,7 @@ from tests.support.data import DISTINCT
 from tests.support.server import completion, error
 from twopass import deduplicate
 from twopass.cache import Cache
-from twopass.similarity.wordllama import WordLlamaEmbeddings
+from twopass.evidence.wordllama import WordLlamaEmbeddings
 
 
 class Counting(Embeddings):
@@ -96,7 +96,7 @@ from twopass.cache import Cache
 cache = Cache(pathlib.Path(sys.argv[1]))
 for number in range(100):
     cache.put({sys.argv[2] + str(number): b"x", "shared": b"y"})
-    assert cache.get(["shared"]) == {"shared": b"y"}
+    assert cache.get(["shared"], bytes) == {"shared": b"y"}
 """
 
 
@@ -104,4 +104,4 @@ def test_two_processes_share_a_cache(tmp_path):
     path = tmp_path / "cache.sqlite"
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, path, name]) for name in "ab"]
     assert [writer.wait() for writer in writers] == [0, 0]
-    assert len(Cache(path).get(f"{name}{number}" for name in "ab" for number in range(100))) == 200
+    assert len(Cache(path).get((f"{name}{number}" for name in "ab" for number in range(100)), bytes)) == 200

@@ -86,7 +86,7 @@ def test_a_list_without_labels_is_not_skipped(tmp_path):
 def test_argkp_is_one_list_for_each_topic_and_stance(tmp_path, save):
     pro, con = argkp(tmp_path, save(ARGUMENTS), save(MATCHES))
     assert (pro.name, pro.labels.groups, pro.labels.coarse) == ("Ban cars (for)", [["a0", "a1"]], True)
-    assert pro.cards[0]["fields"] == {"text": "cars are loud, and dirty"}
+    assert pro.contents[0]["fields"] == {"text": "cars are loud, and dirty"}
     assert (con.name, con.ids) == ("Ban cars (against)", ["a2"])
 
 

@@ -9,7 +9,7 @@ from tests.support.data import SHARED, needs_shared
 from twopass.evaluation.runner import Plan
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import twopass_system
-from twopass.similarity.weights import Weights
+from twopass.evidence.weights import Weights
 
 pytestmark = needs_shared
 RECORDED = "eval", SHARED / "lists", "--recorded", SHARED / "recorded-runs.jsonl", "--json"

@@ -10,7 +10,7 @@ import pytest
 from openpyxl import Workbook
 
 from twopass import InputError
-from twopass.files import Layout, read_items, reading
+from twopass.files import Layout, decoding, read_items
 
 ITEMS = [
     {"id": "a", "text": "Run a night bus, hourly"},
@@ -200,6 +200,6 @@ def test_a_broken_file_names_the_cause(read, name, content, cause):
 
 @pytest.mark.parametrize("name", ["packed.json.gz", "clean.xlsx", "clean.json"])
 def test_size_is_limited_before_and_after_unpacking(read, monkeypatch, name):
-    monkeypatch.setattr(reading, "MAX_BYTES" if name == "clean.json" else "MAX_UNPACKED_BYTES", 50)
+    monkeypatch.setattr(decoding, "MAX_BYTES" if name == "clean.json" else "MAX_UNPACKED_BYTES", 50)
     with pytest.raises(InputError, match="the limit of 50 bytes"):
         read(name, RECORDS[name])

@@ -6,7 +6,7 @@ from langchain_core.embeddings import Embeddings
 
 from tests.support.data import DISTINCT, ROOT
 from twopass import deduplicate
-from twopass.similarity.wordllama import WordLlamaEmbeddings
+from twopass.evidence.wordllama import WordLlamaEmbeddings
 
 PITFALLS = json.loads((ROOT / "tests" / "pitfalls.json").read_text(encoding="utf-8"))
 

@@ -175,15 +175,15 @@ def test_a_recording_replays_and_meets_its_report_as_a_baseline(cli, tmp_path):
         assert_as_reported(then, now)
 
 
-def test_a_recording_with_repairs_replays_or_says_that_a_prompt_has_changed(cli, tmp_path):
-    """What repair asks follows from similarity, and a prompt that is not in the recording fails its run."""
-    code, [(then, now), single_call] = replay(cli, RELEASE / "bakery", tmp_path)
-    assert_as_reported(*single_call)
-    if now["failed"]:
-        assert code == 1
-        assert "not in the recording" in now["first_error"]
-    else:
-        assert (code, losses(then["scores"], now["scores"])) == (0, [])
+def test_a_recording_replays_from_its_decisions_once_the_prompts_have_changed(cli, tmp_path):
+    (tmp_path / "prompts").mkdir()
+    (tmp_path / "prompts" / "preset_ideas.txt").write_text("Reworded.")
+    flags = ["--prompts-dir", tmp_path / "prompts", "-o", tmp_path / "report"]
+    code, systems = replay(cli, RELEASE / "bakery", tmp_path, *flags)
+    assert code == 0
+    for then, now in systems:
+        assert_as_reported(then, now)
+    assert "2 run(s) were recorded by an earlier release" in (tmp_path / "report" / "report.md").read_text()
 
 
 def test_the_report_fails_a_worse_run(cli, tmp_path):

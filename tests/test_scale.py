@@ -14,7 +14,7 @@ from twopass import build_graph, deduplicate, estimate
 from twopass.chat import Reply, caller
 from twopass.chat.budget import usage_of
 from twopass.evaluation.simulated import SimulatedChat
-from twopass.similarity import neighbours
+from twopass.evidence import index
 
 
 def run(case, **settings):
@@ -77,7 +77,7 @@ def test_the_local_judge_joins_groups_across_its_blocks():
 
 
 def test_a_long_list_is_searched_by_index(monkeypatch):
-    monkeypatch.setattr(neighbours.faiss, "index_factory", spy := Mock(wraps=neighbours.faiss.index_factory))
+    monkeypatch.setattr(index, "CellIndex", spy := Mock(wraps=index.CellIndex))
     survivors = homes(deduplicate(**invented(1600).inputs, prioritize=False))
     assert spy.called
     assert len(set(survivors)) == 1600 > len(survivors) - 32

@@ -150,7 +150,7 @@ def test_a_forged_job_is_refused(client, thread, own, forbidden, channel):
     state = client.threads.get_state(thread)["values"]
     job = {**state["job"], "id": f"forged-by-{channel}", "options": forbidden}
     task = {"job": job, "node": "resolve_overlaps", "context": "", "batches": state["batches"]}
-    task |= {"cards": state["intake"]["cards"], "step": 1, "batches_in_step": 1, "spent": [0, 0]}
+    task |= {"contents": state["intake"]["contents"], "step": 1, "batches_in_step": 1, "spent": [0, 0]}
     commands = {"update": {"update": {"job": job}}, "send": {"goto": {"node": "judge_overlaps", "input": task}}}
     if channel == "state":
         client.threads.update_state(thread, {"job": job}, as_node="prepare")

@@ -1,6 +1,7 @@
 """`deduplicate`, `adeduplicate` and `build_graph`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -10,17 +11,17 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.types import Checkpointer, StateSnapshot
 
 from twopass.chat.threads import consume
-from twopass.choices import Model, set_up
 from twopass.errors import InputError
-from twopass.graph.runs import Setup
-from twopass.graph.wiring import Graph, compile_graph
-from twopass.intake.intake import Input, accepted_items, fingerprint, take_in
-from twopass.intake.items import as_list
+from twopass.graph.compiled import Graph
+from twopass.graph.upgrade import with_contents
+from twopass.graph.wiring import compile_graph
+from twopass.intake.intake import as_given, listed, take_in
 from twopass.models.corrections import Corrections
-from twopass.models.plain import plain
+from twopass.models.findings import HALTS
 from twopass.models.questions import Progress
 from twopass.models.result import Result
 from twopass.models.settings import Settings
+from twopass.runtime import Model, Setup, set_up
 
 _LAST_START: dict[str, Any] = {"filter": {"source": "input"}, "limit": 1}
 
@@ -78,15 +79,15 @@ def deduplicate(
         on_progress: Called after each batch.
         **changes: Any field of `Settings`, or `judge=` for a `Judge` of your own.
     """
-    given = _input(items, context, decisions, against, corrections, pinned, prefer)
-    setup = set_up(settings, model, embeddings, **changes)
-    call = _Invocation(given, setup, checkpointer, thread_id, on_progress)
-    with setup.tracing():
+    given = listed(locals())
+    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
+    with call.setup.tracing():
         if checkpointer:
-            starts = list(call.graph.get_state_history(call.config, **_LAST_START))
-            call.resume(call.graph.get_state(call.config).values, starts)
+            with call.loading():
+                starts = list(call.graph.get_state_history(call.config, **_LAST_START))
+                call.resume(call.graph.get_state(call.config).values, starts)
         if not call.found:
-            call.observe_all(call.graph.stream(call.input, call.config, **call.streaming))
+            consume(call.graph.stream(call.input, call.config, **call.streaming), call.observe, call.stop)
     return call.result()
 
 
@@ -108,29 +109,17 @@ async def adeduplicate(
     **changes: Any,
 ) -> Result:
     """`deduplicate` as a coroutine. A checkpointer must be an async one."""
-    given = _input(items, context, decisions, against, corrections, pinned, prefer)
-    setup = set_up(settings, model, embeddings, **changes)
-    call = _Invocation(given, setup, checkpointer, thread_id, on_progress)
-    with setup.tracing():
+    given = listed(locals())
+    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
+    with call.setup.tracing():
         if checkpointer:
-            starts = [start async for start in call.graph.aget_state_history(call.config, **_LAST_START)]
-            call.resume((await call.graph.aget_state(call.config)).values, starts)
+            with call.loading():
+                starts = [start async for start in call.graph.aget_state_history(call.config, **_LAST_START)]
+                call.resume((await call.graph.aget_state(call.config)).values, starts)
         if not call.found:
             async for part in call.graph.astream(call.input, call.config, **call.streaming):
                 call.observe(part)
     return call.result()
-
-
-def _input(items: Any, context: Any, decisions: Any, against: Any, corrections: Any, pinned: Any, prefer: Any) -> Input:
-    return Input(
-        items=as_list(items),
-        context=context,
-        decisions=None if decisions is None else as_list(decisions, "decisions"),
-        against=accepted_items(against),
-        corrections=corrections.corrections if isinstance(corrections, Result) else corrections,
-        pinned=as_list(pinned, "pinned"),
-        prefer=as_list(prefer, "prefer"),
-    )
 
 
 class _Invocation:
@@ -138,15 +127,15 @@ class _Invocation:
 
     def __init__(
         self,
-        given: Input,
+        given: dict[str, Any],
         setup: Setup,
         checkpointer: BaseCheckpointSaver[Any] | None,
         thread_id: str,
         on_progress: Callable[[Progress], None] | None,
     ) -> None:
-        self._given, self._setup, self._checkpointer, self._on_progress = given, setup, checkpointer, on_progress
-        self._thread_id = thread_id
-        self.input: Input | None = given
+        self.setup, self._given, self._thread_id, self._on_progress = setup, given, thread_id, on_progress
+        self.stop = setup.stop if setup.chat else None
+        self.input: dict[str, Any] | None = given
         self.found: Result | None = None
         # False, because with None a call made inside another graph's node would use that graph's checkpointer.
         self.graph = compile_graph(setup, checkpointer or False)
@@ -154,34 +143,33 @@ class _Invocation:
         self.streaming: dict[str, Any] = {"stream_mode": ["custom", "values"], "output_keys": ["result"]}
         if checkpointer:
             self.streaming["durability"] = "sync"
+            self._as_given = as_given(take_in(given, setup.settings))
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """A checkpointer raises whatever its decoder does."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, TypeError, LookupError, AttributeError, NotImplementedError) as error:
+            cause = f"{type(error).__name__}: {error}".splitlines()[0]
+            raise InputError(f"cannot resume {self._thread_id!r}: its checkpoint cannot be read ({cause})") from error
 
     def resume(self, saved: Mapping[str, Any], starts: list[StateSnapshot]) -> None:
         """`starts` is the thread as its last try found it, with the result of any halted try before that."""
-        given = fingerprint(take_in(self._given, self._setup.settings))
-        self.input = plain(self._given)
         if "job" not in saved:
             return
-        for part, expected, what in (("input", given, "input"), ("setup", self._setup.digest, "settings")):
-            if saved["job"][part] != expected:
-                raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {what}")
-        if not saved.get("result"):
-            self.input = None
-            if starts and (halted := starts[0].values.get("result")):
-                self._reuse_calls_of(halted)
-        elif saved["halts"]:  # out of budget, or the endpoint died: go again, without paying twice
-            self._reuse_calls_of(saved["result"])
-        else:
-            self.found = saved["result"]
-
-    def _reuse_calls_of(self, halted: Result) -> None:
-        self.graph = compile_graph(replace(self._setup, earlier_calls=halted.calls), self._checkpointer)
-
-    def observe_all(self, stream: Iterator[Any]) -> None:
-        if self._setup.chat:
-            consume(stream, self.observe, self._setup.stop)
-        else:
-            for part in stream:
-                self.observe(part)
+        is_same_input = as_given(with_contents(saved["intake"])) == self._as_given
+        if difference := self.setup.difference_from(saved["job"]) if is_same_input else "input":
+            raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {difference}")
+        result = saved.get("result")
+        if result and not any(finding.kind in HALTS for finding in result.findings):
+            self.found = result
+        elif halted := result or (starts and starts[0].values.get("result")):
+            # It ran out of budget, or its endpoint died: go again, without paying twice.
+            self.graph = compile_graph(replace(self.setup, earlier_calls=halted.calls), self.graph.checkpointer)
+        self.input = self.input if result else None
 
     def observe(self, part: Any) -> None:
         mode, event = part

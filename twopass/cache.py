@@ -3,11 +3,14 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from twopass.log import logger
+
+T = TypeVar("T")
 
 
 def digest(*parts: object) -> str:
@@ -21,25 +24,29 @@ class Cache:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def get(self, keys: Iterable[str]) -> dict[str, bytes]:
+    def get(self, keys: Iterable[str], read: Callable[[bytes], T]) -> dict[str, T]:
+        """An entry that `read` refuses is damaged, and counts as absent."""
         query = "SELECT key, value FROM entries WHERE key IN (SELECT value FROM json_each(?))"
-        try:
-            with self._transaction() as database:
-                return dict(database.execute(query, [json.dumps(list(keys))]))
-        except (sqlite3.Error, OSError) as error:
-            logger().warning("cache_unreadable", path=str(self.path), error=str(error))
-            return {}
+        found = {}
+        with self._logged("cache_unreadable"), closing(self._connect()) as database:
+            for key, value in database.execute(query, [json.dumps(list(keys))]):
+                with suppress(ValueError, TypeError):
+                    found[key] = read(value)
+        return found
 
     def put(self, entries: Mapping[str, bytes]) -> None:
-        try:
-            with self._transaction() as database:
-                database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
-        except (sqlite3.Error, OSError) as error:
-            logger().warning("cache_unwritable", path=str(self.path), error=str(error))
+        with self._logged("cache_unwritable"), closing(self._connect()) as database, database:
+            database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
+
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self.path, timeout=60)
+        database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL)")
+        return database
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
-            database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL)")
-            yield database
+    def _logged(self, event: str) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            logger().warning(event, path=str(self.path), error=str(error))

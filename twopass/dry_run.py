@@ -7,12 +7,12 @@ from typing import Any
 
 from twopass.api import deduplicate
 from twopass.chat.tokens import estimate_tokens
+from twopass.evidence.matcher import Matcher
+from twopass.judges.llm.prompts import Prompts
 from twopass.judges.local import LocalJudge
-from twopass.judges.prompts import Prompts
 from twopass.models.questions import Answer, Question
 from twopass.models.result import Message
 from twopass.models.settings import Settings
-from twopass.similarity.likeness import Likeness
 
 _ROW_TOKENS, _WHY_TOKENS, _PROFILE_TOKENS = 16, 20, 50
 
@@ -34,15 +34,18 @@ def estimate(items: Iterable[Any], context: str = "", *, settings: Settings | No
     Retries and reasoning tokens are not counted. `inputs` are `deduplicate`'s other arguments.
     """
     total = Estimate()
+    inputs.pop("model", None)  # the estimate is the same for every model
     changes = {name: inputs.pop(name) for name in list(inputs) if name in Settings.model_fields}
     chosen = Settings.of(settings, **changes)
-    deduplicate(items, context, settings=chosen, judge=lambda likeness: _Meter(likeness, chosen, total), **inputs)
+    deduplicate(items, context, settings=chosen, judge=lambda matcher: _Meter(matcher, chosen, total), **inputs)
     return total
 
 
 class _Meter(LocalJudge):
-    def __init__(self, likeness: Likeness, settings: Settings, total: Estimate) -> None:
-        super().__init__(likeness)
+    capacity = None  # that of a chat model
+
+    def __init__(self, matcher: Matcher, settings: Settings, total: Estimate) -> None:
+        super().__init__(matcher)
         self._prompts, self._total = Prompts(settings), total
         self._writes_profiles = settings.strategy == "mechanism"
 

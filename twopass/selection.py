@@ -11,16 +11,16 @@ from typing import Any, TypeVar
 from langchain_core.embeddings import Embeddings
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from twopass.choices import set_up
 from twopass.errors import InputError
-from twopass.graph.runs import likeness_for
+from twopass.evidence.index import nearest
+from twopass.evidence.matcher import Matcher
+from twopass.evidence.vectors import Vectors
+from twopass.grouping import grouped
 from twopass.intake.fields import choose_fields
-from twopass.intake.items import as_list, read_cards, read_records
+from twopass.intake.items import as_list, read_contents, read_records
 from twopass.judges.local import LocalJudge
 from twopass.models.settings import Settings
-from twopass.similarity.likeness import Likeness
-from twopass.similarity.neighbours import nearest
-from twopass.similarity.wordllama import Vectors
+from twopass.runtime import Context, set_up
 
 Item = TypeVar("Item")
 
@@ -59,16 +59,16 @@ def select_diverse(
     records = read_records(given)
     fields = choose_fields(records, settings.id_field, settings.text_fields)
     fields.text.sort()  # they are found in input order
-    cards = read_cards(records, fields)
+    contents = read_contents(records, fields)
     if budget == 0 or len(given) <= budget:
         return given[:budget]
 
     positions = sorted(range(len(given)), key=lambda position: json.dumps(records[position], sort_keys=True))
     random.Random(seed).shuffle(positions)
     setup = set_up(settings, embeddings=embeddings, judge=LocalJudge)
-    likeness = likeness_for([cards[position] for position in positions], settings, setup)
-    topics = _topics(likeness.space.vectors, clusters or min(budget, math.ceil(math.sqrt(len(given)))))
-    queues = [_repeats_last(rows, likeness) for rows in sorted(topics, key=len, reverse=True)]
+    matcher = Context(setup).run(setup.job(None)).matcher([contents[position] for position in positions])
+    topics = _topics(matcher.scorer.vectors, clusters or min(budget, math.ceil(math.sqrt(len(given)))))
+    queues = [_repeats_last(rows, matcher) for rows in sorted(topics, key=len, reverse=True)]
     turns = [row for row in chain.from_iterable(zip_longest(*queues)) if row is not None]
     return [given[position] for position in sorted(positions[row] for row in turns[:budget])]
 
@@ -82,18 +82,16 @@ def _topics(vectors: Vectors, count: int) -> list[list[int]]:
     """Ward's clusters of the first rows, which the shuffle has made a fair sample. The rest join their nearest."""
     sample, rest = vectors[:_LINKED_AT_MOST], vectors[_LINKED_AT_MOST:]
     labels = fcluster(linkage(sample, "ward"), count, "maxclust")
-    topics: dict[int, list[int]] = {}
-    for row, label in enumerate(chain(labels, labels[nearest(rest, sample, 1).ravel()])):
-        topics.setdefault(label, []).append(row)
-    return list(topics.values())
+    labelled = enumerate(chain(labels, labels[nearest(rest, sample, 1).ravel()]))
+    return list(grouped((label, row) for row, label in labelled).values())
 
 
-def _repeats_last(rows: list[int], likeness: Likeness) -> list[int]:
+def _repeats_last(rows: list[int], matcher: Matcher) -> list[int]:
     """One of each group of duplicates comes before a second of any."""
     seen: Counter[int] = Counter()
     turn = {}
     for row in rows:
-        group = likeness.cluster_of(likeness.space.ids[row])
+        group = matcher.cluster_of(matcher.scorer.ids[row])
         seen[group] += 1
         turn[row] = seen[group]
     return sorted(rows, key=turn.__getitem__)

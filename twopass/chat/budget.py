@@ -22,11 +22,10 @@ class Budget:
     calls: int = 0
     tokens: int = 0
 
-    def count(self, calls: Iterable[Call]) -> None:
-        for call in calls:
-            if not call.cached:
-                self.calls += 1
-                self.tokens += sum(usage_of(call))
+    @classmethod
+    def after(cls, calls: Iterable[Call]) -> "Budget":
+        paid = [call for call in calls if not call.cached]
+        return cls(calls=len(paid), tokens=sum(sum(usage_of(call)) for call in paid))
 
     def reserve(self, tokens: int) -> str | None:
         """Set aside one request, so that those in flight count. Returns the reason if it cannot be afforded."""

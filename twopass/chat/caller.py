@@ -21,7 +21,7 @@ from tenacity import (
 from twopass.chat.budget import Budget
 from twopass.chat.failures import classify
 from twopass.chat.protocol import Abort, Chat, ChatError, Reply, Request, name_of
-from twopass.chat.replies import ReplyStore
+from twopass.chat.reply_store import ReplyStore
 from twopass.chat.threads import in_thread
 from twopass.chat.tokens import prompt_tokens, was_truncated
 from twopass.log import logger

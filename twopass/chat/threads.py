@@ -2,34 +2,36 @@
 
 import asyncio
 import contextvars
+import os
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
+
+from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 T = TypeVar("T")
 
-_loop: asyncio.AbstractEventLoop | None = None
-_thread: threading.Thread | None = None
 _starting = threading.Lock()
 
 
-def wait_for(coroutine: Coroutine[Any, Any, T]) -> T:
-    """Run a coroutine from blocking code, even under a running loop.
-
-    All such calls share one background loop, so a run's workers can share a semaphore and a client.
-    """
-    global _loop, _thread
+def wait_for(function: Callable[..., Awaitable[T]], *arguments: Any) -> T:
+    """Call an async function from blocking code, even under a running loop."""
     with _starting:
-        if _loop is None or _thread is None or not _thread.is_alive():  # not alive after a fork
-            _loop = asyncio.new_event_loop()
-            _thread = threading.Thread(target=_loop.run_forever, name="twopass", daemon=True)
-            _thread.start()
-    return asyncio.run_coroutine_threadsafe(coroutine, _loop).result()
+        portal, _ = _portal(os.getpid())
+    return portal.call(function, *arguments)
+
+
+@cache
+def _portal(process: int) -> tuple[BlockingPortal, object]:
+    """One for the life of each process: a user's async client is tied to the first loop that used it."""
+    provider = start_blocking_portal()
+    return provider.__enter__(), provider
 
 
 async def in_thread(blocking: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but a call that hangs holds no pool slot and does not keep the process alive."""
+    """Unlike in asyncio's and AnyIO's pools, a call that hangs holds no slot and does not keep the process alive."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -43,11 +45,16 @@ async def in_thread(blocking: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
-def consume(events: Iterator[T], observe: Callable[[T], None], stop: threading.Event) -> None:
+def consume(events: Iterator[T], observe: Callable[[T], None], stop: threading.Event | None) -> None:
     """Observe each event here, but wait for it in another thread, so that Ctrl-C sets `stop` at once.
 
     A graph that is interrupted in its own thread first waits for all its workers, and so pays for every batch.
+    With no `stop`, nothing is paid for, and nothing need be waited for.
     """
+    if stop is None:
+        for each in events:
+            observe(each)
+        return
     context = contextvars.copy_context()
     with ThreadPoolExecutor(1) as thread:
         try:

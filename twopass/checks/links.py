@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from twopass.models.findings import Doubt, doubt
+from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Verdict, Verdicts, keep, links
 
 Pair = tuple[str, str]
 
 
-def mend(verdicts: Verdicts, keep_apart: Sequence[Pair] = ()) -> tuple[dict[str, Verdict], list[Doubt]]:
+def mend(verdicts: Verdicts, keep_apart: Sequence[Pair] = ()) -> tuple[dict[str, Verdict], list[Diagnostic]]:
     """What follows from the verdicts without asking anyone, and a finding for each thing mended.
 
     The result is a view and is never stored: if B's merge into C is undone later, A goes back to B.
@@ -18,7 +18,7 @@ def mend(verdicts: Verdicts, keep_apart: Sequence[Pair] = ()) -> tuple[dict[str,
     return mended, [*_break_cycles(mended), *_follow_duplicates(mended), *_hold_apart(mended, keep_apart)]
 
 
-def broken_links(verdicts: Verdicts) -> list[Doubt]:
+def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
     """Links that only a judge can mend. `ids` is the item, then what it should be compared with."""
     targets = links(verdicts)
     ends = _ends(targets)
@@ -26,20 +26,24 @@ def broken_links(verdicts: Verdicts) -> list[Doubt]:
     for item, into in targets.items():
         if into in targets:
             message = f"{item!r} was absorbed into {into!r}, which went into {targets[into]!r} as a subset."
-            found.append(doubt("chain", [item, ends[item]], message))
+            found.append(diagnostic("chain", [item, ends[item]], message))
         elif into in verdicts and verdicts[into]["decision"] == "remove":
-            found.append(doubt("link_to_removed", [item, into], f"{item!r} was absorbed into the removed {into!r}."))
+            found.append(
+                diagnostic("link_to_removed", [item, into], f"{item!r} was absorbed into the removed {into!r}.")
+            )
     return found
 
 
-def nothing_survives(verdicts: Verdicts, count: int) -> list[Doubt]:
+def nothing_survives(verdicts: Verdicts, count: int) -> list[Diagnostic]:
     if count == 0 or len(verdicts) < count or any(verdict["decision"] == "keep" for verdict in verdicts.values()):
         return []
     removed = [item for item, verdict in verdicts.items() if verdict["decision"] == "remove"]
-    return [doubt("nothing_survives", [item], f"{item!r} was removed, and nothing else is left.") for item in removed]
+    return [
+        diagnostic("nothing_survives", [item], f"{item!r} was removed, and nothing else is left.") for item in removed
+    ]
 
 
-def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Doubt]:
+def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
     targets = links(verdicts)
     pointed_at = Counter(targets.values())
     walk_of: dict[str, str] = {}
@@ -54,19 +58,21 @@ def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Doubt]:
             keeper = max(cycle, key=pointed_at.__getitem__)
             verdicts[keeper] = keep("Kept from items that were absorbed into each other.", "rule")
             others = [member for member in cycle if member != keeper]
-            yield doubt("cycle", [keeper, *others], f"{len(cycle)} items absorbed each other; {keeper!r} was kept.")
+            yield diagnostic(
+                "cycle", [keeper, *others], f"{len(cycle)} items absorbed each other; {keeper!r} was kept."
+            )
 
 
-def _follow_duplicates(verdicts: dict[str, Verdict]) -> Iterator[Doubt]:
+def _follow_duplicates(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
     targets = links(verdicts)
     twins = _ends({item: into for item, into in targets.items() if verdicts[item]["reason"] == "duplicate"})
     for item, into in targets.items():
         if into in twins:
             verdicts[item] = {**verdicts[item], "absorbed_into": twins[into]}
-            yield doubt("chain", [item, into], f"{item!r} followed {into!r} into its duplicate {twins[into]!r}.")
+            yield diagnostic("chain", [item, into], f"{item!r} followed {into!r} into its duplicate {twins[into]!r}.")
 
 
-def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator[Doubt]:
+def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator[Diagnostic]:
     def home(item: str) -> str:
         return (verdicts[item]["absorbed_into"] if item in verdicts else None) or item
 
@@ -74,7 +80,7 @@ def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator
         if one != other and home(one) == home(other):
             leaver, stayer = (one, other) if home(one) != one else (other, one)
             verdicts[leaver] = keep(f"Kept apart from {stayer!r} by a correction.", "person")
-            yield doubt("kept_apart", [leaver, stayer], f"{leaver!r} and {stayer!r} were not allowed to merge.")
+            yield diagnostic("kept_apart", [leaver, stayer], f"{leaver!r} and {stayer!r} were not allowed to merge.")
 
 
 def _ends(targets: dict[str, str]) -> dict[str, str]:

@@ -3,31 +3,33 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from twopass.checks.ledger import Ledger
 from twopass.checks.links import broken_links, nothing_survives
-from twopass.models.findings import Doubt
+from twopass.checks.resolution import Resolution
+from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, members_by_target, unresolved
 
 # An item that went on one of these grounds stays gone only if the judge confirms it.
 _NEEDS_CONFIRMING = {"unlike_absorption", "collapse", "wrong_direction", "removed_twin"}
 
 
-def close(ledger: Ledger, doubts: Iterable[Doubt]) -> dict[str, Verdict]:
+def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str, Verdict]:
     """A verdict for every free item. One that is undecided, or whose going is still in doubt, is unresolved."""
-    doubts = list(doubts)
-    why = {finding["ids"][0]: finding["message"] for finding in reversed(doubts)}
-    withdrawn = {finding["ids"][0] for finding in doubts if finding["kind"] in _NEEDS_CONFIRMING}
+    diagnostics = list(diagnostics)
+    why = {finding["ids"][0]: finding["message"] for finding in reversed(diagnostics)}
+    withdrawn = {finding["ids"][0] for finding in diagnostics if finding["kind"] in _NEEDS_CONFIRMING}
     while True:
-        ledger = replace(ledger, given={item: v for item, v in ledger.given.items() if item not in withdrawn})
-        broken = broken_links(ledger.verdicts)
-        broken = broken or ([] if ledger.fixed else nothing_survives(ledger.verdicts, len(ledger.free)))
+        resolution = replace(
+            resolution, given={item: v for item, v in resolution.given.items() if item not in withdrawn}
+        )
+        broken = broken_links(resolution.verdicts)
+        broken = broken or ([] if resolution.fixed else nothing_survives(resolution.verdicts, len(resolution.free)))
         if not broken:
             break
         withdrawn = {finding["ids"][0] for finding in broken}
         why |= {finding["ids"][0]: finding["message"] for finding in broken}
     return {
-        item: ledger.verdicts.get(item) or unresolved(f"Unresolved, so kept. {why.get(item, '')}".strip(), "rule")
-        for item in ledger.free
+        item: resolution.verdicts.get(item) or unresolved(f"Unresolved, so kept. {why.get(item, '')}".strip(), "rule")
+        for item in resolution.free
     }
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from twopass.checks.ledger import Ledger
-from twopass.models.findings import Doubt
+from twopass.checks.resolution import Resolution
+from twopass.evidence.matcher import Matcher
+from twopass.models.findings import Diagnostic
 from twopass.models.questions import Ask, Concern
-from twopass.similarity.likeness import Likeness
 
 _BETWEEN_SURVIVORS = {"survivors_overlap", "above_band"}
 _NEIGHBOURS_SHOWN = 3
@@ -13,43 +13,45 @@ _WORTH_SHOWING = 0.1
 
 
 def asks_for(
-    doubts: Iterable[Doubt], ledger: Ledger, likeness: Likeness, may_remove: Callable[[str], bool]
+    diagnostics: Iterable[Diagnostic], resolution: Resolution, matcher: Matcher, may_remove: Callable[[str], bool]
 ) -> list[Ask]:
     asks: dict[str, Ask] = {}
-    for finding in doubts:
-        for item, others in _comparisons(finding, ledger):
-            concern = _concern(item, ledger)
+    for finding in diagnostics:
+        for item, others in _comparisons(finding, resolution):
+            concern = _concern(item, resolution)
             removable = concern in ("undecided", "removed") and may_remove(item)
             ask = asks.setdefault(item, Ask(id=item, compare_with=[], concern=concern, may_remove=removable))
             ask["compare_with"] += others
 
     # An item that may come back needs its other likely homes in view, or it would return as a duplicate.
     homeless = [item for item, ask in asks.items() if ask["concern"] != "alike"]
-    homes = list(dict.fromkeys([*ledger.fixed, *ledger.standing, *homeless]))
-    for item, matches in likeness.closest(homeless, homes, _NEIGHBOURS_SHOWN).items():
+    homes = list(dict.fromkeys([*resolution.fixed, *resolution.standing, *homeless]))
+    for item, matches in matcher.closest(homeless, homes, _NEIGHBOURS_SHOWN).items():
         floor = 0 if asks[item]["concern"] == "undecided" else _WORTH_SHOWING
-        asks[item]["compare_with"] += [o for o, score in matches if score >= floor and not ledger.settled.has(item, o)]
+        asks[item]["compare_with"] += [
+            o for o, score in matches if score >= floor and not resolution.settled.has(item, o)
+        ]
 
     for ask in asks.values():
         ask["compare_with"] = list(dict.fromkeys(ask["compare_with"]))[: 2 * _NEIGHBOURS_SHOWN]
     return list(_related_together(asks))
 
 
-def _comparisons(finding: Doubt, ledger: Ledger) -> Iterator[tuple[str, list[str]]]:
+def _comparisons(finding: Diagnostic, resolution: Resolution) -> Iterator[tuple[str, list[str]]]:
     kind, (item, *others) = finding["kind"], finding["ids"]
-    if kind == "nothing_survives" and ledger.settled.has(item):
+    if kind == "nothing_survives" and resolution.settled.has(item):
         return
-    if kind == "link_to_removed" and ledger.settled.has(others[0]):
+    if kind == "link_to_removed" and resolution.settled.has(others[0]):
         others = []
     yield item, others
     if kind in _BETWEEN_SURVIVORS or kind in ("wrong_direction", "link_to_removed"):
-        yield from ((other, [item]) for other in others if other not in ledger.fixed)
+        yield from ((other, [item]) for other in others if other not in resolution.fixed)
 
 
-def _concern(item: str, ledger: Ledger) -> Concern:
-    if item not in ledger.verdicts:
+def _concern(item: str, resolution: Resolution) -> Concern:
+    if item not in resolution.verdicts:
         return "undecided"
-    decision = ledger.verdicts[item]["decision"]
+    decision = resolution.verdicts[item]["decision"]
     return "merged" if decision == "absorb" else "removed" if decision == "remove" else "alike"
 
 

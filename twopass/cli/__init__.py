@@ -1,5 +1,6 @@
 """The command line. Commands import the graph late, so that `--help` is quick."""
 
+import io
 import sys
 
 import click
@@ -35,6 +36,9 @@ def main(arguments: list[str] | None = None) -> None:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
         click.echo(f"twopass: {' '.join(message.splitlines())}", err=True)
         code = 2
+    except OSError as error:  # files are refused where they are opened, so this is standard output
+        click.echo(f"twopass: cannot write the output: {error.strerror or error}", err=True)
+        sys.stdout, code = io.StringIO(), 2  # or Python would try to flush the old one again at exit
     except click.Abort:
         code = 130
     sys.exit(code or 0)

@@ -124,12 +124,13 @@ def contradictions(network_file: Path, as_json: bool, **flags: Any) -> int:
     from twopass import find_contradictions
     from twopass.compat.beliefs import AS_CLAIMS, Network
 
-    found = find_contradictions(Network.read(network_file).claims(), settings=settings_from(flags), **AS_CLAIMS)
+    settings = settings_from(flags)
+    found = find_contradictions(Network.read(network_file).claims(), settings=settings, **AS_CLAIMS)
     if as_json:
         click.echo(found.model_dump_json(indent=2))
     else:
         _print(f"{' and '.join(pair.ids)}: {pair.justification}" for pair in found.pairs)
-        limit = "" if found.judge != "local" else " It sees only those in nearly the same words; --model finds more."
+        limit = "" if settings.model else " It sees only those in nearly the same words; --model finds more."
         click.echo(f"{len(found.pairs)} contradictions. Judge: {found.judge}.{limit}")
     return _exit_code(found.problem)
 

@@ -14,7 +14,7 @@ import click
 from twopass.cli.options import setting_options, settings_from
 from twopass.cli.outputs import FILE
 from twopass.cli.progress import progress_bar
-from twopass.errors import InputError
+from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, read_json, write_atomically
 from twopass.models.settings import Settings
 from twopass.models.validation import explained
@@ -78,7 +78,7 @@ def evaluate(
     **flags: Any,
 ) -> int:
     """Score deduplicators on the labelled lists in FOLDERS, or on a small model-written suite."""
-    from twopass.evaluation.agenda import Agenda
+    from twopass.evaluation.experiment import Experiment
     from twopass.evaluation.gate import check_comparable, objections
     from twopass.evaluation.plot import quality_against_cost
     from twopass.evaluation.report import Report, pick, summarise
@@ -86,27 +86,27 @@ def evaluate(
     from twopass.evaluation.tables import markdown
 
     settings, cases, price_of = settings_from(flags), load_cases(folders, only), dict(map(_price, prices))
-    agenda = Agenda(cases, notes=[] if folders else [_STARTER_NOTE])
+    experiment = Experiment(cases, notes=[] if folders else [_STARTER_NOTE])
     if replay:
-        agenda.add_replay(replay)
+        experiment.add_replay(replay)
     if systems or models or not (replay or recorded):
-        agenda.add_grid(systems, models, repeats, settings)
+        experiment.add_grid(systems, models, repeats, settings)
     if recorded:
-        agenda.add_recorded(recorded, by_model=by_model)
+        experiment.add_recorded(recorded, by_model=by_model)
 
     # Whatever can be refused is refused now, before any call is paid for.
     for wanted in compare or ():
-        pick(wanted, agenda.names)
-    if unknown := sorted(price_of.keys() - set(agenda.models)):
-        raise InputError(f"--price names {unknown[0]!r}; the models are {', '.join(agenda.models)}")
+        pick(wanted, experiment.names)
+    if unknown := sorted(price_of.keys() - set(experiment.models)):
+        raise InputError(f"--price names {unknown[0]!r}; the models are {', '.join(experiment.models)}")
     with explained(f"the baseline {baseline} is not a report.json of twopass eval;"):
         earlier = Report.model_validate(read_json(baseline)) if baseline else None
     if earlier:
-        check_comparable(earlier, agenda.lists, agenda.names)
+        check_comparable(earlier, experiment.lists, experiment.names)
     _prepare_outputs(output, record, inputs=[replay, recorded, baseline])
 
-    report = summarise([*_run(agenda.plans, settings, jobs, record), *agenda.trials], cases, price_of, compare)
-    report.notes = agenda.notes
+    report = summarise([*_run(experiment.plans, settings, jobs, record), *experiment.trials], cases, price_of, compare)
+    report.notes += experiment.notes
     click.echo(report.model_dump_json(indent=2) if as_json else markdown(report))
     if output:
         write_atomically(output / "report.json", report.model_dump_json(indent=2) + "\n")
@@ -139,11 +139,9 @@ def _run(plans: Sequence["Plan"], settings: Settings, jobs: int, record: Path | 
 def _prepare_outputs(folder: Path | None, record: Path | None, inputs: list[Path | None]) -> None:
     if record and record.exists():
         raise InputError(f"{record} exists, and a recording is never overwritten")
-    try:
-        if folder:
+    if folder:
+        with refusing(f"make the folder {folder}"):
             folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
     check_outputs([record, *(folder / name for name in _REPORT_FILES if folder)], inputs)
 
 

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from twopass.cli.options import Command
+from twopass.cli.options import Command, all_of
 from twopass.files.layout import Format, Layout
 
 _FLAGS: dict[str, dict[str, Any]] = {
@@ -20,13 +20,8 @@ _FLAGS: dict[str, dict[str, Any]] = {
 
 def layout_options(prefix: str = "") -> Callable[[Command], Command]:
     """Flags with a prefix are for a second file. They would double the help, so it only mentions them."""
-
-    def decorate(command: Command) -> Command:
-        for name, details in reversed(_FLAGS.items()):
-            command = click.option(f"--{prefix}{name.replace('_', '-')}", hidden=bool(prefix), **details)(command)
-        return command
-
-    return decorate
+    flags = {f"--{prefix}{name.replace('_', '-')}": details for name, details in _FLAGS.items()}
+    return all_of(*(click.option(flag, hidden=bool(prefix), **details) for flag, details in flags.items()))
 
 
 def take_layout(flags: dict[str, Any], prefix: str = "") -> Layout:

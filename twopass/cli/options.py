@@ -1,6 +1,7 @@
 """A flag for every setting, made from `Settings` so that the two cannot drift apart."""
 
 from collections.abc import Callable, Collection
+from functools import reduce
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import click
@@ -11,14 +12,13 @@ from twopass.models.settings import Settings
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def setting_options(leave_out: Collection[str] = ()) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for name, field in reversed(Settings.model_fields.items()):
-            if name not in leave_out:
-                command = _option(name, field)(command)
-        return command
+def all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator, whose options are listed in this order."""
+    return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
-    return decorate
+
+def setting_options(leave_out: Collection[str] = ()) -> Callable[[Command], Command]:
+    return all_of(*(_option(name, field) for name, field in Settings.model_fields.items() if name not in leave_out))
 
 
 def settings_from(flags: dict[str, Any]) -> Settings:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from twopass.cli.options import Command
+from twopass.cli.options import Command, all_of
 from twopass.cli.summary import summary
 from twopass.errors import InputError
 from twopass.files import check_outputs, save_result, write_survivors
@@ -17,13 +17,11 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 def output_options(command: Command) -> Command:
-    for option in (
-        click.option("--survivors", type=FILE, help="Save the survivors, in the format of this file's extension."),
-        click.option("-o", "--output", type=FILE, help="Save the result as JSON."),
+    return all_of(
         click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else."),
-    ):
-        command = option(command)
-    return command
+        click.option("-o", "--output", type=FILE, help="Save the result as JSON."),
+        click.option("--survivors", type=FILE, help="Save the survivors, in the format of this file's extension."),
+    )(command)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from twopass.cli.outputs import FILE, Outputs, output_options
-from twopass.errors import InputError
+from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, load_result, read_text, write_atomically
-from twopass.files.reading import STDIN, name_of
+from twopass.files.decoding import STDIN, name_of
 from twopass.models.result import Result
 from twopass.report import report_of
 from twopass.review import apply_plan, labels_of, plan_of
@@ -88,10 +88,8 @@ def labels(source: Path, folder: Path, person_only: bool) -> None:
     # A result does not know which files it came from, and these are likely names for them.
     if not (folder / "labels.json").exists() and (taken := next(filter(Path.exists, files), None)):
         raise InputError(f"{taken} exists and is not part of a labelled list; choose a new folder")
-    try:
+    with refusing(f"make the folder {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
     check_outputs(files, [source])
     for path, content in files.items():
         write_atomically(path, content)

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from twopass.intake.items import cards_of
-from twopass.models.cards import heading_of, text_of
+from twopass.intake.items import contents_of
+from twopass.models.content import heading_of, text_of
 from twopass.models.result import Decision, Result
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def estimate_summary(estimate: "Estimate") -> str:
 
 
 def _lines(result: Result) -> Iterator[str]:
-    titles = {item: _title(heading_of(card) or text_of(card)) for item, card in cards_of(result).items()}
+    titles = {item: _title(heading_of(content) or text_of(content)) for item, content in contents_of(result).items()}
     decisions = {decision.id: decision for decision in result.decisions}
     groups = result.groups()
 

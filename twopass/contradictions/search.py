@@ -1,24 +1,19 @@
-"""Pairs related items, and has a judge look at them."""
+"""`find_contradictions`: the call, and its report."""
 
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
-import numpy as np
 from langchain_core.embeddings import Embeddings
 
-from twopass.chat.threads import in_thread, wait_for
-from twopass.choices import Model, set_up
-from twopass.contradictions.inquiry import Inquiry, Pair
-from twopass.contradictions.report import Contradictions
-from twopass.contradictions.wording import by_wording
-from twopass.graph.runs import caller_for, likeness_for
-from twopass.intake.fields import choose_fields
-from twopass.intake.items import as_list, read_cards, read_records
+from twopass.chat.threads import wait_for
+from twopass.contradictions.report import Contradiction, Contradictions
+from twopass.graph.state import State, halts_in
+from twopass.graph.wiring import compile_conflict_graph
+from twopass.models.result import Call
 from twopass.models.settings import Settings
-from twopass.similarity.space import Space
-
-_RELATED = 0.25
-"""The cosine, with the list's own topic taken out, from which two items speak of the same thing."""
+from twopass.models.verdicts import members_by_target
+from twopass.runtime import Model, set_up
 
 
 def find_contradictions(
@@ -35,8 +30,9 @@ def find_contradictions(
     With no model, only contradictions in nearly the same wording are found.
     Bad input raises `InputError`. A judge's failure does not raise: see `Contradictions.status`.
     """
-    search = afind_contradictions(items, context, model=model, settings=settings, embeddings=embeddings, **changes)
-    return wait_for(search)
+    return wait_for(
+        lambda: afind_contradictions(items, context, model=model, settings=settings, embeddings=embeddings, **changes)
+    )
 
 
 async def afind_contradictions(
@@ -50,28 +46,37 @@ async def afind_contradictions(
 ) -> Contradictions:
     """`find_contradictions` as a coroutine."""
     setup = set_up(settings, model, embeddings, **changes)
-    settings = setup.settings
-    records = read_records(as_list(items))
-    cards = read_cards(records, choose_fields(records, settings.id_field, settings.text_fields))
-    if len(cards) < 2:
-        return Contradictions(skipped=[card["id"] for card in cards], judge=setup.judge_name)
-
-    space = await in_thread(lambda: likeness_for(cards, settings, setup).space)
-    related = _related(space)
-    if setup.chat:
-        with setup.tracing():
-            found = await Inquiry(space, context, caller_for(setup.chat, settings), settings).run(related)
-    else:
-        found = await in_thread(lambda: by_wording(space, related))
-    paired = {space.ids[row] for pair in related for row in pair}
-    found.skipped = [item for item in space.ids if item not in paired]
-    return found
+    with setup.tracing():
+        state: Any = await compile_conflict_graph(setup).ainvoke({"items": items, "context": context})
+    return _report(state, setup.judge_name)
 
 
-def _related(space: Space) -> dict[Pair, float]:
-    """Each pair of near neighbours once, with its cosine. The pair score will not do: it is for duplicates."""
-    everything = space.rows_of(space.ids)
-    rows, others, _ = space.neighbours(everything, everything)
-    pairs = sorted({(min(pair), max(pair)) for pair in zip(rows.tolist(), others.tolist(), strict=True)})
-    cosines = {(a, b): float(np.dot(space.vectors[a], space.vectors[b])) for a, b in pairs}
-    return {pair: cosine for pair, cosine in cosines.items() if cosine >= _RELATED}
+def _report(state: State, judge: str) -> Contradictions:
+    """What holds for an item holds for its exact copies, which were folded into it."""
+    ids, copies = state["intake"]["ids"], members_by_target(state["intake"]["folded"])
+    place, found = {item: number for number, item in enumerate(ids)}, dict[tuple[int, int], str]()
+    for one, other, why in state["conflicts"]:
+        for a, b in product(*([place[each] for each in (item, *copies.get(item, ()))] for item in (one, other))):
+            found[min(a, b), max(a, b)] = found.get((min(a, b), max(a, b))) or why
+    is_answered = {
+        copy: outcome == "answered"
+        for attempt in state["attempts"]
+        for outcome, items in (("answered", attempt.get("answered", ())), ("silent", attempt.get("unanswered", ())))
+        for item in items
+        for copy in (item, *copies.get(item, ()))
+    }
+    unchecked = [item for item in ids if not is_answered.get(item, True)]
+    calls = [Call.model_validate(call) for call in state["calls"]]
+    causes = [halt["message"] for halt in halts_in(state)]
+    return Contradictions(
+        status="ok" if not unchecked else "failed" if calls and all(call.error for call in calls) else "degraded",
+        pairs=[
+            Contradiction(ids=(ids[a], ids[b]), justification=why or "No reason was given.")
+            for (a, b), why in sorted(found.items())
+        ],
+        skipped=[item for item in ids if item not in is_answered],
+        unchecked=unchecked,
+        problem=[*causes, f"no answer on contradictions for {len(unchecked)} item(s)"][0] if unchecked else None,
+        judge=judge,
+        calls=calls,
+    )

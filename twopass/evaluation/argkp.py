@@ -8,6 +8,7 @@ from twopass.errors import InputError
 from twopass.evaluation.cases import Case, Labels
 from twopass.files import Layout, read_text
 from twopass.files.delimited import read_rows
+from twopass.grouping import grouped
 from twopass.intake.fields import canonical
 
 
@@ -34,9 +35,7 @@ def read_argkp(arguments_file: Path) -> Iterator[Case]:
         raise InputError(f"by {labels_file}, no argument in {arguments_file.name} matches exactly one key point")
 
     for (topic, side), texts in sides.items():
-        groups: dict[str, list[str]] = {}
-        for item in texts:
-            groups.setdefault(min(key_points[item]), []).append(item)
+        groups = grouped((min(key_points[item]), item) for item in texts)
         items = [{"id": item, "text": text} for item, text in texts.items()]
         labels = Labels(groups=list(groups.values()), coarse=True)
         yield Case.of(f"{topic} ({side})", items, f"Arguments {side} the motion: {topic}", labels)

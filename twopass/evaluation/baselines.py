@@ -3,26 +3,24 @@
 import json
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 from twopass.chat.caller import Caller, Exchange
 from twopass.chat.protocol import Request
-from twopass.chat.rows import read_rows
+from twopass.chat.salvage import read_rows
 from twopass.evaluation.cases import Case
 from twopass.evaluation.trials import Output, Row
-from twopass.judges.schemas import INTEGER, TEXT, Schema, one_of, record, rows
-from twopass.models.cards import heading_of
+from twopass.judges.llm.schemas import Schema, rows, schema_of
+from twopass.models.content import heading_of
 from twopass.models.result import Call, Message
 from twopass.resources import PROMPTS
 
-_SINGLE_CALL = record(
-    decisions=rows(id=TEXT, classification=one_of("primary", "secondary", "remove"), justification=TEXT)
+_SINGLE_CALL = schema_of(
+    decisions=rows(id=str, classification=Literal["primary", "secondary", "remove"], justification=str)
 )
-_GROUPS = record(duplicate_groups={"type": "array", "items": {"type": "array", "items": INTEGER}})
-_PER_ITEM = record(
-    classification=one_of("primary", "secondary", "absorb"),
-    absorbed_into={"type": ["string", "null"]},
-    justification=TEXT,
+_GROUPS = schema_of(duplicate_groups=list[list[int]])
+_PER_ITEM = schema_of(
+    classification=Literal["primary", "secondary", "absorb"], absorbed_into=str | None, justification=str
 )
 
 
@@ -32,10 +30,10 @@ def instructions(baseline: str) -> str:
 
 def messages(baseline: str, case: Case, ending: str = "") -> list[Message]:
     lines = [
-        f"{number} {_compact(card['fields'])}"
+        f"{number} {_compact(content['fields'])}"
         if baseline == "groups"
-        else _compact({"id": card["id"], **card["fields"]})
-        for number, card in enumerate(case.cards, 1)
+        else _compact({"id": content["id"], **content["fields"]})
+        for number, content in enumerate(case.contents, 1)
     ]
     user = f"Context: {_compact(case.context.strip())}\n\nItems:\n" + "\n".join(lines) + ending
     return [Message(role="system", content=instructions(baseline)), Message(role="user", content=user)]
@@ -103,9 +101,9 @@ def _classified(item: str, given: dict[str, Any], case: Case) -> Row | None:
 
 def _named_in(justification: str, item: str, case: Case) -> str | None:
     """The other item whose ID, or else whose heading, stands first in the text. Of two there, the longer is meant."""
-    others = [card for card in case.cards if card["id"] != item]
-    by_id = {card["id"]: card["id"] for card in others}
-    by_heading = {heading_of(card).casefold(): card["id"] for card in reversed(others) if heading_of(card)}
+    others = [content for content in case.contents if content["id"] != item]
+    by_id = {content["id"]: content["id"] for content in others}
+    by_heading = {heading_of(content).casefold(): content["id"] for content in reversed(others) if heading_of(content)}
     for names, text in ((by_id, justification), (by_heading, justification.casefold())):
         choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         # ASCII, because Chinese and Japanese put no space around a name.

@@ -14,8 +14,8 @@ from twopass.errors import InputError
 from twopass.evaluation.documents import Document
 from twopass.files import read_json, read_text
 from twopass.intake.fields import canonical, choose_fields
-from twopass.intake.items import as_list, read_cards, read_records
-from twopass.models.cards import Card
+from twopass.intake.items import as_list, read_contents, read_records
+from twopass.models.content import Content
 from twopass.models.settings import Preset
 from twopass.models.validation import explained
 
@@ -44,7 +44,7 @@ class Labels(Document):
 @dataclass(frozen=True)
 class Case:
     name: str
-    cards: list[Card]
+    contents: list[Content]
     context: str
     labels: Labels
     categories: dict[str, str]
@@ -54,25 +54,25 @@ class Case:
         records = read_records(as_list(items))
         fields = choose_fields(records, labels.id_field, labels.text_fields)
         fields.text = [field for field in fields.text if labels.text_fields or canonical(field) != CATEGORY]
-        cards = read_cards(records, fields)
-        _check(labels, [card["id"] for card in cards])
+        contents = read_contents(records, fields)
+        _check(labels, [content["id"] for content in contents])
         categories = {
-            card["id"]: " ".join(str(value).casefold().split())
-            for card, record in zip(cards, records, strict=True)
+            content["id"]: " ".join(str(value).casefold().split())
+            for content, record in zip(contents, records, strict=True)
             for field, value in (record.items() if isinstance(record, dict) else ())
             if canonical(field) == CATEGORY and value is not None and str(value).strip()
         }
-        return cls(name, cards, context, labels, categories)
+        return cls(name, contents, context, labels, categories)
 
     @property
     def ids(self) -> list[str]:
-        return [card["id"] for card in self.cards]
+        return [content["id"] for content in self.contents]
 
     @property
     def inputs(self) -> dict[str, Any]:
         """The arguments with which `deduplicate` reads this list."""
-        items = [{**card["fields"], "id": card["id"]} for card in self.cards]
-        names = tuple(dict.fromkeys(name for card in self.cards for name in card["fields"]))
+        items = [{**content["fields"], "id": content["id"]} for content in self.contents]
+        names = tuple(dict.fromkeys(name for content in self.contents for name in content["fields"]))
         return {
             "items": items,
             "context": self.context,
@@ -100,8 +100,8 @@ class Case:
 
     def shuffled(self, repeat: int) -> Self:
         """Repeat 0 keeps the order. Every system sees the same order in the same repeat."""
-        order = random.Random(f"{self.name} {repeat}").sample(self.cards, len(self.cards))
-        return replace(self, cards=order) if repeat else self
+        order = random.Random(f"{self.name} {repeat}").sample(self.contents, len(self.contents))
+        return replace(self, contents=order) if repeat else self
 
 
 def read_case(folder: Path) -> Case:

@@ -11,7 +11,8 @@ from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.documents import Document
 from twopass.evaluation.trials import Output, Row, Trial
-from twopass.files.reading import numbered_lines, parse_json, read_text
+from twopass.files.decoding import numbered_lines, parse_json, read_text
+from twopass.grouping import grouped
 from twopass.models.result import Call
 from twopass.models.validation import explained
 
@@ -22,9 +23,7 @@ class ReplayedChat:
     def __init__(self, name: str, calls: Iterable[Call]) -> None:
         self.name = name
         self.missed = False
-        self._calls: dict[tuple[str, ...], list[Call]] = {}
-        for call in calls:
-            self._calls.setdefault(tuple(message.content for message in call.messages), []).append(call)
+        self._calls = grouped((tuple(message.content for message in call.messages), call) for call in calls)
 
     async def complete(self, request: Request) -> Reply:
         recorded = self._calls.get(tuple(message.content for message in request.messages))

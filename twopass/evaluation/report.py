@@ -12,9 +12,14 @@ from twopass.evaluation.cases import Case
 from twopass.evaluation.metrics import METRICS, Figure, figure, pooled, share
 from twopass.evaluation.scoring import Counts, count, homes, merged_pairs
 from twopass.evaluation.trials import Evidence, Trial
+from twopass.grouping import grouped
 
 Price = tuple[float, float]
 """Dollars for a million input tokens, and for a million output tokens."""
+_FROM_DECISIONS = (
+    "{} run(s) were recorded by an earlier release, whose prompts differ. "
+    "They are replayed from the decisions that the recording holds, and not through today's code."
+)
 
 
 class Summary(BaseModel):
@@ -64,14 +69,15 @@ def summarise(
 ) -> Report:
     """Without `compare`, the first two systems are compared."""
     case_of = {case.name: case for case in cases}
-    by_name: dict[str, list[Trial]] = {}
-    for trial in trials:
-        by_name.setdefault(trial.name, []).append(trial)
+    by_name = grouped((trial.name, trial) for trial in trials)
     names = [pick(wanted, list(by_name)) for wanted in compare] if compare else list(by_name)[:2]
     return Report(
         lists=sorted({trial.case for trial in trials}),
         systems=[_summary(own, case_of, prices or {}) for own in by_name.values()],
         comparison=_compare(by_name[names[0]], by_name[names[1]], case_of) if len(names) == 2 else None,
+        notes=[_FROM_DECISIONS.format(old)]
+        if (old := sum(t.version == 1 and not t.from_elsewhere for t in trials))
+        else [],
     )
 
 
@@ -131,12 +137,9 @@ def _compare(first: list[Trial], second: list[Trial], cases: Mapping[str, Case])
 
 
 def _counts_by_list(trials: list[Trial], cases: Mapping[str, Case]) -> dict[str, Counts]:
-    by_list: dict[str, Counts] = {}
-    repeats: dict[tuple[str, str], list[Trial]] = {}
-    for trial in trials:
-        by_list.setdefault(trial.case, Counter()).update(count(cases[trial.case], trial.output.rows))
-        repeats.setdefault((trial.case, trial.variant), []).append(trial)
-    for (name, _), same in repeats.items():
+    counts = grouped((trial.case, count(cases[trial.case], trial.output.rows)) for trial in trials)
+    by_list = {name: pooled(each) for name, each in counts.items()}
+    for (name, _), same in grouped(((trial.case, trial.variant), trial) for trial in trials).items():
         merged = [merged_pairs(homes(cases[name].ids, trial.output.rows)) for trial in same if len(same) > 1]
         for one, other in combinations(merged, 2):
             by_list[name].update(stable_pairs=len(one & other), compared_pairs=len(one) + len(other))

@@ -14,7 +14,7 @@ from twopass.evaluation.recordings import ReplayedChat
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.systems import System, system_named
 from twopass.evaluation.trials import Evidence, Output, Trial
-from twopass.judges.prompts import Prompts
+from twopass.judges.llm.prompts import Prompts
 from twopass.models.settings import Settings
 
 LOCAL, SIMULATED = "local", "simulated"
@@ -31,7 +31,7 @@ class Plan:
     chat: Chat | None = None
     repeat: int = 0
     evidence: Evidence = "measured"
-    recorded_seconds: float | None = None
+    recorded: Trial | None = None
 
     @property
     def name(self) -> str:
@@ -69,7 +69,7 @@ def plan_replay(recording: Sequence[Trial], cases: Sequence[Case]) -> Iterator[P
         else:
             evidence: Evidence = "simulated" if trial.evidence == "simulated" else "replayed"
             chat = ReplayedChat(trial.model, trial.output.calls)
-            yield Plan(system, case, trial.model, chat, trial.repeat, evidence, trial.seconds)
+            yield Plan(system, case, trial.model, chat, trial.repeat, evidence, trial)
 
 
 async def run_plans(
@@ -99,7 +99,9 @@ async def _run(plan: Plan, settings: Settings, position: int) -> Trial:
         output = await plan.system.run(plan.case.shuffled(plan.repeat), plan.chat, settings)
     except Exception as error:  # one system's crash must not cost the others their paid runs
         output = Output(status="failed", error=f"{type(error).__name__}: {error}")
-    if isinstance(plan.chat, ReplayedChat) and plan.chat.missed:
+    if plan.recorded and isinstance(plan.chat, ReplayedChat) and plan.chat.missed:
+        if plan.recorded.version == 1 and {row.id for row in plan.recorded.output.rows} == set(plan.case.ids):
+            return plan.recorded.model_copy(update={"position": position, "evidence": plan.evidence})
         output.status = "failed"
     return Trial.of(
         output,
@@ -109,5 +111,5 @@ async def _run(plan: Plan, settings: Settings, position: int) -> Trial:
         repeat=plan.repeat,
         position=position,
         evidence=plan.evidence,
-        seconds=plan.recorded_seconds or time.perf_counter() - started,
+        seconds=(plan.recorded and plan.recorded.seconds) or time.perf_counter() - started,
     )

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from twopass.evaluation.cases import Case, Pair
 from twopass.evaluation.trials import Row
+from twopass.grouping import grouped
 
 Counts = Counter[str]
 
@@ -25,10 +26,7 @@ def homes(ids: Iterable[str], rows: Sequence[Row]) -> dict[str, str | None]:
 
 
 def merged_pairs(home_of: Mapping[str, str | None]) -> set[Pair]:
-    clusters: dict[str, list[str]] = {}
-    for item, home in home_of.items():
-        if home is not None:
-            clusters.setdefault(home, []).append(item)
+    clusters = grouped((home, item) for item, home in home_of.items() if home is not None)
     return {frozenset(pair) for members in clusters.values() for pair in combinations(members, 2)}
 
 

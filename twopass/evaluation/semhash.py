@@ -7,8 +7,8 @@ from typing import Any
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.trials import Output, Row
-from twopass.models.cards import text_of
-from twopass.similarity.wordllama import load_table
+from twopass.evidence.wordllama import load_table
+from twopass.models.content import text_of
 
 DEFAULT_THRESHOLD = 0.9
 
@@ -29,7 +29,7 @@ def encoder() -> Any:
 def semhash(case: Case, threshold: float = DEFAULT_THRESHOLD) -> Output:
     from semhash import SemHash
 
-    records = [{"id": card["id"], "text": text_of(card)} for card in case.cards]
+    records = [{"id": content["id"], "text": text_of(content)} for content in case.contents]
     result = SemHash.from_records(records, columns=["text"], model=encoder()).self_deduplicate(threshold)
     rows = [Row(id=record["id"], decision="keep") for record in result.selected]
     rows += [

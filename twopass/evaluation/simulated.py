@@ -15,8 +15,9 @@ from typing import Any
 from twopass.chat.protocol import Reply, Request
 from twopass.evaluation.baselines import instructions
 from twopass.evaluation.cases import Case
-from twopass.judges.prompts import EXCERPT_CHARS, item_line
-from twopass.models.cards import text_of
+from twopass.grouping import grouped
+from twopass.judges.llm.prompts import EXCERPT_CHARS, item_line
+from twopass.models.content import text_of
 from twopass.models.settings import Settings
 
 _LOOKALIKES = 3
@@ -53,7 +54,7 @@ class SimulatedChat:
         """`case` has its items in the order that the prompts will show."""
         self._limits = EXCERPT_CHARS, max_item_chars
         self._case, self._rates, self._seed, self._why_words = case, rates or ErrorRates(), seed, why_words
-        self._cards = {card["id"]: card for card in case.cards}
+        self._contents = {content["id"]: content for content in case.contents}
         self._group = {item: group for group in case.labels.groups for item in group}
         self._narrow = {narrow for narrow, _ in case.labels.narrow_into_broad}
         self._primary = set(case.labels.primary)
@@ -127,10 +128,10 @@ class SimulatedChat:
 
     def _lookalike(self, item: str, chance: random.Random) -> str | None:
         def shared_words(other: str) -> float:
-            ours, theirs = (set(text_of(self._cards[each]).lower().split()) for each in (item, other))
+            ours, theirs = (set(text_of(self._contents[each]).lower().split()) for each in (item, other))
             return len(ours & theirs) / len(ours | theirs)
 
-        strangers = sorted(self._cards.keys() - self._case.partners[item] - {item})
+        strangers = sorted(self._contents.keys() - self._case.partners[item] - {item})
         return chance.choice(sorted(strangers, key=shared_words)[-_LOOKALIKES:]) if strangers else None
 
     def _unnumbered(self) -> dict[str, tuple[str, str | None]]:
@@ -142,10 +143,7 @@ class SimulatedChat:
         return {"classification": removal, "justification": f"Covered by {verdict[1] or 'nothing'}. {'so ' * 17}"}
 
     def _groups(self, verdicts: dict[str, tuple[str, str | None]], numbers: dict[str, int]) -> dict[str, list[int]]:
-        groups: dict[str, list[int]] = {}
-        for item, (_, into) in verdicts.items():
-            groups.setdefault(into or item, []).append(numbers[item])
-        return groups
+        return grouped((into or item, numbers[item]) for item, (_, into) in verdicts.items())
 
     def _group_rows(self, verdicts: dict[str, tuple[str, str | None]], numbers: dict[str, int]) -> list[dict[str, Any]]:
         rows = []
@@ -169,8 +167,12 @@ class SimulatedChat:
 
     def _words(self, item: str, count: int) -> str:
         """The item's own words, so that they cost what real ones would."""
-        return " ".join(islice(cycle(text_of(self._cards[item]).split()), count))
+        return " ".join(islice(cycle(text_of(self._contents[item]).split()), count))
 
     @cached_property
     def _by_line(self) -> dict[str, str]:
-        return {item_line(card, limit): item for limit in self._limits for item, card in reversed(self._cards.items())}
+        return {
+            item_line(content, limit): item
+            for limit in self._limits
+            for item, content in reversed(self._contents.items())
+        }

@@ -13,8 +13,8 @@ from twopass.errors import InputError
 from twopass.evaluation import baselines, semhash
 from twopass.evaluation.cases import Case
 from twopass.evaluation.trials import Output
-from twopass.graph.runs import caller_for
 from twopass.models.settings import Settings, Strategy
+from twopass.runtime import caller_for
 
 Runner = Callable[[Case, Chat | None, Settings], Awaitable[Output]]
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from twopass.chat.budget import usage_of
+from twopass.models.findings import HALTS
 from twopass.models.result import Call, Result, Status
 
 Evidence = Literal["measured", "replayed", "simulated"]
@@ -57,6 +58,8 @@ class Trial(BaseModel):
     """Tells apart the trials that are pooled under one name, such as several models' recorded runs."""
     position: int = 0
     """Its place in the plan. A recording is written in the order in which trials finish."""
+    version: int = 1
+    """Recordings without this key may hold prompts that twopass no longer sends."""
     from_elsewhere: bool = False
     """Another program made the run."""
 
@@ -68,12 +71,12 @@ class Trial(BaseModel):
     def of(cls, output: Output, **identity: object) -> Self:
         read, written = output.usage
         usage = {"calls": len(output.calls), "input_tokens": read, "output_tokens": written}
-        return cls.model_validate({"output": output, **usage, **identity})
+        return cls.model_validate({"output": output, "version": 2, **usage, **identity})
 
 
 def _gave_no_answer(result: Result) -> bool:
     """twopass calls a run degraded that was cut short, or in which only pass 2 worked, and keeps every item in it."""
-    was_halted = any(f.kind in ("budget", "judge_unavailable") and f.state == "open" for f in result.findings)
+    was_halted = any(f.kind in HALTS and f.state == "open" for f in result.findings)
     undecided = [decision.decision == "unresolved" for decision in result.decisions if decision.survives]
     nothing_judged = all(d.survives or d.source != "judge" for d in result.decisions) and all(undecided)
     return was_halted or (bool(result.calls) and nothing_judged)

@@ -7,8 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from twopass.errors import InputError
+from twopass.files.decoding import check_line_count
 from twopass.files.layout import Layout
-from twopass.files.reading import check_line_count
 
 NOTE = "twopass:"
 """Starts the note that a survivors file puts under a bullet. It is no part of the item."""

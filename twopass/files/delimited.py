@@ -7,9 +7,9 @@ import warnings
 from typing import Any
 
 from twopass.errors import InputError
+from twopass.files.decoding import MAX_BYTES, check_line_count
 from twopass.files.headers import TOP_ROWS, Row, count_names, rows_with_content
 from twopass.files.layout import Layout
-from twopass.files.reading import MAX_BYTES, check_line_count
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"

@@ -6,10 +6,10 @@ from typing import Any
 
 from twopass.errors import InputError
 from twopass.files.bullets import is_bullet_list, read_bullets
+from twopass.files.decoding import decode, name_of, numbered_lines, read_bytes
 from twopass.files.delimited import read_rows, starts_with_header
 from twopass.files.json_lists import read_json_lines, read_json_list
 from twopass.files.layout import Format, Layout, format_by_extension
-from twopass.files.reading import decode, name_of, numbered_lines, read_bytes
 from twopass.files.survivors import without_added_columns
 from twopass.files.tables import records_of
 from twopass.intake.limits import MAX_ITEMS

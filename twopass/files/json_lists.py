@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from twopass.errors import InputError
+from twopass.files.decoding import numbered_lines, parse_json
 from twopass.files.layout import Layout
-from twopass.files.reading import numbered_lines, parse_json
 from twopass.files.results import is_result, result_from
 from twopass.intake.limits import MAX_DEPTH
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from twopass.errors import InputError
-from twopass.files.reading import name_of, read_json
+from twopass.files.decoding import name_of, read_json
 from twopass.files.writing import write_atomically
 from twopass.models.corrections import Corrections
 from twopass.models.result import FORMAT_VERSION, Result

@@ -13,8 +13,8 @@ from twopass.files.cells import MAX_CELL_CHARS, as_text, guarded, unguarded
 from twopass.files.layout import EXTENSIONS, Format, format_by_extension
 from twopass.files.writing import write_atomically
 from twopass.intake.fields import TEXT, canonical
-from twopass.intake.items import cards_of
-from twopass.models.cards import heading_of, text_of
+from twopass.intake.items import contents_of
+from twopass.models.content import heading_of, text_of
 from twopass.models.plain import plain
 from twopass.models.result import Result
 
@@ -46,20 +46,22 @@ def without_added_columns(item: Any, *, is_delimited: bool) -> Any:
 
 
 def _content(result: Result, format: Format) -> str | bytes:
-    cards, groups = cards_of(result), result.groups()
+    contents, groups = contents_of(result), result.groups()
     added = {
         decision.id: {
             PRIORITY: decision.priority,
             ABSORBED: groups.get(decision.id, []),
-            ABSORBED_TEXT: [heading_of(cards[item]) or text_of(cards[item]) for item in groups.get(decision.id, [])],
+            ABSORBED_TEXT: [
+                heading_of(contents[item]) or text_of(contents[item]) for item in groups.get(decision.id, [])
+            ],
         }
         for decision in result.decisions
         if decision.survives
     }
     if format == "lines":
-        return "".join(" ".join(text_of(cards[item]).split()) + "\n" for item in added)
+        return "".join(" ".join(text_of(contents[item]).split()) + "\n" for item in added)
     if format == "markdown":
-        return "".join(as_bullet(text_of(cards[item]), _note(columns)) for item, columns in added.items())
+        return "".join(as_bullet(text_of(contents[item]), _note(columns)) for item, columns in added.items())
 
     originals = {decision.id: _record(item) for decision, item in zip(result.decisions, result.items, strict=True)}
     records = [originals[item] | columns for item, columns in added.items()]

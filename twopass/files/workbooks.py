@@ -15,9 +15,9 @@ from openpyxl.styles import Font
 
 from twopass.errors import InputError
 from twopass.files.cells import MAX_CELL_CHARS, as_text, is_like_formula, xml_safe
+from twopass.files.decoding import check_unpacked_size
 from twopass.files.headers import TOP_ROWS, Row, count_names, rows_with_content
 from twopass.files.layout import Layout
-from twopass.files.reading import check_unpacked_size
 from twopass.files.tables import check_cell_count
 from twopass.intake.fields import canonical
 

@@ -6,32 +6,28 @@ import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
-from twopass.errors import InputError
-from twopass.files.reading import STDIN
+from twopass.errors import InputError, refusing
+from twopass.files.decoding import STDIN
 
 
 def write_atomically(path: Path | str, data: str | bytes) -> None:
     """Text is written as UTF-8. A link is followed, and a file that is replaced keeps its permissions."""
     content = data.encode() if isinstance(data, str) else data
-    try:
+    with refusing(f"write {path}"):
         if _is_stream(Path(path)):
             Path(path).write_bytes(content)
         else:
             _replace(_real(path), content)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
 def check_outputs(outputs: Iterable[Path | str | None], inputs: Iterable[Path | str | None]) -> None:
     """Refuse, before any work is done, what could not be written or would destroy another file of the command."""
     taken = {_identity(path): f"the input {path}" for path in inputs if path is not None}
     for path in filter(None, outputs):
-        try:
+        with refusing(f"write {path}"):
             if _is_stream(Path(path)):
                 continue
             _check_writable(path)
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror or error}") from None
         if (identity := _identity(path)) in taken:
             raise InputError(f"cannot write {path}: it would overwrite {taken[identity]}")
         taken[identity] = f"the output {path}"

@@ -2,26 +2,29 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 
-from twopass.graph.runs import Run
+from twopass.evidence.batches import Compared, best_few, similar_batches, stranger_batches
+from twopass.evidence.candidates import Neighbours
+from twopass.graph.state import State
 from twopass.intake.intake import Intake
-from twopass.judges.prompts import item_tokens
-from twopass.models.questions import FIXED_AN_ITEM, Ask
-from twopass.similarity.batches import Capacity, Meetings, similar_batches, stranger_batches
+from twopass.judges.llm.prompts import EXCERPT_CHARS, item_tokens
+from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity
+from twopass.runtime import Run
 
 _WORTH_MEETING = 0.02
 """The pair score from which survivors of different batches are brought together."""
 
 
 class Batcher:
-    def __init__(self, run: Run, intake: Intake, overflows: Sequence[int] = (), item_chars: int | None = None) -> None:
-        self._likeness = run.likeness(intake["cards"])
-        self._space = self._likeness.space
-        self._fixed = intake["fixed"]
-        self._capacity = run.capacity(overflows)
-        self._may_overflow = not run.setup.is_local
-        limit = item_chars or run.settings.max_item_chars
-        self._tokens = [] if run.setup.is_local else [item_tokens(card, limit) for card in intake["cards"]]
+    def __init__(self, run: Run, state: State) -> None:
+        contents, self._fixed = state["intake"]["contents"], state["intake"]["fixed"]
+        self._matcher, declared = run.matcher(contents), run.capacity(contents)
+        self._scorer, self._may_overflow = self._matcher.scorer, math.isfinite(declared.tokens)
+        halved = [max(attempt["overflow"] // 2, 2) for attempt in state["attempts"] if "overflow" in attempt]
+        self._capacity = replace(declared, items=min([declared.items, *halved]))
+        limit = EXCERPT_CHARS if state["phase"] == "priority" else run.settings.max_item_chars
+        self._tokens = [item_tokens(content, limit) for content in contents] if self._may_overflow else []
 
     def first_round(self, free: Sequence[str], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
         capacity = self._capacity
@@ -29,7 +32,7 @@ class Batcher:
         if self._fixed and not fits_whole:  # leave room for each item's closest fixed item
             capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
         batches = self._as_asks(
-            similar_batches(self._space, self._space.rows_of(free), capacity, self._tokens), may_remove
+            similar_batches(self._matcher.candidates, self._scorer.rows_of(free), capacity, self._tokens), may_remove
         )
         if self._fixed and (self._may_overflow or not fits_whole):  # a batch that is halved keeps only these
             self._add_closest_fixed(batches, free)
@@ -37,13 +40,18 @@ class Batcher:
             batches[0][0]["compare_with"] = list(dict.fromkeys([*batches[0][0]["compare_with"], *self._fixed]))
         return batches
 
-    def cross_round(self, standing: Sequence[str], met: Iterable[Sequence[str]]) -> list[list[Ask]]:
-        meetings = Meetings(len(self._space.ids))
-        meetings.add(self._space.rows_of(batch).tolist() for batch in met)
-        rows = self._space.rows_of(standing)
-        near = self._space.neighbours(rows, rows)
-        batches = stranger_batches(near, meetings, _WORTH_MEETING, self._capacity, self._tokens)
-        return self._as_asks(batches, may_remove=lambda _: False)
+    def cross_round(self, standing: Sequence[str], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
+        rows = self._scorer.rows_of(standing)
+        near = best_few(self._matcher.candidates.neighbours(rows, rows))
+        return self._bring_together(near.where(near.scores >= _WORTH_MEETING), compared)
+
+    def related_round(self, compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
+        return self._bring_together(self._matcher.related, compared)
+
+    def _bring_together(self, near: Neighbours, earlier: Iterable[Sequence[str]]) -> list[list[Ask]]:
+        compared = Compared(len(self._scorer.ids))
+        compared.add(self._scorer.rows_of(batch).tolist() for batch in earlier)
+        return self._as_asks(stranger_batches(near, compared, self._capacity, self._tokens), lambda _: False)
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """As few questions as hold these asks, of about one size."""
@@ -59,7 +67,7 @@ class Batcher:
         return batches
 
     def _add_closest_fixed(self, batches: list[list[Ask]], free: Sequence[str]) -> None:
-        closest = self._likeness.closest(free, self._fixed, FIXED_AN_ITEM)
+        closest = self._matcher.closest(free, self._fixed, FIXED_AN_ITEM)
         for batch in batches:
             shown = {ask["id"] for ask in batch}
             for place in range(FIXED_AN_ITEM):
@@ -72,10 +80,10 @@ class Batcher:
     def _fits(self, items: Collection[str]) -> bool:
         if len(items) > self._capacity.items:
             return False
-        return not self._tokens or sum(self._tokens[self._space.row[item]] for item in items) <= self._capacity.tokens
+        return not self._tokens or sum(self._tokens[self._scorer.row[item]] for item in items) <= self._capacity.tokens
 
     def _as_asks(self, batches: list[list[int]], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
-        ids = self._space.ids
+        ids = self._scorer.ids
         return [
             [Ask(id=ids[row], compare_with=[], may_remove=may_remove(ids[row])) for row in rows] for rows in batches
         ]

@@ -1,48 +1,24 @@
-"""Checks the input, folds exact copies, embeds, and forms the first batches."""
+"""Checks the input, and folds exact copies."""
 
-import uuid
 from typing import cast, get_origin, get_type_hints
 
+from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
-from twopass.graph.batching import Batcher, removable
-from twopass.graph.runs import Run, Runs
-from twopass.graph.state import Gathered, Job, State, Update
-from twopass.intake.intake import Input, fingerprint, take_in
-from twopass.intake.items import as_list
+from twopass.graph.state import Gathered, Input, State
+from twopass.graph.storage import restored
+from twopass.intake.intake import take_in
+from twopass.runtime import Context
 
 _GATHERED = get_type_hints(Gathered)
 
 
-def prepare(state: State, runs: Runs) -> Update:
-    run = Run(runs.setup, state.get("options"))
-    run.originals = as_list(state.get("items"))
-    intake = take_in(cast(Input, {**state, "items": run.originals}), run.settings)
-    needs_judging = len(intake["cards"]) > 1 and intake["free"]
-    batches = Batcher(run, intake).first_round(intake["free"], removable(run, intake)) if needs_judging else []
-    job = Job(
-        id=uuid.uuid4().hex,
-        options=dict(state.get("options") or {}),
-        setup=runs.setup.digest,
-        input=fingerprint(intake),
-        is_one_batch=len(batches) <= 1,
+def prepare(state: Input, runtime: Runtime[Context]) -> State:
+    given = runtime.context.given or restored(state)
+    job = runtime.context.setup.job(given.get("options"))
+    intake = take_in(given, runtime.context.run(job).settings)
+    # A thread may hold an earlier run, to whose lists this one must not add.
+    cleared = {name: Overwrite({} if get_origin(kind) is dict else []) for name, kind in _GATHERED.items()}
+    return cast(State, cleared | {"route": Overwrite(["prepare"])}) | State(
+        job=job, intake=intake, phase="overlap", batches=[], asks=[], repair_rounds=0, second_look=None, result=None
     )
-    runs.add(job, run)
-    return {
-        **_cleared(),
-        "route": Overwrite(["prepare"]),
-        "job": job,
-        "intake": intake,
-        "batches": batches,
-        "asks": [],
-        "overlap_rounds": 0,
-        "repair_rounds": 0,
-        "second_look": None,
-        "outcome": None,
-        "result": None,
-    }
-
-
-def _cleared() -> Update:
-    """A thread may hold an earlier run, to whose lists this one must not add."""
-    return {name: Overwrite({} if get_origin(kind) is dict else []) for name, kind in _GATHERED.items()}

@@ -1,28 +1,18 @@
 """Puts a check's open findings to the judge. The answers return to that check."""
 
+from langgraph.runtime import Runtime
 from langgraph.types import Send
 
+from twopass.graph.ask import sends
 from twopass.graph.batching import Batcher
-from twopass.graph.runs import Runs
-from twopass.graph.state import State, Update
-from twopass.graph.workers import sends
-from twopass.judges.prompts import EXCERPT_CHARS
+from twopass.graph.state import State, run_of
+from twopass.runtime import Context
 
 
-def repair(state: State, runs: Runs) -> Update:
-    item_chars = EXCERPT_CHARS if _is_pass_2(state) else None
-    batcher = Batcher(runs.get(state["job"]), state["intake"], state["overflows"], item_chars)
-    return {
-        "batches": batcher.in_order(state["asks"]),
-        "asks": [],
-        "repair_rounds": state["repair_rounds"] + 1,
-        "route": ["repair"],
-    }
+def repair(state: State, runtime: Runtime[Context]) -> State:
+    batches = Batcher(run_of(state, runtime), state).in_order(state["asks"])
+    return State(batches=batches, asks=[], repair_rounds=state["repair_rounds"] + 1, route=["repair"])
 
 
-def after_repairing(state: State, runs: Runs) -> list[Send]:
-    return sends("judge_priorities" if _is_pass_2(state) else "judge_repairs", "repair", state, runs)
-
-
-def _is_pass_2(state: State) -> bool:
-    return state["outcome"] is not None
+def after_repairing(state: State, runtime: Runtime[Context]) -> list[Send]:
+    return sends("judge_priorities" if state["phase"] == "priority" else "judge_repairs", "repair", state, runtime)

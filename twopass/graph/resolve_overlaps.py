@@ -2,47 +2,49 @@
 
 from typing import Literal
 
-from langgraph.types import Overwrite, Send
+from langgraph.runtime import Runtime
+from langgraph.types import Send
 
-from twopass.checks.rows import sift_verdicts
+from twopass.checks.answers import sift_verdicts
+from twopass.graph.ask import sends
 from twopass.graph.batching import Batcher, removable
-from twopass.graph.runs import Run, Runs
-from twopass.graph.state import State, Update, ledger_of
-from twopass.graph.workers import sends
-from twopass.models.findings import doubt
+from twopass.graph.state import State, compared_in, halts_in, resolution_of, run_of
+from twopass.models.findings import diagnostic
 from twopass.models.questions import Ask
 from twopass.models.verdicts import keep
+from twopass.runtime import Context, Run
 
 
-def resolve_overlaps(state: State, runs: Runs) -> Update:
-    run, rounds = runs.get(state["job"]), state["overlap_rounds"]
-    update = _first_round(state, run) if rounds == 0 else _cross_round(state, run)
-    is_a_step = rounds == 0 or update["batches"]
-    return {**update, "overlap_rounds": rounds + 1, "route": ["resolve_overlaps"] if is_a_step else []}
+def resolve_overlaps(state: State, runtime: Runtime[Context]) -> State:
+    run, rounds = run_of(state, runtime), state["route"].count("resolve_overlaps")
+    update = _cross_round(state, run, rounds) if rounds else _first_round(state, run)
+    return update | State(route=["resolve_overlaps"] if update["batches"] or not rounds else [])
 
 
-def after_resolving(state: State, runs: Runs) -> list[Send] | Literal["validate_survivors"]:
-    return sends("judge_overlaps", "resolve_overlaps", state, runs) or "validate_survivors"
+def after_resolving(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["validate_survivors"]:
+    return sends("judge_overlaps", "resolve_overlaps", state, runtime) or "validate_survivors"
 
 
-def _first_round(state: State, run: Run) -> Update:
-    intake = state["intake"]
-    if not state["batches"]:
-        return {"verdicts": {item: keep("There is nothing to compare it with.", "rule") for item in intake["free"]}}
+def _first_round(state: State, run: Run) -> State:
+    intake, may_remove = state["intake"], removable(run, state["intake"])
+    if len(intake["contents"]) < 2 or not intake["free"]:
+        alone = keep("There is nothing to compare it with.", "rule")
+        return State(verdicts=dict.fromkeys(intake["free"], alone), batches=[])
+    batches = Batcher(run, state).first_round(intake["free"], may_remove)
+    job = state["job"] | {"is_one_batch": len(batches) == 1}
     if intake["given"] is None:
-        return {}
-    may_remove = removable(run, intake)
+        return State(job=job, batches=batches)
     asks = [Ask(id=item, compare_with=[], may_remove=may_remove(item)) for item in intake["free"]]
-    verdicts, faults = sift_verdicts(intake["given"], asks, {card["id"] for card in intake["cards"]})
-    return {"verdicts": verdicts, "faults": faults, "batches": []}
+    verdicts, faults = sift_verdicts(intake["given"], asks, {content["id"] for content in intake["contents"]})
+    return State(job=job, verdicts=verdicts, faults=faults, batches=[])
 
 
-def _cross_round(state: State, run: Run) -> Update:
-    rounds = state["overlap_rounds"]
-    if len(state["met"]) > 1 and rounds <= run.settings.cross_rounds and not state["halts"]:
-        batcher = Batcher(run, state["intake"], state["overflows"])
-        return {"batches": batcher.cross_round(ledger_of(state).standing, state["met"]), "unanswered": Overwrite([])}
+def _cross_round(state: State, run: Run, rounds: int) -> State:
+    compared = compared_in(state)
+    if len(compared) > 1 and rounds <= run.settings.cross_rounds and not halts_in(state):
+        return State(batches=Batcher(run, state).cross_round(resolution_of(state).standing, compared))
     # Items that a first batch left out go to repair. Those of a later one have a verdict, so only this shows.
-    unchecked = state["unanswered"] if rounds > 1 else []
+    latest = [attempt for attempt in state["attempts"] if attempt["step"] == len(state["route"]) and rounds > 1]
+    unchecked = [item for attempt in latest for item in attempt.get("unanswered", ())]
     message = f"{len(unchecked)} survivors were not compared with their neighbours from other batches."
-    return {"batches": [], "left_open": [doubt("unchecked_batch", unchecked, message)] if unchecked else []}
+    return State(batches=[], left_open=[diagnostic("unchecked_batch", unchecked, message)] if unchecked else [])

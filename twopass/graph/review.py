@@ -1,11 +1,12 @@
 """The optional last step: the run pauses, and a person edits the plan."""
 
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from langgraph.types import interrupt
 
 from twopass.errors import InputError
-from twopass.graph.state import State, Update, result_update
+from twopass.graph.state import State
+from twopass.graph.storage import to_write
 from twopass.models.result import Result
 from twopass.review import apply_plan, plan_of
 
@@ -18,8 +19,8 @@ class Request(TypedDict):
     """What was wrong with the last answer."""
 
 
-def review(state: State) -> Update:
-    result = state["result"]
+def review(state: State) -> State:
+    result = cast(Result, state["result"])
     request = Request(plan=plan_of(result), error=None)
     while True:
         answer = interrupt(request)
@@ -29,7 +30,7 @@ def review(state: State) -> Update:
             # Raising would wedge the thread: LangGraph replays the same answer whenever the node runs again.
             request = Request(plan=answer if isinstance(answer, str) and answer else request["plan"], error=str(error))
         else:
-            return result_update(reviewed.model_copy(update={"route": [*result.route, "review"]}))
+            return State(result=to_write(reviewed.model_copy(update={"route": [*result.route, "review"]})))
 
 
 def _answered(result: Result, answer: Any) -> Result:

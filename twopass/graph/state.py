@@ -1,120 +1,117 @@
 """The graph's state. All that is checkpointed is plain data, and none of it names a host, a file or a key."""
 
 import operator
-from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Required
 
-from langgraph.channels import EphemeralValue, LastValue
-from langgraph.config import get_config
+from langgraph.channels import EphemeralValue
+from langgraph.runtime import Runtime
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
-from twopass.checks.ledger import Ledger, Settled
+from twopass.chat.budget import Budget
+from twopass.checks.resolution import Resolution, Settled
+from twopass.graph.storage import ResultChannel
 from twopass.intake.intake import Intake
-from twopass.models.findings import Doubt
+from twopass.models.findings import Diagnostic
+from twopass.models.job import Job
 from twopass.models.questions import Ask, Halt
-from twopass.models.result import Result
+from twopass.models.result import Call, Result
 from twopass.models.verdicts import Rank, Verdict
+from twopass.runtime import Context, Run
 
-Update = dict[str, Any]
-
-
-class Job(TypedDict):
-    """What identifies a run, small enough to go to every worker."""
-
-    id: str
-    options: dict[str, Any]
-    setup: str
-    """A digest of the settings and the judge."""
-    input: str
-    """A digest of the intake."""
-    is_one_batch: bool
+Phase = Literal["overlap", "priority", "conflict"]
+Given = Annotated[Any, EphemeralValue]
+"""It lasts one step, so that it is stored once and cannot leak into a thread's next run."""
 
 
-class _ResultData(dict[str, Any]):
-    """Data to a checkpointer. In this process it also carries the result, and so the caller's own objects."""
+class Input(TypedDict, total=False):
+    """Apart from `options`, these are `deduplicate`'s arguments."""
 
-    def __init__(self, result: Result) -> None:
-        super().__init__(result.model_dump())
-        self.result = result
-
-
-def result_update(result: Result) -> Update:
-    """A checkpointer saves a node's writes as they are, before any channel sees them. With no thread there is none."""
-    return {"result": _ResultData(result) if "thread_id" in get_config().get("configurable", {}) else result}
-
-
-def _as_result(value: Any) -> Any:
-    if isinstance(value, _ResultData):
-        return value.result
-    return Result.model_validate(value) if isinstance(value, dict) else value
+    items: Required[Given]
+    context: Given
+    decisions: Given
+    against: Given
+    corrections: Given
+    pinned: Given
+    prefer: Given
+    options: Given
 
 
-class ResultChannel(LastValue[Any]):
-    """Holds a `Result`, and checkpoints it as format-1 data."""
-
-    def update(self, values: Sequence[Any]) -> bool:
-        return super().update([_as_result(value) for value in values])
-
-    def checkpoint(self) -> Any:
-        return self.value.model_dump() if isinstance(self.value, Result) else self.value
-
-    def from_checkpoint(self, checkpoint: Any) -> Self:
-        return super().from_checkpoint(_as_result(checkpoint))
+class Output(TypedDict, total=False):
+    result: Annotated[Result | None, ResultChannel]
 
 
-class Output(TypedDict):
-    result: Annotated[Result, ResultChannel]
+class Attempt(TypedDict, total=False):
+    """What became of one question to the judge."""
+
+    phase: Phase
+    step: int
+    is_repair: bool
+    answered: list[str]
+    unanswered: list[str]
+    settled: list[list[str]]
+    """The pairs that repair need not ask about again."""
+    overflow: int
+    """Set in place of the three lists if this many items did not fit the model's context."""
+    halt: Halt | None
 
 
-class Gathered(TypedDict):
-    """What concurrent workers add to."""
+class Gathered(TypedDict, total=False):
+    """What an update adds to, where it would replace any other key."""
 
     verdicts: Annotated[dict[str, Verdict], operator.or_]
     ranks: Annotated[dict[str, Rank], operator.or_]
-    faults: Annotated[list[Doubt], operator.add]
+    conflicts: Annotated[list[tuple[str, str, str]], operator.add]
+    """Two items, and why they cannot both hold."""
+    faults: Annotated[list[Diagnostic], operator.add]
     """Rows that could not be used."""
-    met: Annotated[list[list[str]], operator.add]
-    """The items of each batch of pass 1 that were answered."""
-    unanswered: Annotated[list[str], operator.add]
-    settled: Annotated[list[list[str]], operator.add]
-    reranked: Annotated[list[str], operator.add]
-    overflows: Annotated[list[int], operator.add]
-    """The sizes of the batches that did not fit the model's context."""
-    usable: Annotated[list[int], operator.add]
-    """For each question put to the judge, its number of usable rows."""
+    attempts: Annotated[list[Attempt], operator.add]
     calls: Annotated[list[dict[str, Any]], operator.add]
-    halts: Annotated[list[Halt], operator.add]
-    findings: Annotated[list[Doubt], operator.add]
-    left_open: Annotated[list[Doubt], operator.add]
+    findings: Annotated[list[Diagnostic], operator.add]
+    left_open: Annotated[list[Diagnostic], operator.add]
     route: Annotated[list[str], operator.add]
 
 
-class State(Output, Gathered):
-    # The input lasts one step, so that it is stored once and cannot leak into a thread's next run.
-    items: Annotated[Any, EphemeralValue]
-    context: Annotated[Any, EphemeralValue]
-    decisions: Annotated[Any, EphemeralValue]
-    against: Annotated[Any, EphemeralValue]
-    corrections: Annotated[Any, EphemeralValue]
-    pinned: Annotated[Any, EphemeralValue]
-    prefer: Annotated[Any, EphemeralValue]
-    options: Annotated[Any, EphemeralValue]
+class State(Output, Gathered, total=False):
+    """A node gets all of it, and returns the keys that it changes."""
 
     job: Job
     intake: Intake
+    phase: Phase
     batches: list[list[Ask]]
     """The questions that go out next."""
     asks: list[Ask]
     """What a check wants repair to ask."""
-    overlap_rounds: int
     repair_rounds: int
-    second_look: list[Doubt] | None
-    outcome: dict[str, Verdict] | None
+    second_look: list[Diagnostic] | None
+    outcome: dict[str, Verdict]
     """The final verdict on every input item, once pass 1 is closed."""
 
 
-def ledger_of(state: State) -> Ledger:
+def run_of(state: State, runtime: Runtime[Context]) -> Run:
+    return runtime.context.run(state["job"], spent_in(state))
+
+
+def spent_in(state: State) -> tuple[int, int]:
+    budget = Budget.after(map(Call.model_validate, state["calls"]))
+    return budget.calls, budget.tokens
+
+
+def halts_in(state: State) -> list[Halt]:
+    return [halt for attempt in state["attempts"] if (halt := attempt.get("halt"))]
+
+
+def compared_in(state: State) -> list[list[str]]:
+    """The items that were answered together, batch by batch, outside repair."""
+    return [each["answered"] for each in state["attempts"] if each.get("answered") and not each["is_repair"]]
+
+
+def settled_in(state: State) -> Settled:
+    return Settled(
+        frozenset(pair) for each in state["attempts"] if each["phase"] == "overlap" for pair in each.get("settled", ())
+    )
+
+
+def resolution_of(state: State) -> Resolution:
     intake = state["intake"]
-    keep_apart = [(one, other) for one, other in intake["keep_apart"]]
     fixed = dict.fromkeys(intake["fixed"])
-    return Ledger(intake["free"], fixed, state["verdicts"], Settled(state["settled"]), keep_apart)
+    return Resolution(intake["free"], fixed, state["verdicts"], settled_in(state), intake["keep_apart"])

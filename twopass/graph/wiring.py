@@ -1,70 +1,69 @@
 """The nodes and the edges between them."""
 
-from collections.abc import Callable, Coroutine
-from functools import partial
 from typing import Any
 
 from langchain_core.runnables import RunnableLambda
 from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import get_runtime
 from langgraph.types import Checkpointer
 
 from twopass.chat.threads import wait_for
+from twopass.graph.ask import Task, ask_judge
+from twopass.graph.check_conflicts import after_checking, check_conflicts
+from twopass.graph.compiled import Graph
 from twopass.graph.finalize import finalize
 from twopass.graph.prepare import prepare
 from twopass.graph.prioritize import after_prioritizing, prioritize
 from twopass.graph.repair import after_repairing, repair
 from twopass.graph.resolve_overlaps import after_resolving, resolve_overlaps
 from twopass.graph.review import review
-from twopass.graph.runs import Runs, Setup
-from twopass.graph.state import Output, State, Update
+from twopass.graph.state import Input, Output, Phase, State
+from twopass.graph.upgrade import upgrading, with_contents
 from twopass.graph.validate_survivors import after_validating, validate_survivors
-from twopass.graph.workers import Task, judge_overlaps, judge_priorities
-from twopass.intake.intake import Input
+from twopass.runtime import Context, Setup
 
-Graph = CompiledStateGraph[Any, None, Any, Any]
-
-# Every loop has its own counter, so the recursion limit only has to stay out of the way. So does the pool of
-# threads: if workers filled it, checkpoint writes would queue behind them, and a kill would lose paid answers.
-_LIMITS: dict[str, Any] = {"recursion_limit": 1_000, "max_concurrency": 100_000}
+Builder = StateGraph[Any, Any, Any, Any]
 
 
 def compile_graph(setup: Setup, checkpointer: Checkpointer = None, *, with_review: bool = False) -> Graph:
-    runs = Runs(setup)
-    graph: StateGraph[Any, None, Any, Any] = StateGraph(State, input_schema=Input, output_schema=Output)
-    for node in (prepare, resolve_overlaps, validate_survivors, repair, prioritize, finalize):
-        graph.add_node(node.__name__, partial(node, runs=runs))
-    graph.add_node("judge_overlaps", _worker(judge_overlaps, runs))
-    graph.add_node("judge_repairs", _worker(judge_overlaps, runs))
-    graph.add_node("judge_priorities", _worker(judge_priorities, runs))
+    graph: Builder = StateGraph(State, input_schema=Input, output_schema=Output)
+    graph.add_node(prepare)
+    for node in (resolve_overlaps, validate_survivors, repair, prioritize, finalize):
+        graph.add_node(node.__name__, upgrading(node))  # type: ignore[arg-type]
+    _add_worker(graph, "judge_overlaps", "overlap", then="resolve_overlaps")
+    _add_worker(graph, "judge_repairs", "overlap", then="validate_survivors")
+    _add_worker(graph, "judge_priorities", "priority", then="prioritize")
 
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "resolve_overlaps")
-    graph.add_conditional_edges(
-        "resolve_overlaps", partial(after_resolving, runs=runs), ["judge_overlaps", "validate_survivors"]
-    )
-    graph.add_edge("judge_overlaps", "resolve_overlaps")
+    graph.add_conditional_edges("resolve_overlaps", after_resolving, ["judge_overlaps", "validate_survivors"])
     graph.add_conditional_edges("validate_survivors", after_validating)
-    graph.add_conditional_edges("repair", partial(after_repairing, runs=runs), ["judge_repairs", "judge_priorities"])
-    graph.add_edge("judge_repairs", "validate_survivors")
-    graph.add_conditional_edges(
-        "prioritize", partial(after_prioritizing, runs=runs), ["judge_priorities", "repair", "finalize"]
-    )
-    graph.add_edge("judge_priorities", "prioritize")
+    graph.add_conditional_edges("repair", after_repairing, ["judge_repairs", "judge_priorities"])
+    graph.add_conditional_edges("prioritize", after_prioritizing, ["judge_priorities", "repair", "finalize"])
     if with_review:
-        graph.add_node(review)
-        graph.add_edge("finalize", "review")
+        graph.add_node(review).add_edge("finalize", "review")
     graph.add_edge("review" if with_review else "finalize", END)
-    return graph.compile(checkpointer, name="twopass").with_config(**_LIMITS)
+    return _compiled(graph, setup, checkpointer)
 
 
-def _worker(work: Callable[[Task, Runs], Coroutine[Any, Any, Update]], runs: Runs) -> RunnableLambda[Task, Update]:
+def compile_conflict_graph(setup: Setup) -> Graph:
+    """Its output is its whole state."""
+    graph: Builder = StateGraph(State, input_schema=Input)
+    graph.add_sequence([prepare, check_conflicts]).add_edge(START, "prepare")
+    _add_worker(graph, "judge_conflicts", "conflict", then="check_conflicts")
+    graph.add_conditional_edges("check_conflicts", after_checking, ["judge_conflicts", END])
+    return _compiled(graph, setup, checkpointer=False)
+
+
+def _compiled(graph: Builder, setup: Setup, checkpointer: Checkpointer) -> Graph:
+    # If workers filled the pool of threads, checkpoint writes would queue, and a kill would lose paid answers.
+    return Graph(setup=setup, **vars(graph.compile(checkpointer, name="twopass").with_config(max_concurrency=100_000)))
+
+
+def _add_worker(graph: Builder, name: str, phase: Phase, then: str) -> None:
     """An async node with a blocking twin, without which `invoke` would refuse it."""
 
-    async def run(task: Task) -> Update:
-        return await work(task, runs)
+    async def work(task: Task) -> State:
+        return await ask_judge(with_contents(task), phase, get_runtime(Context).context)
 
-    def run_blocking(task: Task) -> Update:
-        return wait_for(run(task))
-
-    return RunnableLambda(run_blocking, afunc=run, name=work.__name__)
+    graph.add_node(name, RunnableLambda(lambda task: wait_for(work, task), afunc=work, name=name)).add_edge(name, then)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from twopass.errors import InputError
+from twopass.grouping import grouped
 from twopass.intake.items import as_list
 from twopass.intake.limits import check_size
 from twopass.models.plain import plain
@@ -39,17 +40,11 @@ def _verdict(row: dict[str, Any]) -> Verdict:
 
 def _onto_heads(rows: list[tuple[str, Verdict]], heads: Mapping[str, str]) -> list[tuple[str, Verdict]]:
     """Give each set of folded items one row: a keep if any member has one, else the first that points outside."""
-    folded_heads = set(heads.values())
-    moved: list[tuple[str, Verdict]] = []
-    of_folds: dict[str, list[Verdict]] = {}
-    for item, verdict in rows:
-        head, into = heads.get(item, item), verdict["absorbed_into"]
-        if into is not None and into in heads:
-            verdict = {**verdict, "absorbed_into": heads[into]}
-        if head in folded_heads:
-            of_folds.setdefault(head, []).append(verdict)
-        else:
-            moved.append((head, verdict))
-    for head, verdicts in of_folds.items():
-        moved.append((head, min(verdicts, key=lambda v: (v["decision"] != "keep", v["absorbed_into"] == head))))
-    return moved
+    moved = grouped(
+        (heads.get(item, item), verdict | {"absorbed_into": heads.get(into, into)} if into else verdict)
+        for item, verdict in rows
+        for into in [verdict["absorbed_into"]]
+    )
+    for head in moved.keys() & heads.values():
+        moved[head] = [min(moved[head], key=lambda v: (v["decision"] != "keep", v["absorbed_into"] == head))]
+    return [(head, verdict) for head, verdicts in moved.items() for verdict in verdicts]

@@ -1,8 +1,7 @@
 """Everything that a run knows before it asks a judge."""
 
-import hashlib
-from collections.abc import Collection
-from typing import Any, NotRequired
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from pydantic_core import to_json
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
@@ -10,27 +9,14 @@ from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no
 from twopass.errors import InputError
 from twopass.intake.decisions import read_decisions
 from twopass.intake.fields import choose_fields
-from twopass.intake.items import ACCEPTED_PREFIX, as_list, read_accepted, read_cards, read_records
+from twopass.intake.items import ACCEPTED_PREFIX, as_list, read_accepted, read_contents, read_records
 from twopass.intake.limits import check_size
 from twopass.intake.rules import fold, read_corrections
-from twopass.models.cards import Card
-from twopass.models.findings import Doubt, doubt
+from twopass.models.content import Content
+from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.result import Result
 from twopass.models.settings import Settings
 from twopass.models.verdicts import Priority, Verdict, links
-
-
-class Input(TypedDict):
-    """The graph's input. Apart from `options`, these are `deduplicate`'s arguments."""
-
-    items: Any
-    context: NotRequired[Any]
-    decisions: NotRequired[Any]
-    against: NotRequired[Any]
-    corrections: NotRequired[Any]
-    pinned: NotRequired[Any]
-    prefer: NotRequired[Any]
-    options: NotRequired[Any]
 
 
 class Intake(TypedDict):
@@ -44,7 +30,7 @@ class Intake(TypedDict):
     accepted: str
     """The accepted set by ID, likewise."""
     fields: dict[str, Any]
-    cards: list[Card]
+    contents: list[Content]
     """Of the free and the fixed items. Folded items need none."""
     free: list[str]
     fixed: list[str]
@@ -54,35 +40,36 @@ class Intake(TypedDict):
     never_remove: list[str]
     priorities: dict[str, Priority]
     prefer: list[str]
-    notes: list[Doubt]
+    notes: list[Diagnostic]
 
 
-def take_in(given: Input, settings: Settings) -> Intake:
+def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
+    given = listed(given)
     context = given.get("context") or ""
     if not isinstance(context, str):
         raise InputError(f"context must be a string, not {type(context).__name__}")
     check_size(context, "the context")
 
-    records = read_records(as_list(given.get("items")))
+    records = read_records(given["items"])
     fields = choose_fields(records, settings.id_field, settings.text_fields)
-    cards = read_cards(records, fields)
-    ids = [card["id"] for card in cards]
+    contents = read_contents(records, fields)
+    ids = [content["id"] for content in contents]
     known = set(ids)
 
-    accepted_records = read_records(accepted_items(given.get("against")), "accepted item")
+    accepted_records = read_records(given["against"] or [], "accepted item")
     accepted = read_accepted(accepted_records, fields)
-    if clash := next((card["id"] for card in accepted if card["id"] in known), None):
+    if clash := next((content["id"] for content in accepted if content["id"] in known), None):
         if fields.id:
             remedy = "give one list other IDs, or leave out the items that are already accepted"
             raise InputError(f"the ID {clash!r} is both in the items and in the accepted set; {remedy}")
-        accepted = [{**card, "id": ACCEPTED_PREFIX + card["id"]} for card in accepted]
+        accepted = [{**content, "id": ACCEPTED_PREFIX + content["id"]} for content in accepted]
 
-    corrections, notes = read_corrections(given.get("corrections"), [*cards, *accepted])
-    fixed = dict.fromkeys([*(card["id"] for card in accepted), *_ids_among(given.get("pinned"), "pinned", known)])
-    folded = fold([*accepted, *cards], fixed, corrections)
+    corrections, notes = read_corrections(given.get("corrections"), [*contents, *accepted])
+    fixed = dict.fromkeys([*(content["id"] for content in accepted), *_ids_among(given.get("pinned"), "pinned", known)])
+    folded = fold([*accepted, *contents], fixed, corrections)
     heads = links(folded)
     notes += [
-        doubt("stale_correction", [one, other], f"{one!r} and {other!r} were not merged: both must survive.")
+        diagnostic("stale_correction", [one, other], f"{one!r} and {other!r} were not merged: both must survive.")
         for one, other in corrections.must_merge
         if one in fixed and other in fixed
     ]
@@ -92,10 +79,10 @@ def take_in(given: Input, settings: Settings) -> Intake:
         ids=ids,
         records=to_json(records).decode(),
         accepted=to_json(
-            {card["id"]: record for card, record in zip(accepted, accepted_records, strict=True)}
+            {content["id"]: record for content, record in zip(accepted, accepted_records, strict=True)}
         ).decode(),
         fields=fields.model_dump(),
-        cards=[card for card in (*accepted, *cards) if card["id"] not in folded],
+        contents=[content for content in (*accepted, *contents) if content["id"] not in folded],
         free=[item for item in ids if item not in folded and item not in fixed],
         fixed=list(fixed),
         folded=folded,
@@ -108,19 +95,32 @@ def take_in(given: Input, settings: Settings) -> Intake:
     )
 
 
-def fingerprint(intake: Intake) -> str:
-    """The cards are left out: they follow from the rest."""
-    return hashlib.sha256(to_json(intake, exclude={"cards"})).hexdigest()
+def listed(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The input with each list read once, since it may be a generator, and each result reduced to what it gives."""
+    against, corrections = given.get("against"), given.get("corrections")
+    return {
+        "items": as_list(given.get("items")),
+        "context": given.get("context"),
+        "against": against.survivors if isinstance(against, Result) else _optional(against, "the accepted set"),
+        "corrections": corrections.corrections if isinstance(corrections, Result) else corrections,
+        "options": given.get("options"),
+        **{name: _optional(given.get(name), name) for name in ("decisions", "pinned", "prefer")},
+    }
 
 
-def accepted_items(against: Any) -> list[Any]:
-    if against is None:
-        return []
-    return against.survivors if isinstance(against, Result) else as_list(against, "the accepted set")
+def as_given(intake: Intake) -> bytes:
+    """What the caller gave, without what twopass made of it, which a later release may make otherwise."""
+    merged = {item: fold["absorbed_into"] for item, fold in intake["folded"].items() if fold["source"] == "person"}
+    made = ("fields", "contents", "free", "folded", "notes")
+    return to_json([sorted(merged.items()), {key: value for key, value in sorted(intake.items()) if key not in made}])
+
+
+def _optional(values: Any, subject: str) -> list[Any] | None:
+    return None if values is None else as_list(values, subject)
 
 
 def _ids_among(given: Any, subject: str, known: Collection[str]) -> list[str]:
-    ids = [] if given is None else [str(item) for item in as_list(given, subject)]
+    ids = [str(item) for item in given or ()]
     if unknown := [item for item in ids if item not in known]:
         raise InputError(f"{subject} names {unknown[0]!r}, which is not the ID of an item")
     return ids

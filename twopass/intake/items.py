@@ -1,4 +1,4 @@
-"""From a caller's items to cards."""
+"""From a caller's items to contents."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from twopass.errors import InputError
 from twopass.intake.fields import TEXT, canonical, choose_fields, text_in
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
-from twopass.models.cards import Card
+from twopass.models.content import Content
 from twopass.models.plain import plain
 from twopass.models.result import Fields, Result
 
@@ -31,26 +31,25 @@ def read_records(items: Sequence[Any], noun: str = "item") -> list[Any]:
     return [_record(item, f"{noun} at position {position}") for position, item in enumerate(items)]
 
 
-def read_cards(records: Sequence[Any], fields: Fields, noun: str = "item", prefix: str = "") -> list[Card]:
-    cards: list[Card] = []
+def read_contents(records: Sequence[Any], fields: Fields, noun: str = "item", prefix: str = "") -> list[Content]:
+    contents: list[Content] = []
     positions: dict[str, int] = {}
     for position, record in enumerate(records):
         subject = f"{noun} at position {position}"
         item_id = _id_of(record, fields.id, subject) if fields.id else f"{prefix}{position}"
         if positions.setdefault(item_id, position) != position:
             raise InputError(f"{subject} repeats the ID {item_id!r} of position {positions[item_id]}")
-        card = card_of(item_id, record, fields)
-        if not card["fields"]:
+        content = content_of(item_id, record, fields)
+        if not content["fields"]:
             where = f" in {', '.join(map(repr, fields.text))}" if isinstance(record, dict) and fields.text else ""
             raise InputError(f"{subject} (ID {item_id!r}) has no text{where}")
-        cards.append(card)
-    return cards
+        contents.append(content)
+    return contents
 
 
-def read_accepted(records: Sequence[Any], like: Fields) -> list[Card]:
+def read_accepted(records: Sequence[Any], like: Fields) -> list[Content]:
     """Cards for an accepted set, read by the same fields as the new items where it has them."""
-    fields = accepted_fields(records, like)
-    return read_cards(records, fields, "accepted item", ACCEPTED_PREFIX)
+    return read_contents(records, accepted_fields(records, like), "accepted item", ACCEPTED_PREFIX)
 
 
 def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
@@ -59,24 +58,24 @@ def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
     return choose_fields(records, id_field, [name for name in like.text if canonical(name) in names])
 
 
-def cards_of(result: Result) -> dict[str, Card]:
+def contents_of(result: Result) -> dict[str, Content]:
     """The compared text of every item in a result, accepted ones included, by ID."""
     accepted = plain(result.accepted)
     fields = accepted_fields(list(accepted.values()), result.fields)
     pairs = zip(result.decisions, plain(result.items), strict=True)
     return {
-        **{decision.id: card_of(decision.id, record, result.fields) for decision, record in pairs},
-        **{item: card_of(item, record, fields) for item, record in accepted.items()},
+        **{decision.id: content_of(decision.id, record, result.fields) for decision, record in pairs},
+        **{item: content_of(item, record, fields) for item, record in accepted.items()},
     }
 
 
-def card_of(item_id: str, record: Any, fields: Fields) -> Card:
+def content_of(item_id: str, record: Any, fields: Fields) -> Content:
     values = {TEXT: record} if isinstance(record, str) else {name: record.get(name) for name in fields.text}
     texts = {name: text_in(value, with_numbers=True) for name, value in values.items()}
-    card = Card(id=item_id, fields={name: text for name, text in texts.items() if text})
-    if fields.heading is not None and fields.heading in card["fields"]:
-        card["heading"] = fields.heading
-    return card
+    content = Content(id=item_id, fields={name: text for name, text in texts.items() if text})
+    if fields.heading is not None and fields.heading in content["fields"]:
+        content["heading"] = fields.heading
+    return content
 
 
 def _record(item: Any, subject: str) -> Any:

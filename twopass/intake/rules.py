@@ -4,20 +4,23 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from scipy.cluster.hierarchy import DisjointSet
+
 from twopass.errors import InputError
-from twopass.models.cards import Card, text_of
+from twopass.grouping import grouped
+from twopass.models.content import Content, text_of
 from twopass.models.corrections import Corrections
-from twopass.models.findings import Doubt, doubt
+from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.validation import explained
 from twopass.models.verdicts import Verdict, absorb
 
 
-def read_corrections(given: Any, cards: Sequence[Card]) -> tuple[Corrections, list[Doubt]]:
-    """The corrections that apply to these cards, and a note on the IDs that were not found."""
+def read_corrections(given: Any, contents: Sequence[Content]) -> tuple[Corrections, list[Diagnostic]]:
+    """The corrections that apply to these contents, and a note on the IDs that were not found."""
     with explained("corrections"):
         corrections = Corrections.model_validate(given or {})
-    known = {card["id"] for card in cards}
-    found = _found_by_text(corrections.texts, cards)
+    known = {content["id"] for content in contents}
+    found = _found_by_text(corrections.texts, contents)
     stale: dict[str, None] = {}
 
     def locate(ids: Iterable[str]) -> list[str]:
@@ -35,38 +38,35 @@ def read_corrections(given: Any, cards: Sequence[Card]) -> tuple[Corrections, li
         priorities={now: value for item, value in corrections.priorities.items() for now in locate([item])},
     )
     message = f"Corrections that name {len(stale)} item(s) not in this list were skipped."
-    return applicable, [doubt("stale_correction", list(stale), message)] if stale else []
+    return applicable, [diagnostic("stale_correction", list(stale), message)] if stale else []
 
 
-def _found_by_text(texts: dict[str, str], cards: Sequence[Card]) -> dict[str, str]:
-    if not texts:
-        return {}
-    holders: dict[str, list[str]] = {}
-    for card in cards:
-        holders.setdefault(text_of(card), []).append(card["id"])
+def _found_by_text(texts: dict[str, str], contents: Sequence[Content]) -> dict[str, str]:
+    holders = grouped((text_of(content), content["id"]) for content in contents) if texts else {}
     # Copies of one text are matched in order, so that a ruling between two copies survives.
     return {item: holders[text].pop(0) for item, text in texts.items() if holders.get(text)}
 
 
-def fold(cards: Sequence[Card], fixed: Collection[str], corrections: Corrections) -> dict[str, Verdict]:
+def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corrections) -> dict[str, Verdict]:
     """Absorb must-merge pairs and exact copies. Each points at an item that is not itself folded."""
     folds = _Folds(fixed, corrections.keep_apart)
     for item, into in corrections.must_merge:
         if not folds.join(item, into) and not (item in fixed and into in fixed):
             raise InputError(f"corrections: {item!r} must merge with {into!r}, but other rulings hold them apart")
-    by_person = {item for pair in corrections.must_merge for item in pair} & folds.parents.keys()
+    by_person = {item for pair in corrections.must_merge for item in pair} & folds.heads.keys()
 
     originals: dict[tuple[str, ...], str] = {}
-    for card in sorted(cards, key=lambda card: card["id"] not in fixed):
+    for content in sorted(contents, key=lambda content: content["id"] not in fixed):
         # Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that.
-        text = " ".join(unicodedata.normalize("NFC", text_of(card)).split())
-        folds.join(card["id"], originals.setdefault((text, *card["fields"]), card["id"]))
+        text = " ".join(unicodedata.normalize("NFC", text_of(content)).split())
+        if (original := originals.setdefault((text, *content["fields"]), content["id"])) != content["id"]:
+            folds.join(content["id"], original)
 
     return {
-        item: absorb(folds.head(item), why="Merged by a correction.", source="person")
+        item: absorb(head, why="Merged by a correction.", source="person")
         if item in by_person
-        else absorb(folds.head(item), why="The compared text is an exact copy.", source="rule")
-        for item in list(folds.parents)
+        else absorb(head, why="The compared text is an exact copy.", source="rule")
+        for item, head in folds.heads.items()
     }
 
 
@@ -74,27 +74,25 @@ class _Folds:
     """Disjoint sets that never hold two fixed items or a pair that is to be kept apart."""
 
     def __init__(self, fixed: Collection[str], keep_apart: Iterable[tuple[str, str]]) -> None:
-        self.parents: dict[str, str] = {}
-        self._fixed = fixed
-        self._rivals: dict[str, set[str]] = {}
-        for one, other in keep_apart:
-            self._rivals.setdefault(one, set()).add(other)
-            self._rivals.setdefault(other, set()).add(one)
+        self._fixed, self._sets = fixed, DisjointSet()
+        self._rivals = grouped(pair for one, other in keep_apart for pair in ((one, other), (other, one)))
+        self._head_by_root: dict[str, str] = {}
 
-    def head(self, item: str) -> str:
-        while item in self.parents:
-            item = self.parents[item]
-        return item
+    @property
+    def heads(self) -> dict[str, str]:
+        """Each folded item with the item that stands for it."""
+        return {item: head for item in self._sets if (head := self._head(item)) != item}
 
     def join(self, item: str, into: str) -> bool:
-        item, into = self.head(item), self.head(into)
-        if item == into:
-            return True
-        if item in self._fixed:
-            item, into = into, item
-        if item in self._fixed or any(self.head(rival) == into for rival in self._rivals.get(item, ())):
-            return False
-        self.parents[item] = into
-        if item in self._rivals:
-            self._rivals.setdefault(into, set()).update(self._rivals[item])
+        head, loser = sorted(map(self._head, (into, item)), key=lambda each: each not in self._fixed)
+        if head != loser:
+            if loser in self._fixed or head in map(self._head, self._rivals.get(loser, ())):
+                return False
+            self._sets.merge(head, loser)
+            self._head_by_root[self._sets[head]] = head
+            self._rivals.setdefault(head, []).extend(self._rivals.pop(loser, ()))
         return True
+
+    def _head(self, item: str) -> str:
+        self._sets.add(item)
+        return self._head_by_root.get(self._sets[item], item)

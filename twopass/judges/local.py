@@ -7,21 +7,24 @@ from functools import cached_property
 import numpy as np
 
 from twopass.chat.threads import in_thread
-from twopass.models.questions import Answer, Question
+from twopass.evidence.matcher import Matcher
+from twopass.models.questions import Answer, Capacity, Conflict, Question
 from twopass.models.verdicts import Rank, Reason, Verdict, absorb, keep
-from twopass.similarity.likeness import Likeness
 
 PRIMARY_SHARE = 0.6
+_OPPOSING = ("negation", "number", "unit", "direction")
+"""A changed name or word makes another claim, but seldom a rival one."""
 
 
 class LocalJudge:
     """It always decides, keeps an item when in doubt, and never removes one."""
 
     name = "local"
+    capacity: Capacity | None = Capacity(whole_list=True)
 
-    def __init__(self, likeness: Likeness) -> None:
-        self._likeness = likeness
-        self._space = likeness.space
+    def __init__(self, matcher: Matcher) -> None:
+        self._matcher = matcher
+        self._scorer = matcher.scorer
 
     async def resolve(self, question: Question) -> Answer:
         return await in_thread(lambda: Answer(verdicts=self._verdicts(question)))
@@ -29,11 +32,22 @@ class LocalJudge:
     async def rank(self, question: Question) -> Answer:
         return await in_thread(lambda: Answer(ranks=self._ranks(question)))
 
+    async def find_conflicts(self, question: Question) -> Answer:
+        return await in_thread(lambda: Answer(conflicts=self._conflicts(question)))
+
+    def _conflicts(self, question: Question) -> list[Conflict]:
+        ids, (rows, others, _) = self._scorer.ids, self._matcher.related
+        return [Conflict(item, []) for item in question.shown] + [
+            Conflict(ids[a], [ids[b]], f"Worded alike, but a {change} differs.")
+            for a, b in zip(rows.tolist(), others.tolist(), strict=True)
+            if (change := self._scorer.compare(a, b).change) in _OPPOSING
+        ]
+
     def _verdicts(self, question: Question) -> list[tuple[str, Verdict]]:
         asked = [ask["id"] for ask in question.asks]
         targets = self._targets(question)
         links = [(item, targets[item]) for item in asked if targets[item] != item]
-        scores = self._likeness.scores(links)
+        scores = self._matcher.scores(links)
         verdicts = {
             item: self._absorption(item, into, score) for (item, into), score in zip(links, scores, strict=True)
         }
@@ -44,44 +58,44 @@ class LocalJudge:
     def _targets(self, question: Question) -> dict[str, str]:
         """For each item, the fittest of its cluster among those it is compared with, itself included."""
         asked = {ask["id"] for ask in question.asks}
-        likeness = self._likeness
+        matcher = self._matcher
 
         def fitness(item: str) -> tuple[bool, tuple[int, int]]:
-            return item in asked, likeness.places[item]  # one that is not in question is sure to survive
+            return item in asked, matcher.places[item]  # one that is not in question is sure to survive
 
         if question.node == "repair":
             return {
                 ask["id"]: min(
-                    (other for other in (ask["id"], *ask["compare_with"]) if likeness.together(ask["id"], other)),
+                    (other for other in (ask["id"], *ask["compare_with"]) if matcher.together(ask["id"], other)),
                     key=fitness,
                 )
                 for ask in question.asks
             }
-        leaders = {likeness.cluster_of(item): item for item in sorted(question.shown, key=fitness, reverse=True)}
-        return {item: leaders[likeness.cluster_of(item)] for item in asked}
+        leaders = {matcher.cluster_of(item): item for item in sorted(question.shown, key=fitness, reverse=True)}
+        return {item: leaders[matcher.cluster_of(item)] for item in asked}
 
     def _absorption(self, item: str, into: str, score: float) -> Verdict:
-        row, other = self._space.row[item], self._space.row[into]
+        row, other = self._scorer.row[item], self._scorer.row[into]
         if score == 1:
             return absorb(into, why="The same words, but for case, punctuation, order, small words or a typo.")
-        reason: Reason = "subset" if self._space.should_yield(row, other) else "duplicate"
-        shared = self._space.terms.shared(row, other, 4)
+        reason: Reason = "subset" if self._scorer.should_yield(row, other) else "duplicate"
+        shared = self._scorer.terms.shared(row, other, 4)
         evidence = f"shared terms: {', '.join(shared)}" if shared else "close in meaning, with no word shared"
         return absorb(into, reason, f"In one cluster, with a pair score of {min(score, 0.99):.2f}; {evidence}.")
 
     def _why_kept(self, kept: list[str], shown: Sequence[str]) -> Iterator[tuple[str, str]]:
-        likeness, space = self._likeness, self._space
-        sizes = {item: self._cluster_sizes[likeness.cluster_of(item)] for item in kept}
-        closest = likeness.closest([item for item in kept if sizes[item] == 1], shown, 1)
+        matcher, scorer = self._matcher, self._scorer
+        sizes = {item: self._cluster_sizes[matcher.cluster_of(item)] for item in kept}
+        closest = matcher.closest([item for item in kept if sizes[item] == 1], shown, 1)
         pairs = [(item, other) for item, matches in closest.items() for other, _ in matches]
-        ruled = dict(zip(pairs, likeness.scores(pairs), strict=True))
+        ruled = dict(zip(pairs, matcher.scores(pairs), strict=True))
         for item in kept:
             if sizes[item] > 1:
                 yield item, f"Stands for a cluster of {sizes[item]} similar items."
             elif not closest[item]:
                 yield item, "There is nothing to compare it with."
             elif (match := closest[item][0])[1] >= 0.1 and ruled[item, match[0]] == 0:
-                change = space.compare(space.row[item], space.row[match[0]]).change
+                change = scorer.compare(scorer.row[item], scorer.row[match[0]]).change
                 yield item, f"Worded much like {match[0]!r}, but a {change} differs."
             else:
                 yield item, f"In no cluster with another item; the closest scores {min(match[1], 0.99):.2f}."
@@ -89,7 +103,7 @@ class LocalJudge:
     def _ranks(self, question: Question) -> list[tuple[str, Rank]]:
         """A heuristic: what the list kept coming back to, and what is closest to the context, is primary."""
         shown = question.shown
-        repeats = np.array([self._cluster_sizes[self._likeness.cluster_of(item)] for item in shown])
+        repeats = np.array([self._cluster_sizes[self._matcher.cluster_of(item)] for item in shown])
         relevance = self._relevance(shown, question.context)
         weight = _standardised(np.log(repeats)) + _standardised(relevance)
         primary = set(np.argsort(-weight, kind="stable")[: max(1, round(PRIMARY_SHARE * len(shown)))].tolist())
@@ -106,11 +120,11 @@ class LocalJudge:
 
     @cached_property
     def _cluster_sizes(self) -> Counter[int]:
-        return Counter(cluster for cluster, _ in self._likeness.places.values())
+        return Counter(cluster for cluster, _ in self._matcher.places.values())
 
     def _relevance(self, items: Sequence[str], context: str) -> np.ndarray:
-        topic = self._space.embed([context])[0] if context.strip() else self._space.vectors.mean(axis=0)
-        return np.asarray(self._space.vectors[self._space.rows_of(items)] @ topic)
+        topic = self._scorer.encoder.encode([context])[0] if context.strip() else self._scorer.vectors.mean(axis=0)
+        return np.asarray(self._scorer.vectors[self._scorer.rows_of(items)] @ topic)
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

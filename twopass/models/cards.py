@@ -1,28 +1,6 @@
-"""An item as judges see it."""
+"""The earlier names of `twopass.models.content`, which users' judges import."""
 
-from typing import NotRequired, TypedDict
+from twopass.models.content import Content as Card
+from twopass.models.content import body_of, heading_of, length_of, text_of
 
-
-class Card(TypedDict):
-    """The compared text of one item, by field name. Plain data, so any checkpointer can store it."""
-
-    id: str
-    fields: dict[str, str]
-    heading: NotRequired[str]
-    """The name of the field that is the heading."""
-
-
-def heading_of(card: Card) -> str:
-    return card["fields"][card["heading"]] if "heading" in card else ""
-
-
-def body_of(card: Card) -> str:
-    return "\n".join(text for name, text in card["fields"].items() if name != card.get("heading"))
-
-
-def text_of(card: Card) -> str:
-    return "\n".join(filter(None, (heading_of(card), body_of(card))))
-
-
-def length_of(card: Card) -> int:
-    return sum(map(len, card["fields"].values()))
+__all__ = ["Card", "body_of", "heading_of", "length_of", "text_of"]

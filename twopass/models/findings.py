@@ -29,19 +29,21 @@ FindingKind = Literal[
     "budget",
     "judge_unavailable",
 ]
+HALTS = ("budget", "judge_unavailable")
+"""The kinds that say why a judge answered nothing more."""
 
 
-class Doubt(TypedDict):
-    """A finding while the run is under way. The item that it is about comes first in `ids`."""
+class Diagnostic(TypedDict):
+    """A `Finding` while the run is under way. The item that it is about comes first in `ids`."""
 
     kind: FindingKind
     ids: list[str]
     message: str
 
 
-def doubt(kind: FindingKind, ids: list[str], message: str) -> Doubt:
-    return Doubt(kind=kind, ids=ids, message=message)
+def diagnostic(kind: FindingKind, ids: list[str], message: str) -> Diagnostic:
+    return Diagnostic(kind=kind, ids=ids, message=message)
 
 
-def key_of(finding: Doubt) -> tuple[str, ...]:
+def key_of(finding: Diagnostic) -> tuple[str, ...]:
     return (finding["kind"], *finding["ids"])

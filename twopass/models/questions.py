@@ -1,14 +1,16 @@
 """What the graph asks a judge, and what comes back."""
 
+import math
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
-from twopass.models.cards import Card
+from twopass.models.content import Content
 from twopass.models.result import Call
 from twopass.models.verdicts import Rank, Verdict
 
-Node = Literal["resolve_overlaps", "repair", "prioritize"]
+Node = Literal["resolve_overlaps", "repair", "prioritize", "contradictions"]
 Concern = Literal["undecided", "alike", "merged", "removed"]
 
 FIXED_AN_ITEM = 3
@@ -36,12 +38,29 @@ class Question:
     node: Node
     context: str
     asks: list[Ask]
-    cards: Mapping[str, Card]
-    """Holds at least every item shown."""
+    cards: Mapping[str, Content]
+    """The content of at least every item shown, by ID."""
 
     @property
     def shown(self) -> list[str]:
         return shown_by(self.asks)
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """How much one question may hold."""
+
+    items: int = sys.maxsize
+    tokens: float = math.inf
+    whole_list: bool = False
+    """The judge needs every item of the list, so its batches are put to it one after another, by one worker."""
+
+
+class Conflict(NamedTuple):
+    item: str
+    rivals: list[str]
+    """The items that cannot hold together with it. Most items have none."""
+    why: str = ""
 
 
 @dataclass
@@ -54,6 +73,7 @@ class Answer:
     too_long: bool = False
     """The question did not fit the model's context."""
     halt: "Halt | None" = None
+    conflicts: list[Conflict] = field(default_factory=list)
 
 
 class Halt(TypedDict):

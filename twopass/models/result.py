@@ -6,15 +6,17 @@ from typing import Any, Final, Literal, Self
 from pydantic import BaseModel, field_serializer, model_validator
 
 from twopass.errors import RunError
+from twopass.grouping import grouped
 from twopass.models.corrections import Corrections
-from twopass.models.findings import FindingKind
-from twopass.models.notebook import as_html
+from twopass.models.findings import HALTS, FindingKind
 from twopass.models.plain import plain
 from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, Source
 
 FORMAT_VERSION: Final = 1
+_FEWEST_CALIBRATED = 8
 
 Status = Literal["ok", "degraded", "failed"]
+Side = Literal["within", "above", "below", "skipped"]
 Failure = Literal["transient", "fatal", "too_long", "rejected"]
 
 
@@ -76,8 +78,16 @@ class Calibration(BaseModel):
 
     survival: float
     band: tuple[float, float] | None
-    verdict: Literal["within", "above", "below", "skipped"]
+    verdict: Side
     second_look: bool
+
+    @classmethod
+    def of(cls, band: tuple[float, float] | None, survivors: int, items: int, second_look: bool = False) -> Self:
+        survival = survivors / items if items else 1.0
+        if band is None or items < _FEWEST_CALIBRATED:
+            return cls(survival=survival, band=band, verdict="skipped", second_look=second_look)
+        side: Side = "below" if survival < band[0] else "above" if survival > band[1] else "within"
+        return cls(survival=survival, band=band, verdict=side, second_look=second_look)
 
 
 class Fields(BaseModel):
@@ -125,6 +135,8 @@ class Result(BaseModel):
         return [("status", self.status), ("items", len(self.items)), ("survivors", len(self.survivors))]
 
     def _repr_html_(self) -> str:
+        from twopass.report.notebook import as_html  # a notebook calls this hook, so it can point outwards
+
         return as_html(self)
 
     @property
@@ -133,7 +145,7 @@ class Result(BaseModel):
         still_open = [finding for finding in self.findings if finding.state == "open"]
         if not still_open:
             return None
-        halts = [finding.message for finding in still_open if finding.kind in ("budget", "judge_unavailable")]
+        halts = [finding.message for finding in still_open if finding.kind in HALTS]
         errors = [call.error for call in self.calls if call.error] if self.status == "failed" else []
         return (halts or errors or [f"{len(still_open)} open finding(s); the first: {still_open[0].message}"])[0]
 
@@ -144,11 +156,7 @@ class Result(BaseModel):
 
     def groups(self) -> dict[str, list[str]]:
         """Each item that absorbed others, with their IDs in input order."""
-        groups: dict[str, list[str]] = {}
-        for decision in self.decisions:
-            if decision.absorbed_into is not None:
-                groups.setdefault(decision.absorbed_into, []).append(decision.id)
-        return groups
+        return grouped((into, item) for item, into in self.redirects().items())
 
     def redirects(self) -> dict[str, str]:
         """Each absorbed ID with the survivor that stands for it."""

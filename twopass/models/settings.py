@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from twopass.errors import InputError
 from twopass.models.validation import explained
 
 Preset = Literal["ideas", "claims"]
@@ -120,6 +121,12 @@ class Settings(BaseSettings):
         if self.band == "preset":
             return IDEAS_BAND if self.preset == "ideas" else None
         return None if self.band == "off" else self.band
+
+    def refuse_without_model(self, *names: str) -> None:
+        """The local judge would ignore these, and the user would believe that a model had answered."""
+        for name in names:
+            if getattr(self, name) != Settings.model_fields[name].default:
+                raise InputError(f"{name} needs a model: name one with --model, or model= in Python")
 
     def decisive(self) -> dict[str, Any]:
         """The settings that a resumed run must share with the run that it continues."""

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, TypedDict
 
+from twopass.grouping import grouped
+
 Outcome = Literal["keep", "absorb", "remove", "unresolved"]
 Reason = Literal["duplicate", "subset", "irrelevant", "too_narrow"]
 Priority = Literal["primary", "secondary"]
@@ -54,7 +56,4 @@ def links(verdicts: Verdicts) -> dict[str, str]:
 
 
 def members_by_target(verdicts: Verdicts) -> dict[str, list[str]]:
-    members: dict[str, list[str]] = {}
-    for item, into in links(verdicts).items():
-        members.setdefault(into, []).append(item)
-    return members
+    return grouped((into, item) for item, into in links(verdicts).items())

@@ -33,7 +33,9 @@ def apply_plan(result: Result, plan: str, name: str = "plan") -> Result:
             "status": "degraded" if is_open else "ok",
             "decisions": decisions,
             "survivors": survivors,
-            "calibration": _recalibrated(result.calibration, len(survivors) / len(decisions)),
+            "calibration": Calibration.of(
+                result.calibration.band, len(survivors), len(decisions), result.calibration.second_look
+            ),
             "findings": findings,
             "accepted": {item: record for item, record in result.accepted.items() if item in absorbing},
             "corrections": corrections_after(result, decisions),
@@ -95,10 +97,3 @@ def _revisited(finding: Finding, decisions: Mapping[str, Decision]) -> Finding:
         case _:
             is_settled = about[0].source == "person"
     return finding.model_copy(update={"state": "resolved"}) if is_settled else finding
-
-
-def _recalibrated(old: Calibration, survival: float) -> Calibration:
-    verdict = old.verdict
-    if old.band and verdict != "skipped":
-        verdict = "below" if survival < old.band[0] else "above" if survival > old.band[1] else "within"
-    return old.model_copy(update={"survival": survival, "verdict": verdict})

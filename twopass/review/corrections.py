@@ -1,12 +1,15 @@
 """What a person's edits say about the next run."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from twopass.intake.intake import Intake
-from twopass.intake.items import ACCEPTED_PREFIX, cards_of
-from twopass.models.cards import Card, text_of
+from twopass.intake.items import ACCEPTED_PREFIX, contents_of
+from twopass.models.content import Content, text_of
 from twopass.models.corrections import Corrections
 from twopass.models.result import Decision, Result
+
+if TYPE_CHECKING:  # it imports SciPy, which the commands on a saved result do not need
+    from twopass.intake.intake import Intake
 
 Pair = tuple[str, str]
 
@@ -39,10 +42,10 @@ def corrections_after(result: Result, decisions: Sequence[Decision]) -> Correcti
         priorities=priorities,
         texts=old.texts,
     )
-    return _with_texts(rulings, result, cards_of(result))
+    return _with_texts(rulings, result, contents_of(result))
 
 
-def corrections_in_force(intake: Intake, result: Result) -> Corrections:
+def corrections_in_force(intake: "Intake", result: Result) -> Corrections:
     """The rulings that a run was given, under the IDs of its own list, so that its result can pass them on."""
     by_person = {item: fold["absorbed_into"] for item, fold in intake["folded"].items() if fold["source"] == "person"}
     rulings = Corrections(
@@ -53,7 +56,9 @@ def corrections_in_force(intake: Intake, result: Result) -> Corrections:
     )
     if not rulings.named():
         return rulings
-    return _with_texts(rulings, result, cards_of(result) | {card["id"]: card for card in intake["cards"]})
+    return _with_texts(
+        rulings, result, contents_of(result) | {content["id"]: content for content in intake["contents"]}
+    )
 
 
 def _parted(result: Result, homes: Mapping[str, str], removed: set[str]) -> Iterator[Pair]:
@@ -64,9 +69,9 @@ def _parted(result: Result, homes: Mapping[str, str], removed: set[str]) -> Iter
         yield from ((item, first) for item in staying for home, first in firsts.items() if home != staying[item])
 
 
-def _with_texts(rulings: Corrections, result: Result, cards: Mapping[str, Card]) -> Corrections:
+def _with_texts(rulings: Corrections, result: Result, contents: Mapping[str, Content]) -> Corrections:
     """A position means nothing in another list. Copies are told apart by their order, so all of them are listed."""
-    known = {item: text_of(card) for item, card in cards.items()} | rulings.texts
+    known = {item: text_of(content) for item, content in contents.items()} | rulings.texts
     positional = {
         item: text for item, text in known.items() if not result.fields.id or item.startswith(ACCEPTED_PREFIX)
     }

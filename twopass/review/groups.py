@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from twopass.cache import digest
-from twopass.intake.items import cards_of
-from twopass.models.cards import text_of
+from twopass.intake.items import contents_of
+from twopass.models.content import text_of
 from twopass.models.result import Decision, Result
 
 
@@ -31,7 +31,7 @@ def groups_of(result: Result) -> list[Group]:
 def fingerprint(result: Result) -> str:
     """Ties a plan to its result. Against another, every difference would pass for a person's edit."""
     rulings = [(d.id, d.decision, d.absorbed_into, d.priority) for d in result.decisions]
-    return digest(rulings, {item: text_of(card) for item, card in cards_of(result).items()})[:12]
+    return digest(rulings, {item: text_of(content) for item, content in contents_of(result).items()})[:12]
 
 
 def _certainty(decision: Decision) -> float:

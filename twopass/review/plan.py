@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from twopass.intake.items import cards_of
-from twopass.models.cards import Card, body_of, heading_of
+from twopass.intake.items import contents_of
+from twopass.models.content import Content, body_of, heading_of
 from twopass.models.result import Decision, Result
 from twopass.review.groups import fingerprint, groups_of
 
@@ -36,20 +36,20 @@ def preamble(result: Result) -> str:
 
 
 def _lines(result: Result) -> Iterator[str]:
-    cards, decisions = cards_of(result), {decision.id: decision for decision in result.decisions}
+    contents, decisions = contents_of(result), {decision.id: decision for decision in result.decisions}
 
     def retracted(decision: Decision) -> Iterator[str]:
         score = "" if decision.similarity is None else f", similarity {decision.similarity:.3f}"
-        yield _line("RETRACT", cards[decision.id])
+        yield _line("RETRACT", contents[decision.id])
         yield f"{'':9}# {_comment(f'{decision.reason}{score}: {decision.justification}')}"
 
     for head, members in groups_of(result):
         yield f"\n{GROUP}"
         if head in result.accepted:
-            yield _line("ACCEPTED", cards[head])
+            yield _line("ACCEPTED", contents[head])
         else:
             is_open = decisions[head].decision == "unresolved"
-            yield _line("KEEP", cards[head], decisions[head].priority, "unresolved" if is_open else None)
+            yield _line("KEEP", contents[head], decisions[head].priority, "unresolved" if is_open else None)
         for member in members:
             yield from retracted(member)
     yield f"\n{REMOVED}"
@@ -58,11 +58,11 @@ def _lines(result: Result) -> Iterator[str]:
             yield from retracted(decision)
 
 
-def _line(marker: str, card: Card, *words: str | None) -> str:
-    item = card["id"]
+def _line(marker: str, content: Content, *words: str | None) -> str:
+    item = content["id"]
     spelled = item if BARE_ID.fullmatch(item) else json.dumps(item, ensure_ascii=not item.isprintable())
     ruling = " ".join(filter(None, (spelled, *words)))
-    return f"{marker:8} {ruling:28} # {_comment(': '.join(filter(None, (heading_of(card), body_of(card)))))}"
+    return f"{marker:8} {ruling:28} # {_comment(': '.join(filter(None, (heading_of(content), body_of(content)))))}"
 
 
 def _comment(text: str) -> str:

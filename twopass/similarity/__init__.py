@@ -1,1 +1,1 @@
-"""How alike items are: embeddings, word statistics, pair scores, clusters and batches."""
+"""The earlier names of `twopass.evidence`, which users' judges import."""

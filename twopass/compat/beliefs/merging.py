@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-import networkx as nx
-
-from twopass.compat.beliefs.network import Network
+from twopass.compat.beliefs.network import Network, reachable
 from twopass.errors import InputError
 
 
@@ -40,7 +38,7 @@ class Merger:
         self._network = network
         self._into: dict[str, str] = {}
         # A merge adds an edge from loser to survivor and removes none, so any part of a safe plan is safe too.
-        self._rests_on = network.rests_on.copy()
+        self._rests_on = dict(network.rests_on)
 
     def offer(self, merge: Merge, doubt: str | None = None) -> None:
         """`doubt` is the caller's own reason to refuse it."""
@@ -49,7 +47,7 @@ class Merger:
         else:
             self.merges.append(merge)
             self._into[merge.loser] = merge.survivor
-            self._rests_on.add_edge(merge.loser, merge.survivor)
+            self._rests_on[merge.loser] = {*self._rests_on[merge.loser], merge.survivor}
 
     def home(self, belief: str) -> str:
         """The belief that now stands for this one."""
@@ -72,7 +70,7 @@ class Merger:
             return "a stub cannot replace a real belief"
         if any({loser, survivor} <= set(map(self.home, nogood)) for nogood in network.nogoods):
             return "a nogood records that the two cannot hold together"
-        if nx.has_path(self._rests_on, survivor, loser):
+        if loser in reachable(self._rests_on, [survivor]):
             return f"{survivor} would rest on itself"
         return None
 

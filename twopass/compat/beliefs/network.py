@@ -1,16 +1,16 @@
 """A network as `reasons export` writes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import networkx as nx
 from pydantic import BaseModel, ValidationError
 
 from twopass.compat.beliefs.stubs import names_in_stub
 from twopass.errors import InputError
 from twopass.files import read_json
+from twopass.grouping import grouped
 
 
 class Justification(BaseModel):
@@ -58,7 +58,7 @@ class Network:
 
     def dependents(self, belief: str) -> int:
         """How many beliefs name this one, as an antecedent or in an outlist."""
-        return int(self.rests_on.in_degree(belief))
+        return len(self._supports.get(belief, ()))
 
     def claims(self, truth_value: Literal["IN", "OUT"] = "IN") -> list[dict[str, str]]:
         """The beliefs that say something, as items for twopass. Stubs do not."""
@@ -75,10 +75,13 @@ class Network:
         return {name: names for name, names in named.items() if names is not None}
 
     @cached_property
-    def rests_on(self) -> "nx.DiGraph[str]":
-        """An edge from each belief to each of its antecedents and outlist entries."""
-        references: dict[str, Iterable[str]] = {name: belief.references for name, belief in self.beliefs.items()}
-        return nx.DiGraph(references)
+    def rests_on(self) -> dict[str, set[str]]:
+        """Each belief's antecedents and outlist entries."""
+        return {name: set(belief.references) for name, belief in self.beliefs.items()}
+
+    @cached_property
+    def _supports(self) -> dict[str, list[str]]:
+        return grouped((ground, name) for name, grounds in self.rests_on.items() for ground in grounds)
 
     @cached_property
     def unsettled(self) -> set[str]:
@@ -87,7 +90,7 @@ class Network:
         One that is stored OUT despite its support is not stale: `reasons import-json` takes it as retracted.
         """
         stale = [name for name, belief in self.beliefs.items() if self.is_in(name) and not self._is_supported(belief)]
-        return {name for layer in nx.bfs_layers(self.rests_on.reverse(copy=False), stale) for name in layer}
+        return reachable(self._supports, stale)
 
     def _is_supported(self, belief: Belief) -> bool:
         return not belief.justifications or any(
@@ -96,6 +99,13 @@ class Network:
             and not any(map(self.is_in, each.outlist))
             for each in belief.justifications
         )
+
+
+def reachable(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
+    found = set(layer := set(starts))
+    while layer := {to for name in layer for to in edges.get(name, ())} - found:
+        found |= layer
+    return found
 
 
 def _check(export: Any, name: str) -> _Export:

@@ -9,6 +9,7 @@ from twopass.compat.beliefs.merging import Merge
 from twopass.compat.beliefs.planning import Plan
 from twopass.errors import InputError
 from twopass.files import read_text
+from twopass.grouping import grouped
 
 _TITLE = "# Deduplication Plan"
 _CLUSTER = "## Cluster"
@@ -38,9 +39,7 @@ def _lines(plan: Plan) -> Iterator[str]:
     if plan.problem:
         yield from (f"This plan may be incomplete: {one_line(plan.problem)}", "")
     yield "---"
-    clusters: dict[str, list[Merge]] = {}
-    for merge in plan.merges:
-        clusters.setdefault(merge.survivor, []).append(merge)
+    clusters = grouped((merge.survivor, merge) for merge in plan.merges)
     for number, (survivor, merges) in enumerate(clusters.items(), 1):
         yield from ("", f"{_CLUSTER} {number} ({len(merges) + 1} beliefs)", "")
         yield from _entry("KEEP", survivor, plan)

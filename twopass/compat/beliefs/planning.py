@@ -4,20 +4,18 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-import networkx as nx
 import regex
 from langchain_core.embeddings import Embeddings
 
 from twopass.api import deduplicate
 from twopass.chat.budget import Budget
-from twopass.choices import Model
 from twopass.compat.beliefs.judging import AS_CLAIMS
 from twopass.compat.beliefs.merging import Merge, Merger, Refusal
-from twopass.compat.beliefs.network import Network
+from twopass.compat.beliefs.network import Network, reachable
 from twopass.contradictions import Contradictions, find_contradictions
-from twopass.judges.local import LocalJudge
 from twopass.models.result import Call, Result
 from twopass.models.settings import Settings
+from twopass.runtime import Model
 
 MIN_SCORE = 0.8
 """The beliefs of one network share so many words that below this most pairs have only a topic in common."""
@@ -75,7 +73,7 @@ def plan(
     for decision in result.decisions:
         if decision.absorbed_into is not None:
             merge = Merge(decision.id, decision.absorbed_into, f"{decision.reason}: {decision.justification}")
-            score = decision.similarity if result.judge == LocalJudge.name else None
+            score = None if model or settings.model else decision.similarity
             merger.offer(merge, _doubt(merge, network, contradictions, score, min_score))
     for stub in filter(network.is_in, filter(_is_writable, network.stubs)):
         if named := _belief_behind(stub, network):
@@ -93,7 +91,7 @@ def _doubt(
         return None
     if score < min_score:
         return f"their pair score of {score:.2f} is under {min_score:g}"
-    if nx.has_path(network.rests_on, merge.loser, merge.survivor):
+    if merge.survivor in reachable(network.rests_on, [merge.loser]):
         return "a conclusion echoes the words of what it rests on, and may well say more"
     return None
 
@@ -112,8 +110,7 @@ def _belief_behind(stub: str, network: Network) -> str | None:
 
 def _after_spending(settings: Settings, calls: list[Call]) -> Settings:
     """One budget covers both the search for contradictions and the deduplication."""
-    spent = Budget()
-    spent.count(calls)
+    spent = Budget.after(calls)
     limits = {"max_calls": (settings.max_calls, spent.calls), "max_tokens": (settings.max_tokens, spent.tokens)}
     left = {name: max(limit - used, 0) for name, (limit, used) in limits.items() if limit is not None}
     return Settings.of(settings, **left)

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from twopass.chat import ChatError, Reply, Request
 from twopass.chat.failures import classify
-from twopass.judges.replies import ReplyReader
+from twopass.judges.llm.parsing import ReplyReader
 from twopass.models.plain import plain
 
 
@@ -57,7 +57,7 @@ def _reply_of(response: Any, model: str) -> Reply:
 
 def _has_answers(reply: str) -> bool:
     reader = ReplyReader({})
-    return bool(reader.verdicts(reply) or reader.ranks(reply))
+    return bool(reader.verdicts(reply).verdicts or reader.ranks(reply).ranks)
 
 
 def _is_stop_request(error: Exception) -> bool:

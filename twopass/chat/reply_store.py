@@ -1,0 +1,38 @@
+"""Replies that were already paid for."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from twopass.cache import Cache, digest
+from twopass.chat.protocol import Request
+from twopass.models.result import Call, Message
+
+
+class ReplyStore:
+    """The calls of an earlier try at this same run, and the reply cache if the user asked for one."""
+
+    def __init__(self, earlier: Iterable[Call] = (), path: Path | None = None, identity: str | None = None) -> None:
+        self._earlier = {_contents(call.messages): call for call in earlier if _is_reusable(call)}
+        self._cache = Cache(path) if path and identity else None
+        self._identity = identity
+
+    def get(self, request: Request) -> Call | None:
+        if call := self._earlier.get(_contents(request.messages)):
+            return call
+        key = self._key(request)
+        return self._cache.get([key], Call.model_validate_json).get(key) if self._cache else None
+
+    def put(self, request: Request, call: Call) -> None:
+        if self._cache and _is_reusable(call):
+            self._cache.put({self._key(request): call.model_dump_json(exclude_defaults=True).encode()})
+
+    def _key(self, request: Request) -> str:
+        return digest(self._identity, _contents(request.messages), request.schema)
+
+
+def _contents(messages: list[Message]) -> tuple[tuple[str, str], ...]:
+    return tuple((message.role, message.content) for message in messages)
+
+
+def _is_reusable(call: Call) -> bool:
+    return call.reply is not None and call.error is None and call.finish_reason != "length"

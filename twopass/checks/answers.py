@@ -1,0 +1,59 @@
+"""Sorts the rows of one answer into those that can be used and those that cannot."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from twopass.grouping import grouped
+from twopass.models.findings import Diagnostic, diagnostic
+from twopass.models.questions import Ask, Conflict
+from twopass.models.verdicts import Rank, Verdict
+
+
+def sift_verdicts(
+    rows: Iterable[tuple[str, Verdict]], asks: Sequence[Ask], known: Collection[str]
+) -> tuple[dict[str, Verdict], list[Diagnostic]]:
+    """A usable verdict or a finding for every item asked about, and a finding for each row about no item."""
+    rows_by_item = grouped(rows)
+    usable: dict[str, Verdict] = {}
+    faults = [
+        diagnostic("unknown_id", [item], f"There is a row for {item!r}, which is not in the list.")
+        for item in rows_by_item
+        if item not in known
+    ]
+    for ask in asks:
+        given = rows_by_item.get(ask["id"], [])
+        if fault := _fault(ask, given, known):
+            faults.append(fault)
+        else:
+            usable[ask["id"]] = given[0]
+    return usable, faults
+
+
+def sift_ranks(rows: Iterable[tuple[str, Rank]], asks: Sequence[Ask]) -> dict[str, Rank]:
+    """The rank of each item asked about whose rows agree."""
+    rows_by_item = grouped(rows)
+    given = {ask["id"]: rows_by_item.get(ask["id"], []) for ask in asks}
+    return {item: ranks[0] for item, ranks in given.items() if len({rank["priority"] for rank in ranks}) == 1}
+
+
+def sift_conflicts(rows: Iterable[Conflict], shown: set[str]) -> list[Conflict]:
+    """A row that names an item which was not shown is no answer."""
+    usable = (row for row in rows if shown.issuperset([row.item, *row.rivals]))
+    return [row._replace(rivals=[rival for rival in row.rivals if rival != row.item]) for row in usable]
+
+
+def _fault(ask: Ask, given: list[Verdict], known: Collection[str]) -> Diagnostic | None:
+    item = ask["id"]
+    if not given:
+        return diagnostic("missing", [item], f"{item!r} got no answer.")
+    if len(given) > 1 and len({(row["decision"], row["absorbed_into"]) for row in given}) > 1:
+        return diagnostic("repeated_id", [item], f"{item!r} got {len(given)} answers that disagree.")
+    decision, into = given[0]["decision"], given[0]["absorbed_into"]
+    if decision == "unresolved":
+        return diagnostic("unsure", [item], f"The answer for {item!r} is neither keep, absorb nor remove.")
+    if decision == "remove" and not ask.get("may_remove"):
+        return diagnostic("forbidden_removal", [item], f"{item!r} may not be removed.")
+    if decision == "absorb" and into == item:
+        return diagnostic("self_link", [item], f"{item!r} was absorbed into itself.")
+    if decision == "absorb" and into not in known:
+        return diagnostic("unknown_id", [item], f"{item!r} was absorbed into {into!r}, which is not in the list.")
+    return None

@@ -1,0 +1,54 @@
+"""Pass 1 so far, as the checks read it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from twopass.checks.links import Pair, mend
+from twopass.models.findings import Diagnostic
+from twopass.models.verdicts import Verdicts, links
+
+
+class Settled(set[frozenset[str]]):
+    """The questions that repair has had answered. An item paired with itself has been looked at again."""
+
+    def has(self, *items: str) -> bool:
+        return frozenset(items) in self
+
+
+@dataclass
+class Resolution:
+    free: Sequence[str]
+    """The items that a judge decides, in input order."""
+    fixed: Collection[str]
+    """Pinned and accepted items. They survive, and may absorb others."""
+    given: Verdicts
+    """Usable verdicts on free items, as they were given."""
+    settled: Settled
+    keep_apart: Sequence[Pair] = ()
+    verdicts: Verdicts = field(init=False)
+    """Those verdicts with their links mended."""
+    mended: list[Diagnostic] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.verdicts, self.mended = mend(self.given, self.keep_apart)
+
+    @cached_property
+    def undecided(self) -> list[str]:
+        return [item for item in self.free if item not in self.given]
+
+    @cached_property
+    def standing(self) -> list[str]:
+        """Free items that would survive if the run ended now."""
+        return [item for item in self.free if item not in self.verdicts or self.verdicts[item]["decision"] == "keep"]
+
+    @cached_property
+    def unconfirmed_links(self) -> list[Pair]:
+        """Absorptions that repair has not looked at, each with the item that the judge named."""
+        named = links(self.given)
+        return [(item, named[item]) for item in links(self.verdicts) if not self.settled.has(item, named[item])]
+
+    @cached_property
+    def unconfirmed_removals(self) -> list[str]:
+        removed = (item for item, verdict in self.verdicts.items() if verdict["decision"] == "remove")
+        return [item for item in removed if not self.settled.has(item)]

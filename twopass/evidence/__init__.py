@@ -1,0 +1,1 @@
+"""How alike items are: embeddings, word statistics, pair scores, clusters and batches."""

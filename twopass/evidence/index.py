@@ -1,0 +1,89 @@
+"""Candidate indexes: add vectors, and find the nearest to others by cosine."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from twopass.evidence.vectors import Vectors, unit
+
+Indices = NDArray[np.intp]
+
+_PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 2_000**2, 3_000**2, 500
+_CELL_SIZE, _CELLS_SEARCHED, _SAMPLED_A_CELL, _TRAINING_ROUNDS = 200, 6, 50, 5
+
+
+class CandidateIndex(Protocol):
+    def add(self, vectors: Vectors) -> None:
+        """Rows are numbered in the order in which they were added."""
+
+    def nearest(self, queries: Vectors, count: int) -> Indices:
+        """For each query, the closest rows, the best first. -1 fills the places for which none was found."""
+
+
+class ExactIndex:
+    """Compares every query with every vector."""
+
+    def __init__(self) -> None:
+        self._vectors: list[Vectors] = []
+
+    def add(self, vectors: Vectors) -> None:
+        self._vectors.append(vectors)
+
+    def nearest(self, queries: Vectors, count: int) -> Indices:
+        return _search(queries, np.vstack(self._vectors), count)[0]
+
+
+class CellIndex(ExactIndex):
+    """Sorts the vectors into cells, and searches only the cells near a query, so time grows about linearly."""
+
+    def nearest(self, queries: Vectors, count: int) -> Indices:
+        vectors = np.vstack(self._vectors)
+        centres = _centres(vectors)
+        homes, probes = _search(vectors, centres, 1)[0].ravel(), _search(queries, centres, _CELLS_SEARCHED)[0]
+        found, cosines = np.full((probes.size, count), -1), np.full((probes.size, count), -np.inf, np.float32)
+        for members, asking in zip(_by_cell(homes, len(centres)), _by_cell(probes.ravel(), len(centres)), strict=True):
+            best, scores = _search(queries[asking // probes.shape[1]], vectors[members], count)
+            found[asking, : best.shape[1]], cosines[asking, : best.shape[1]] = members[best], scores
+        best = _largest(cosines.reshape(len(queries), -1), count)[0]
+        return np.take_along_axis(found.reshape(len(queries), -1), best, axis=1)
+
+
+def nearest(queries: Vectors, among: Vectors, count: int) -> Indices:
+    """One search, in the index that suits its size."""
+    is_small = len(among) * len(queries) <= _PAIRS_SEARCHED_EXACTLY or min(len(among) / 4, len(queries)) <= _FEW
+    index: CandidateIndex = ExactIndex() if is_small else CellIndex()
+    index.add(among)
+    return index.nearest(queries, count)
+
+
+def _search(queries: Vectors, among: Vectors, count: int) -> tuple[Indices, Vectors]:
+    parts = np.array_split(queries, 1 + len(queries) * len(among) // _PAIRS_AT_ONCE)
+    rows, cosines = zip(*(_largest(part @ among.T, count) for part in parts), strict=True)
+    return np.vstack(rows), np.vstack(cosines)
+
+
+def _largest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
+    """Uses up `cosines`. For a few places, taking the maximum again and again beats partitioning."""
+    shape, rows = (len(cosines), min(count, cosines.shape[1])), np.arange(len(cosines))
+    columns, values = np.empty(shape, np.intp), np.empty(shape, np.float32)
+    for place in range(shape[1]):
+        columns[:, place] = best = cosines.argmax(axis=1)
+        values[:, place], cosines[rows, best] = cosines[rows, best], -np.inf
+    return columns, values
+
+
+def _centres(vectors: Vectors) -> Vectors:
+    """Spherical k-means on a sample."""
+    cells = max(len(vectors) // _CELL_SIZE, 1)
+    sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: cells * _SAMPLED_A_CELL]]
+    centres, columns = sample[:cells], np.arange(len(sample))
+    for _ in range(_TRAINING_ROUNDS):
+        homes = _search(sample, centres, 1)[0].ravel()
+        centres = unit(sparse.csr_array((np.ones(len(sample)), (homes, columns)), (cells, len(sample))) @ sample)
+    return centres
+
+
+def _by_cell(cells: Indices, count: int) -> list[Indices]:
+    return np.split(np.argsort(cells, kind="stable"), np.cumsum(np.bincount(cells, minlength=count))[:-1])

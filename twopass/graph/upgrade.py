@@ -1,0 +1,35 @@
+"""Lets a run go on that version 0.1 checkpointed. Its answers are kept; what repair had settled may be asked again."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from langgraph.runtime import Runtime
+
+from twopass.graph.state import Attempt, State
+from twopass.runtime import Context
+
+Node = Callable[[State, Runtime[Context]], State]
+
+
+def upgrading(node: Node) -> Node:
+    """The first node to meet an old state writes what it lacks."""
+
+    @wraps(node)
+    def run(state: State, runtime: Runtime[Context]) -> State:
+        if "phase" in state:
+            return node(state, runtime)
+        answered = [[ask["id"] for ask in batch if ask["id"] in state["verdicts"]] for batch in state["batches"]]
+        lacking = State(
+            phase="priority" if "prioritize" in state["route"] else "overlap",
+            intake=with_contents(state["intake"]),
+            attempts=[Attempt(phase="overlap", step=0, is_repair=False, answered=ids) for ids in answered if ids],
+        )
+        return lacking | node(state | lacking | State(attempts=lacking["attempts"] + state["attempts"]), runtime)
+
+    return run
+
+
+def with_contents(stored: Any) -> Any:
+    """An intake or a worker's task, whose contents were called cards."""
+    return {"contents" if key == "cards" else key: value for key, value in stored.items()}

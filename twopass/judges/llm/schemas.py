@@ -1,0 +1,40 @@
+"""The JSON Schemas of replies. They are fixed: some providers reject per-batch enums and bounds."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, WithJsonSchema, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from twopass.models.settings import Strategy
+
+Schema = dict[str, Any]
+
+
+class _Untitled(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def rows(**fields: Any) -> Any:
+    """The type of a list of objects with these fields."""
+    return list[Annotated[Any, WithJsonSchema(schema_of(**fields))]]
+
+
+def schema_of(**fields: Any) -> Schema:
+    """With no titles or references, and closed to other keys, as strict endpoints want it."""
+    model = create_model("Reply", __config__=ConfigDict(extra="forbid"), **fields)
+    schema = model.model_json_schema(schema_generator=_Untitled, union_format="primitive_type_array")
+    return {key: value for key, value in schema.items() if key != "title"}
+
+
+_Verdict = Literal["keep", "duplicate", "subset", "irrelevant", "too_narrow", "unsure"]
+_VERDICTS = rows(item=int, verdict=_Verdict, into=int | None, why=str)
+_PROFILES = rows(item=int, actor=str, mechanism=str, effect=str, horizon=str, domain=str)
+
+OVERLAPS: dict[Strategy, Schema] = {
+    "coverage": schema_of(rows=_VERDICTS),
+    "clusters": schema_of(rows=rows(members=list[int], representative=int, verdict=_Verdict, why=str)),
+    "mechanism": schema_of(profiles=_PROFILES, rows=_VERDICTS),
+}
+PRIORITIES = schema_of(rows=rows(item=int, why=str, priority=Literal["primary", "secondary", "unsure"]))
+CONFLICTS = schema_of(rows=rows(item=int, contradicts=list[int], why=str))

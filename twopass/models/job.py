@@ -1,0 +1,15 @@
+"""What a checkpoint records of how a run was set up."""
+
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
+
+
+class Job(TypedDict):
+    """Small enough to go to every worker. It names no host, file or key."""
+
+    options: dict[str, Any]
+    setup: str
+    prompts: NotRequired[str]
+    encoder: NotRequired[list[float]]
+    is_one_batch: NotRequired[bool]

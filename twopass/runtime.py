@@ -1,0 +1,197 @@
+"""The one place that builds a run's parts: its encoder, judge, chat and caches. No checkpoint holds them."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+from langsmith import tracing_context
+from platformdirs import user_cache_path
+
+from twopass.cache import digest
+from twopass.chat.budget import Budget
+from twopass.chat.caller import Caller
+from twopass.chat.langchain import LangChainChat, named_chat
+from twopass.chat.protocol import Chat, name_of
+from twopass.chat.reply_store import ReplyStore
+from twopass.errors import InputError
+from twopass.evidence.encoders import Encoder, LangChainEncoder, sentence_transformer
+from twopass.evidence.matcher import Matcher
+from twopass.evidence.weights import Weights
+from twopass.evidence.word_scorer import WordScorer
+from twopass.evidence.wordllama import WordLlamaEmbeddings
+from twopass.judges.llm import LLMJudge
+from twopass.judges.llm.prompts import Prompts
+from twopass.judges.local import LocalJudge
+from twopass.judges.protocol import Judge
+from twopass.models.content import Content
+from twopass.models.job import Job
+from twopass.models.questions import Capacity
+from twopass.models.result import Call
+from twopass.models.settings import DEFAULT_BATCH_SIZE, Options, Settings
+from twopass.models.validation import explained
+
+Model = str | BaseChatModel | Chat
+JudgeFactory = Callable[[Matcher], Judge]
+
+ONE_BATCH_REQUESTS = 30
+"""However the endpoint behaves, a list that fits one batch costs no more."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the graph's builder chose. Its callers can change only `Options`."""
+
+    settings: Settings
+    encoder: Encoder
+    digest: str
+    """Of the settings and the judge's name."""
+    judge_name: str
+    judge: Judge | JudgeFactory
+    """Unless there is a chat."""
+    chat: Chat | None
+    prompts: str
+    """A digest of the prompt files that the user replaced."""
+    earlier_calls: Sequence[Call] = ()
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Once it is set, no request goes out."""
+
+    def tracing(self) -> AbstractContextManager[None]:
+        """LangSmith's variables alone would send the items away, and they are not consent."""
+        return nullcontext() if self.settings.trace else tracing_context(enabled=False)
+
+    def job(self, options: Any) -> Job:
+        return Job(options=options or {}, setup=self.digest, prompts=self.prompts, encoder=self.encoder.signature)
+
+    def difference_from(self, job: Job) -> str | None:
+        """What rules out going on with this job. Vectors vary a little between machines."""
+        signature = job.get("encoder", self.encoder.signature)
+        differences = {
+            "settings": job["setup"] != self.digest,
+            "prompts": job.get("prompts", self.prompts) != self.prompts,
+            "embeddings": not np.allclose(signature, self.encoder.signature, atol=0.02),
+        }
+        return next((name for name, differs in differences.items() if differs), None)
+
+
+def set_up(
+    settings: Settings | None = None,
+    model: Model | None = None,
+    embeddings: Embeddings | None = None,
+    judge: Judge | JudgeFactory | None = None,
+    weights: Weights | None = None,
+    **changes: Any,
+) -> Setup:
+    settings = Settings.of(settings, **changes | ({"model": model} if isinstance(model, str) else {}))
+    if judge and model:
+        raise InputError("give a model or a judge, not both")
+    chat = None if judge else _chat_for(settings.model if model is None else model, settings)
+    if not (chat or judge):
+        settings.refuse_without_model("base_url", "strategy", "criteria", "prompts_dir")
+    if embeddings is None and settings.embedding_model:
+        embeddings = sentence_transformer(settings.embedding_model)
+    name = name_of(chat) if chat else str(getattr(judge or LocalJudge, "name", "custom"))
+    return Setup(
+        settings=settings,
+        encoder=_encoder_for(embeddings, settings, weights),
+        digest=digest(settings.decisive(), name, type(embeddings).__name__, weights),
+        judge_name=name,
+        judge=judge or LocalJudge,
+        chat=chat,
+        prompts=Prompts(settings).digest if chat else "",  # which refuses a faulty file before any work
+    )
+
+
+def caller_for(chat: Chat, settings: Settings, earlier: Sequence[Call] = (), **parts: Any) -> Caller:
+    path = _cache_file(settings, "replies") if settings.cache_replies else None
+    return Caller(chat, settings, store=ReplyStore(earlier, path, getattr(chat, "identity", None)), **parts)
+
+
+class Run:
+    """One run's parts, each built when it is first needed. Any process can build them again from the job."""
+
+    def __init__(self, setup: Setup, job: Job, spent: tuple[int, int]) -> None:
+        with explained("option"):
+            options = Options.model_validate(job["options"]).model_dump(exclude_unset=True)
+        if difference := setup.difference_from(job):
+            raise InputError(f"this run cannot be resumed: it was begun with different {difference}")
+        self.setup, self.settings = setup, setup.settings.model_copy(update=options)
+        self.batches_answered: Counter[int] = Counter()
+        """By step of the graph."""
+        self._budget = Budget(self.settings.max_calls, self.settings.max_tokens, *spent)
+        self._is_factory = not setup.chat and (isinstance(setup.judge, type) or not hasattr(setup.judge, "resolve"))
+        self._matcher: Matcher | None = None
+        self._judge: Judge | None = None
+        self._lock = threading.RLock()
+
+    def matcher(self, contents: Sequence[Content]) -> Matcher:
+        with self._lock:
+            self._matcher = self._matcher or Matcher(WordScorer(contents, self.settings.preset, self.setup.encoder))
+            return self._matcher
+
+    def judge(self, contents: Sequence[Content]) -> Judge:
+        with self._lock:
+            self._judge = self._judge or self._new_judge(contents)
+            return self._judge
+
+    def capacity(self, contents: Sequence[Content]) -> Capacity:
+        """What the judge declares, else what suits a chat model."""
+        usual = Capacity(DEFAULT_BATCH_SIZE, self.settings.batch_tokens, whole_list=self._is_factory)
+        declared: Capacity = getattr(self.judge(contents), "capacity", None) or usual
+        return replace(declared, items=self.settings.batch_size or declared.items)
+
+    def limit_to_one_batch(self) -> None:
+        if self._budget.max_calls is None or self._budget.max_calls > ONE_BATCH_REQUESTS:
+            self._budget.max_calls = ONE_BATCH_REQUESTS
+
+    def _new_judge(self, contents: Sequence[Content]) -> Judge:
+        setup = self.setup
+        if setup.chat:
+            caller = caller_for(setup.chat, self.settings, setup.earlier_calls, budget=self._budget, stop=setup.stop)
+            return LLMJudge(caller, self.settings)
+        return cast(JudgeFactory, setup.judge)(self.matcher(contents)) if self._is_factory else cast(Judge, setup.judge)
+
+
+@dataclass
+class Context:
+    """What the nodes find in LangGraph's runtime. Each invocation has its own."""
+
+    setup: Setup
+    given: Mapping[str, Any] | None = None
+    """The input with the caller's own objects. A resumed run has only their data."""
+    _run: Run | None = None
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def run(self, job: Job, spent: tuple[int, int] = (0, 0)) -> Run:
+        """`spent` is the calls and tokens of the steps before this invocation's first."""
+        with self._lock:
+            self._run = self._run or Run(self.setup, job, spent)
+            return self._run
+
+
+def _chat_for(model: object, settings: Settings) -> Chat | None:
+    if isinstance(model, str) and model.strip():
+        return named_chat(model, settings)
+    if isinstance(model, BaseChatModel):
+        return LangChainChat(model)
+    if model is None or isinstance(model, Chat):
+        return model
+    raise InputError(f"model must be a name, a LangChain chat model or a twopass Chat, not {type(model).__name__}")
+
+
+def _encoder_for(embeddings: Embeddings | None, settings: Settings, weights: Weights | None) -> Encoder:
+    """The default is never cached: it computes a vector faster than a cache could store one."""
+    if embeddings is None or isinstance(embeddings, WordLlamaEmbeddings):
+        return WordLlamaEmbeddings(weights)
+    cache_path = _cache_file(settings, "embeddings") if settings.cache_embeddings else None
+    return LangChainEncoder(embeddings, cache_path, weights)
+
+
+def _cache_file(settings: Settings, name: str) -> Path:
+    return (settings.cache_dir or user_cache_path("twopass")) / f"{name}.sqlite"
