@@ -1,64 +1,109 @@
 """The local judge.
 
-Every figure is **measured**, through the whole graph. "Held out" scores each list with weights that were fitted
-without any list about the same plan. The features, the clustering threshold and the wording rules were chosen while
-looking at these held-out scores, so expect somewhat less on new data. The real lists are model-labelled; the starter
-suite is model-written. Intervals are from a bootstrap over lists.
+Every figure is **measured**, through the whole graph, with one set of default settings. Each list is scored with
+weights that were fitted without its plan, its object, its kind of product or its third of the claims. The starter
+suite and the one-liners are in no fit. But features, thresholds and rules were chosen while looking at all these
+scores, so none is held out in the strict sense: expect somewhat less on new lists. People labelled the `people/`
+suites and ArgKP. The others are model-labelled, and the starter suite and the one-liners are model-written too.
+Intervals are from a bootstrap over lists.
+
+SemHash has the WordLlama table. MiniLM is all-MiniLM-L6-v2 with a cosine threshold. The best threshold of each is the
+one, in steps of 0.05, with the highest mean F1 over the suites below, chosen on these same lists.
 """
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
-from evals.fit import held_out_weights
+from evals.fit import fold_of, held_out_weights
 from evals.publish import publish, quality_table, run, summary_of, value
+from evals.synthetic import real_levers
+from twopass import Result, deduplicate
 from twopass.evaluation.cases import Case, Labels
 from twopass.evaluation.report import Summary, summarise
 from twopass.evaluation.runner import Plan
+from twopass.evaluation.scoring import homes, merged_pairs
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import system_named, twopass_system
 from twopass.evaluation.tables import interval, table
-from twopass.evaluation.trials import Trial
+from twopass.evaluation.trials import Output
 from twopass.evidence.weights import Weights
+from twopass.models.settings import Effort
 
+_SUITES = ("people/uses", "people/uses-whole", "people/reviews", "people/arguments", "lists")
+_BASELINES = {"SemHash": ("semhash", 0.9), "MiniLM": ("minilm", 0.75)}
+_THRESHOLDS = [step / 20 for step in range(10, 19)]
 _SAMPLES_A_LIST = 10
 
 
 def sections(data: Path) -> Iterator[str]:
-    real, starter = load_cases([data / "lists"]), load_cases()
-    weights = held_out_weights(real)
-    held_out = _trials(real, weights)
-    families = {
-        f"Held out: {family}": summary_of([trial for trial in held_out if trial.case.startswith(family)], real)
-        for family in ("levers15", "levers18", "pool", "beliefs")
-    }
+    suites = {name: load_cases([data / name]) for name in _SUITES} | {"starter": load_cases()}
+    standard, fast = held_out_weights(data, "english"), held_out_weights(data, "table")
+    one_liners = {f"one-liners/{case.name}": [case] for case in load_cases([data / "one-liners"])}
+    shown = suites | one_liners
     rows = {
-        "Held out: all 15 real lists": summary_of(held_out, real),
-        **families,
-        "Shipped weights: all 15, in 3 orders": _shipped(real, "twopass", repeats=3),
-        "SemHash 0.9 (its default): all 15": _shipped(real, "semhash"),
-        "SemHash 0.7: all 15": _shipped(real, "semhash:0.7"),
-        "Held out: the starter suite's short items": summary_of(_trials(starter, weights), starter),
+        "twopass": {name: _ours(cases, "standard", standard) for name, cases in shown.items()},
+        "twopass, fast": {name: _ours(cases, "fast", fast) for name, cases in shown.items()},
     }
-    yield "## Overlap\n\n" + quality_table("Lists", rows, stability=lambda summary: value(summary, "stability"))
+    for title, (system, default) in _BASELINES.items():
+        sweep = {t: {name: _theirs(cases, f"{system}:{t}") for name, cases in shown.items()} for t in _THRESHOLDS}
+        best = max(sweep, key=lambda t: fmean(sweep[t][name].scores["f1"].value for name in suites))
+        rows |= {f"{title} at {default} (default)": sweep[default], f"{title} at {best} (best)": sweep[best]}
+    cells = [[name, *(_cell(row[name]) for row in rows.values())] for name in shown]
+    crossing = ["Merges across sides", *(_share(row["people/arguments"], "across_sides") for row in rows.values())]
+    yield "## F1, and the share of items lost\n\n" + table(["Suite", *rows], [*cells, crossing])
+    yield "## Standard effort\n\n" + quality_table("Suite", rows["twopass"])
+    yield "## Fast effort\n\n" + quality_table("Suite", rows["twopass, fast"])
 
-    samples = {size: list(_samples(real, size)) for size in (2, 3)}
-    short = {f"{size} items": summary_of(_trials(cases, weights), cases) for size, cases in samples.items()}
+    samples = {size: list(_samples(suites["lists"], size)) for size in (2, 3)}
+    short = {f"{size} items": _ours(cases, "standard", standard) for size, cases in samples.items()}
     yield (
-        "## Lists of two or three items\n\nSamples of the real lists, held out. Half of them hold a true pair; "
+        "## Lists of two or three items\n\nSamples of `lists`. Half of them hold a true pair; "
         "the rest is drawn at random.\n\n" + quality_table("Size", short)
     )
-    yield _priorities({"Lever lists": rows["Held out: all 15 real lists"], "Starter suite": list(rows.values())[-1]})
+    yield _stability(data, suites["people/uses-whole"])
+    yield _priorities({"Lever lists": rows["twopass"]["lists"], "Starter suite": rows["twopass"]["starter"]})
     yield _argkp(load_cases([data / "argkp"]))
 
 
-def _trials(cases: Sequence[Case], weights: Mapping[str, Weights]) -> list[Trial]:
-    return run(Plan(twopass_system(weights=weights[case.name.partition("#")[0]]), case) for case in cases)
+def _ours(cases: Sequence[Case], effort: Effort, weights: Mapping[str, Weights]) -> Summary:
+    """A list that is in no fit gets the shipped weights."""
+    folds = [fold_of(replace(case, name=case.name.partition("#")[0])) for case in cases]
+    systems = [twopass_system(effort=effort, weights=weights.get(fold)) for fold in folds]
+    return summary_of(run(map(Plan, systems, cases)), cases)
 
 
-def _shipped(cases: Sequence[Case], system: str, repeats: int = 1) -> Summary:
-    return summary_of(run(Plan(system_named(system), c, repeat=r) for c in cases for r in range(repeats)), cases)
+def _theirs(cases: Sequence[Case], system: str) -> Summary:
+    return summary_of(run(Plan(system_named(system), case) for case in cases), cases)
+
+
+def _cell(summary: Summary) -> str:
+    return f"{value(summary, 'f1')} ({_share(summary, 'lost')})"
+
+
+def _share(summary: Summary, metric: str) -> str:
+    return f"{summary.scores[metric].value:.1%}" if metric in summary.scores else "-"
+
+
+def _stability(data: Path, whole: Sequence[Case]) -> str:
+    levers = [{"id": number, **lever} for number, lever in enumerate(random.Random(0).sample(real_levers(data), 1_000))]
+    lists = {"1,000 random levers": levers} | {case.name: case.inputs["items"] for case in whole}
+    rows = []
+    for name, items in lists.items():
+        for effort in ("standard", "fast"):
+            first, backwards = (deduplicate(each, effort=effort) for each in (items, items[::-1]))
+            absorbed = len(deduplicate(first.survivors, effort=effort).redirects()) / len(first.survivors)
+            one, other = _pairs(first), _pairs(backwards)
+            agreement = 2 * len(one & other) / (len(one) + len(other))
+            rows.append([name, effort, len(first.survivors), f"{absorbed:.1%}", f"{agreement:.3f}"])
+    header = ["List", "Effort", "Survivors", "Absorbed by a run on them", "Pair F1 with the reversed list"]
+    return "## Stability\n\nWith the shipped weights.\n\n" + table(header, rows)
+
+
+def _pairs(result: Result) -> set[frozenset[str]]:
+    return merged_pairs(homes([decision.id for decision in result.decisions], Output.of(result).rows))
 
 
 def _samples(cases: Sequence[Case], size: int) -> Iterator[Case]:
@@ -88,14 +133,14 @@ def _priorities(summaries: Mapping[str, Summary]) -> str:
 def _argkp(cases: Sequence[Case]) -> str:
     ours = run(Plan(twopass_system(), case) for case in cases)
     survival = summary_of(ours, cases).scores["survival"].value
-    theirs = [run(Plan(system_named(f"semhash:{step / 100}"), case) for case in cases) for step in range(60, 81)]
+    theirs = [run(Plan(system_named(f"semhash:{step / 100}"), case) for case in cases) for step in range(50, 81)]
     matched = min(theirs, key=lambda trials: abs(summary_of(trials, cases).scores["survival"].value - survival))
     report = summarise([*ours, *matched], cases)
     rows = [[s.name, f"{1 - s.scores['survival'].value:.3f}", interval(s.scores["precision"])] for s in report.systems]
     assert report.comparison is not None
     return (
         "## ArgKP\n\nLabelled by people for IBM (Bar-Haim et al., ACL 2020), and not used in fitting. Precision is the "
-        "share of absorbed arguments whose survivor has the same key point. SemHash has the same embeddings, and the "
+        "share of absorbed arguments whose survivor has the same key point. SemHash has the "
         "threshold at which it absorbs most nearly the same share.\n\n"
         + table(["System", "Absorbed", "Precision [95%]"], rows)
         + f"\n\nPaired difference in precision: {interval(report.comparison.differences['precision'], '+.3f')}."

@@ -1,11 +1,12 @@
 """Speed and memory.
 
-**Measured** in one run. Each job has a process of its own, so that peak memory is its alone; the best of three is
-given. "Work" runs from items in memory to the result, with loading the embeddings; "Process" adds
-start-up, imports and reading the file. SemHash 0.5 has the same WordLlama table, through model2vec, and its default
-threshold. Synthetic lists are made by `evals/synthetic.py`: each idea joins the name of one real lever to passages from
-three others, and appears in one to three wordings that each drop 35% of the words. Near-copies are 10,000 wordings
-of one lever that each drop 10%. Many survive, as the wording rules take two different gaps for a changed word.
+**Measured** in one run. Each job has a process of its own, so that peak memory is its alone, and runs once, so expect
+noise. "Work" runs from items in memory to the result, with loading the models, which are already on disk; "Process"
+adds start-up, imports and reading the file. SemHash 0.5 has the WordLlama table, through model2vec, and its default
+threshold. `evals/synthetic.py` makes the other lists. One-line items are the distinct short items of `people/`, filled
+up with halves of two joined together. In synthetic levers, each idea joins the name of one real lever to passages from
+three others, and appears in one to three wordings that each drop 35% of the words. The Chinese items are random
+characters.
 """
 
 import json
@@ -20,51 +21,42 @@ from statistics import median
 from typing import Any
 
 from evals.publish import hardware, publish
-from evals.synthetic import grouped_list, real_levers
+from evals.synthetic import grouped_list, one_liners, real_levers
 from twopass import deduplicate
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
 
 _RECORDED_CALL_SECONDS = 40
-_REPEATS = 3
+_EFFORTS, _CHINESE = ("standard", "fast"), (10_000, 100_000)
 
 
 def sections(data: Path) -> Iterator[str]:
     yield f"Hardware: {hardware()}."
-    levers = real_levers(data)
-    ours, theirs = _measure(("twopass", levers), ("semhash", levers))
-    small, large = _measure(*(("twopass", grouped_list(data, size).inputs["items"]) for size in (10_000, 100_000)))
-    jobs = {
-        "13,708 real levers, twopass": ours,
-        "13,708 real levers, SemHash": theirs,
-        "10,000 synthetic": small,
-        "100,000 synthetic": large,
-        "10,000 near-copies": _measure(("twopass", _near_copies(levers[1])))[0],
+    levers, hundred = real_levers(data), load_cases([data / "people" / "uses"])[0].inputs["items"]
+    short, chance = one_liners(data, 10_000), random.Random(0)
+    chinese = {
+        n: ["".join(chr(chance.randrange(0x4E00, 0x5A00)) for _ in range(n)) for _ in range(3)] for n in _CHINESE
     }
-    rows = [
-        [name, f"{j['work']:.1f}", f"{j['process']:.1f}", f"{j['gb']:.2f}", f"{j['survivors']:,}"]
-        for name, j in jobs.items()
+    jobs: list[tuple[str, str, list[Any]]] = [
+        *(("100 one-line items", effort, hundred) for effort in _EFFORTS),
+        *(("10,000 one-line items", effort, short) for effort in _EFFORTS),
+        *(("13,708 real levers", system, levers) for system in (*_EFFORTS, "semhash")),
+        *((f"{n:,} synthetic levers", "fast", grouped_list(data, n).inputs["items"]) for n in (10_000, 100_000)),
+        *((f"3 Chinese items of {n:,} characters", "fast", items) for n, items in chinese.items()),
     ]
-    yield table(["Job", "Work, s", "Process, s", "Peak GB", "Survivors"], rows)
-    yield (
-        f"On the real levers twopass takes {ours['work'] / theirs['work']:.2f} times SemHash's work. SemHash embeds "
-        "and searches once, in compiled code. twopass also counts words, clusters, searches again among the survivors, "
-        "validates and writes a reason for each item, mostly in Python on one core. Its process also imports LangGraph."
-    )
-    yield f"Ten times the items take {large['work'] / small['work']:.1f} times the work."
+    measured = ((name, system, _run(system, items)) for name, system, items in jobs)
+    rows = [
+        [name, system, f"{j['work']:.1f}", f"{j['process']:.1f}", f"{j['gb']:.2f}", f"{j['survivors']:,}"]
+        for name, system, j in measured
+    ]
+    yield table(["List", "Effort or system", "Work, s", "Process, s", "Peak GB", "Survivors"], rows)
 
     own = _own_time(data)
     yield (
         f"On 18 levers, warm, with a simulated model that answers at once, a run takes {own * 1000:.0f} ms (median of "
         f"20): {own / _RECORDED_CALL_SECONDS:.2%} of the recorded single call's {_RECORDED_CALL_SECONDS} s."
     )
-
-
-def _measure(*jobs: tuple[str, list[Any]]) -> list[dict[str, float]]:
-    """The jobs take turns, so that a slow spell of the machine hits them alike."""
-    rounds = [[_run(system, items) for system, items in jobs] for _ in range(_REPEATS)]
-    return [{name: min(run[name] for run in runs) for name in runs[0]} for runs in zip(*rounds, strict=True)]
 
 
 def _run(system: str, items: list[Any]) -> dict[str, float]:
@@ -74,11 +66,6 @@ def _run(system: str, items: list[Any]) -> dict[str, float]:
         started = time.perf_counter()
         printed = subprocess.check_output([sys.executable, "-m", "evals.timed_job", system, path])
         return {**json.loads(printed), "process": time.perf_counter() - started}
-
-
-def _near_copies(lever: dict[str, Any]) -> list[str]:
-    chance, words = random.Random(0), " ".join([lever["consequences"], *lever["options"]]).split()
-    return [" ".join(word for word in words if chance.random() > 0.1) for _ in range(10_000)]
 
 
 def _own_time(data: Path) -> float:

@@ -1,4 +1,4 @@
-"""Long lists with known groups, made from the real levers."""
+"""Long lists, made from the real data."""
 
 import gzip
 import json
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from twopass.evaluation.cases import Case, Labels
+from twopass.evaluation.suites import load_cases
+from twopass.models.content import text_of
 
 _GROUP_SIZES = (1, 1, 2, 3, 3)
 _WORDS_DROPPED = 0.35
@@ -33,3 +35,14 @@ def grouped_list(data: Path, size: int) -> Case:
         groups.append(group)
     chance.shuffle(items)
     return Case.of(f"synthetic-{size}", items, "", Labels(groups=groups))
+
+
+def one_liners(data: Path, size: int) -> list[str]:
+    """The distinct short items that people wrote, filled up with halves of two joined together."""
+    suites = load_cases([data / "people" / name for name in ("uses-whole", "reviews", "arguments")])
+    chance, texts = random.Random(size), dict.fromkeys(text_of(each) for case in suites for each in case.contents)
+    words = [text.split() for text in texts]
+    while len(texts) < size:
+        one, other = chance.sample(words, 2)
+        texts[" ".join(one[: (len(one) + 1) // 2] + other[len(other) // 2 :])] = None
+    return chance.sample(list(texts), size)

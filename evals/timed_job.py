@@ -1,4 +1,4 @@
-"""One job of `evals.speed`, in a process that imports only the system under test. Arguments: SYSTEM ITEMS_FILE."""
+"""One job of `evals.speed`, in a process that imports only the system under test. Arguments: SYSTEM FILE."""
 
 import json
 import re
@@ -12,10 +12,10 @@ from typing import Any
 Job = Callable[[list[Any]], int]
 
 
-def twopass_job() -> Job:
+def twopass_job(effort: str) -> Job:
     from twopass import deduplicate
 
-    return lambda items: len(deduplicate(items).raise_for_status().survivors)
+    return lambda items: len(deduplicate(items, effort=effort).raise_for_status().survivors)
 
 
 def semhash_job() -> Job:
@@ -41,7 +41,7 @@ def peak_gigabytes() -> float:
 
 
 if __name__ == "__main__":
-    work = {"twopass": twopass_job, "semhash": semhash_job}[sys.argv[1]]()
+    work = semhash_job() if sys.argv[1] == "semhash" else twopass_job(sys.argv[1])
     given = json.loads(Path(sys.argv[2]).read_bytes())
     started = time.perf_counter()
     survivors = work(given)

@@ -1,5 +1,7 @@
 import os
 import socket
+import subprocess
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -22,7 +24,7 @@ QUIET = {
 for name in list(os.environ):
     if name.startswith(("TWOPASS_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
         del os.environ[name]
-os.environ.update(QUIET)
+os.environ.update(QUIET, TWOPASS_EFFORT="fast")  # the `standard` fixture undoes it
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
@@ -36,6 +38,35 @@ def _own_cache_and_loopback_only(monkeypatch, tmp_path_factory):
         return look_up(host, *arguments, **keywords)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+FETCH = """
+from twopass.evidence.neural import catalogue, hub
+for model in (catalogue.ENGLISH, catalogue.ENTAILMENT, catalogue.MULTILINGUAL):
+    hub.folder_of(model, None, patience=60)
+"""
+
+
+@pytest.fixture(scope="session")
+def models():
+    """The only use of the network: a process of its own fetches the models that the hub's cache lacks."""
+    online = {name: value for name, value in os.environ.items() if name != "HF_HUB_OFFLINE"}
+    fetch = subprocess.run([sys.executable, "-c", FETCH], env=online, capture_output=True, text=True)
+    if fetch.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(fetch.stderr.splitlines()[-1])
+
+
+@pytest.fixture
+def standard(models, monkeypatch):
+    """The default effort, with its models at hand."""
+    monkeypatch.delenv("TWOPASS_EFFORT")
+
+
+@pytest.fixture(params=["fast", "standard"])
+def effort(request):
+    if request.param == "standard":
+        request.getfixturevalue("standard")
+    return request.param
 
 
 @pytest.fixture

@@ -155,7 +155,11 @@ def test_a_pinned_item_survives_and_references_follow():
 def test_corrections_by_position_follow_their_text():
     corrections = {"keep_apart": [("7", "8"), ("8", "9")], "texts": {"7": TEXTS[0], "8": TEXTS[2], "9": "Gone"}}
     result = deduplicate(TEXTS, corrections=corrections)
-    assert (result.survivors, result.status, kinds(result, "note")) == (TEXTS, "ok", {"stale_correction"})
+    assert (result.survivors, result.status, kinds(result, "note")) == (
+        TEXTS,
+        "ok",
+        {"stale_correction", "short_items"},
+    )
 
 
 def test_importing_and_running_is_silent_and_leaves_logging_alone():

@@ -13,7 +13,7 @@ LAYERS = [
     {"models", "cache"},
     {"intake", "evidence", "chat"},
     {"checks", "review", "similarity"},
-    {"judges"},
+    {"judges", "effort"},
     {"runtime"},
     {"graph"},
     {"api", "contradictions", "selection", "files", "report"},

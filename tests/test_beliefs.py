@@ -63,7 +63,7 @@ REWORDED = [
 ]
 
 
-def test_a_weak_merge_of_the_local_judge_is_only_noted():
+def test_a_weak_merge_of_the_local_judge_is_only_noted(standard):
     beliefs = network(a=REWORDED[0], b=REWORDED[1], c=SAME, d=SAME)
     assert len(plan(beliefs, min_score=0).merges) == 2
 
@@ -72,7 +72,7 @@ def test_a_weak_merge_of_the_local_judge_is_only_noted():
     assert "pair score" in planned.refusals[0].reason
 
 
-def test_only_a_model_or_the_same_words_merge_a_conclusion_into_its_grounds():
+def test_only_a_model_or_the_same_words_merge_a_conclusion_into_its_grounds(standard):
     reworded = network(a=REWORDED[1], b=belief(REWORDED[0], on=["a"]))
     assert "conclusion" in plan(reworded, min_score=0).refusals[0].reason
     assert merges(plan(reworded, model=model({REWORDED[0]: ("duplicate", REWORDED[1])}))) == {"b": "a"}
@@ -282,7 +282,7 @@ def test_screening_by_id_and_by_meaning():
     )
     assert [(match.proposal, match.by, match.score) for match in screening.matches] == [
         ("Cache-Cleared", "id", 0.5),
-        ("reworded", "meaning", 1),
+        ("reworded", "meaning", 0.99),
         ("ops:cache-is-cleared", "id", 1),
         ("ops:cache-is-cleared", "meaning", 1),
     ]

@@ -23,7 +23,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
-def test_examples_run(page, cli, tmp_path, monkeypatch):
+def test_examples_run(page, standard, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}

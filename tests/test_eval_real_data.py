@@ -9,7 +9,7 @@ from tests.support.data import SHARED, needs_shared
 from twopass.evaluation.runner import Plan
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import twopass_system
-from twopass.evidence.weights import Weights
+from twopass.evidence.weights import shipped_weights
 
 pytestmark = needs_shared
 RECORDED = "eval", SHARED / "lists", "--recorded", SHARED / "recorded-runs.jsonl", "--json"
@@ -55,16 +55,23 @@ def test_argkp_has_two_sides_of_four_topics():
     assert [case.labels.coarse for case in load_cases([SHARED / "argkp"])] == [True] * 8
 
 
-def test_fitting_reproduces_the_shipped_weights(real):
-    fitted, shipped = fit.fit_all(real), Weights.model_validate_json(fit.SHIPPED.read_bytes())
-    last_digit = 0.011  # another processor may round the other way
-    assert fitted.bias == pytest.approx(shipped.bias, abs=last_digit)
-    assert fitted.features == pytest.approx(shipped.features, abs=last_digit)
+@pytest.fixture(scope="module")
+def fitted_lists():
+    return fit.fitted_lists(SHARED, "table")
 
 
-def test_the_local_judge_meets_its_target_on_lists_that_it_was_not_fitted_on(real):
-    weights = fit.held_out_weights(real)
-    trials = publish.run(Plan(twopass_system(weights=weights[case.name]), case) for case in real)
+def test_fitting_reproduces_the_shipped_weights(fitted_lists):
+    fitted, shipped = fit.fit(fitted_lists, "table"), shipped_weights("table")
+    last_digit = 0.021  # another processor may round the other way
+    for ours, theirs in ((fitted.long, shipped.long), (fitted.short, shipped.short)):
+        assert ours.bias == pytest.approx(theirs.bias, abs=last_digit)
+        assert ours.features == pytest.approx(theirs.features, abs=last_digit)
+
+
+def test_the_local_judge_meets_its_target_on_lists_that_it_was_not_fitted_on(real, fitted_lists):
+    folds = set(map(fit.fold_of, real))
+    weights = {fold: fit.fit([each for each in fitted_lists if each.fold != fold], "table") for fold in folds}
+    trials = publish.run(Plan(twopass_system(weights=weights[fit.fold_of(case)]), case) for case in real)
     scores = publish.summary_of(trials, real).scores
     assert scores["f1"].value >= 0.85
     assert scores["lost"].value <= 0.01

@@ -99,23 +99,25 @@ TOGETHER = [
     ("On Sundays, open the pool", "Open the pool on Sundays"),
     ("Serve tea and coffee at the library", "Serve coffee and tea at the library"),
     ("Move the data from Oracle to Postgres", "Move the data to Postgres from Oracle"),
-    ("The scheduler calls the cache", "The cache is called by the scheduler"),
     ("Close the pool if it rains", "If it rains, close the pool"),
-    ("Hire three night nurses", "Hire 3 night nurses"),
     ("Audit the pension fund", "Audit the pension fnd"),
     ("Open a café downtown", "Open a cafe downtown"),
-    ("Hire 21 night nurses", "Hire twenty-one night nurses"),
     ("Cap rent increases at 3%", "Cap rent increases at 3.0%"),
-    ("Borrow $1,500,000 for the pier", "Borrow $1.5 million for the pier"),
-    ("Tea and coffee are not served here", "Coffee and tea are not served here"),
-    ("Open the pool only on Sundays", "Open the pool on Sundays only"),
     ("Plant 1,000 trees", "Plant 1000 trees"),
-    ("Cap rent increases at 3%", "Cap rent increases at 3 percent"),
     ("Do not salt the roads", "Don't salt the roads"),
-    ("Buy a new fire engine for the town", "Purchase a new fire engine for the town"),
     ("Ouvrir un café à la gare", "Ouvrir un cafe\u0301 a\u0300 la gare"),
     ("Снизить плату за парковку", "снизить плату за парковку."),
+]
+EQUIVALENT = [
+    ("Buy a new fire engine for the town", "Purchase a new fire engine for the town"),
     (LONG.format("repair", "ten", 2027), LONG.format("fix", "ten", 2027)),
+    ("The scheduler calls the cache", "The cache is called by the scheduler"),
+    ("Hire three night nurses", "Hire 3 night nurses"),
+    ("Hire 21 night nurses", "Hire twenty-one night nurses"),
+    ("Borrow $1,500,000 for the pier", "Borrow $1.5 million for the pier"),
+    ("Cap rent increases at 3%", "Cap rent increases at 3 percent"),
+    ("Tea and coffee are not served here", "Coffee and tea are not served here"),
+    ("Open the pool only on Sundays", "Open the pool on Sundays only"),
 ]
 
 
@@ -125,34 +127,40 @@ def groups_of(items, **arguments):
     return sorted(sorted(map(int, [survivor, *members])) for survivor, members in result.groups().items())
 
 
-@pytest.mark.parametrize("preset", ["ideas", "claims"])
 @pytest.mark.parametrize("pitfall", PITFALLS, ids=lambda pitfall: pitfall["kind"])
-def test_pitfalls(pitfall, preset):
-    assert groups_of(pitfall["items"], preset=preset) == pitfall["groups"]
+def test_pitfalls(pitfall, effort):
+    assert groups_of(pitfall["items"]) == pitfall["groups"]
+    for group in groups_of(pitfall["items"], preset="claims"):
+        assert any(set(group) <= set(right) for right in pitfall["groups"])
 
 
 @pytest.mark.parametrize("pair", APART, ids=lambda pair: pair[1][:40])
-def test_a_small_change_of_meaning_keeps_items_apart(pair):
+def test_a_small_change_of_meaning_keeps_items_apart(pair, effort):
     assert groups_of(pair) == groups_of([*pair, *DISTINCT]) == []
 
 
 @pytest.mark.parametrize("pair", TOGETHER, ids=lambda pair: pair[1][:40])
-def test_a_typo_or_a_reordering_does_not(pair):
+def test_a_typo_or_a_reordering_does_not(pair, effort):
     assert groups_of(pair) == groups_of([*pair, *DISTINCT[:3]]) == [[0, 1]]
 
 
-def test_a_vague_item_does_not_bridge_two_that_differ():
+@pytest.mark.parametrize("pair", EQUIVALENT, ids=lambda pair: pair[1][:40])
+def test_standard_effort_merges_what_each_implies(pair, standard):
+    assert groups_of(pair) == groups_of([*pair, *DISTINCT[:3]]) == [[0, 1]]
+
+
+def test_a_vague_item_does_not_bridge_two_that_differ(effort):
     items = ["Cap the yearly rent increases", "Cap yearly rent increases at 3%", "Cap yearly rent increases at 8%"]
     assert not any({1, 2} <= set(group) for group in groups_of(items))
 
 
 @pytest.mark.parametrize("copy", ["Add a night bus on route {}.", "Add a nigth bus on route {}"])
-def test_copies_are_found_among_items_that_differ_only_by_a_number(copy):
+def test_copies_are_found_among_items_that_differ_only_by_a_number(copy, effort):
     items = [wording.format(number) for number in range(60) for wording in ("Add a night bus on route {}", copy)]
     assert groups_of(items) == [[first, first + 1] for first in range(0, 120, 2)]
 
 
-def test_long_duplicates_may_differ_in_their_numbers():
+def test_long_duplicates_may_differ_in_their_numbers(effort):
     one = "Bake all bread in a central kitchen and deliver it to the shops by van each morning, saving 15% on labour."
     other = "One central kitchen supplies every shop with bread through morning van deliveries, and waste falls 30%."
     assert groups_of([one, other, *DISTINCT]) == [[0, 1]]
@@ -170,7 +178,7 @@ def test_only_a_copy_has_a_similarity_of_1():
     assert decisions[1].similarity == 1 > decisions[2].similarity > 0.9
 
 
-def test_the_claim_with_more_facts_survives():
+def test_the_claim_with_more_facts_survives(effort):
     claims = ["`close` flushes pending messages.", "`close` flushes pending messages and waits for handlers."]
     result = deduplicate([*claims, *DISTINCT], preset="claims")
     assert (result.decisions[0].absorbed_into, result.decisions[0].reason) == ("1", "subset")
@@ -178,8 +186,8 @@ def test_the_claim_with_more_facts_survives():
 
 def test_justifications_say_what_was_seen():
     decisions = deduplicate(["Cap rents at 3%", "Cap rents at 8%", "cap rents at 3%!"]).decisions
-    assert "a number differs" in decisions[1].justification
-    assert "same words" in decisions[2].justification
+    assert "“3”" in decisions[1].justification and "“8”" in decisions[1].justification
+    assert "same text, but for case" in decisions[2].justification
     assert {decision.priority_source for decision in decisions[:2]} == {"heuristic"}
 
 

@@ -13,7 +13,7 @@ from langgraph.types import Checkpointer, StateSnapshot
 from twopass.chat.threads import consume
 from twopass.errors import InputError
 from twopass.graph.compiled import Graph
-from twopass.graph.upgrade import with_contents
+from twopass.graph.upgrade import with_contents, with_effort
 from twopass.graph.wiring import compile_graph
 from twopass.intake.intake import as_given, listed, take_in
 from twopass.models.corrections import Corrections
@@ -161,7 +161,7 @@ class _Invocation:
         if "job" not in saved:
             return
         is_same_input = as_given(with_contents(saved["intake"])) == self._as_given
-        if difference := self.setup.difference_from(saved["job"]) if is_same_input else "input":
+        if difference := self.setup.difference_from(with_effort(saved["job"])) if is_same_input else "input":
             raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {difference}")
         result = saved.get("result")
         if result and not any(finding.kind in HALTS for finding in result.findings):

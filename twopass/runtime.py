@@ -20,17 +20,19 @@ from twopass.chat.caller import Caller
 from twopass.chat.langchain import LangChainChat, named_chat
 from twopass.chat.protocol import Chat, name_of
 from twopass.chat.reply_store import ReplyStore
+from twopass.effort import toolkit_for
 from twopass.errors import InputError
-from twopass.evidence.encoders import Encoder, LangChainEncoder, sentence_transformer
+from twopass.evidence.documents import documents_of
+from twopass.evidence.encoders import LangChainEncoder, sentence_transformer
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.weights import Weights
-from twopass.evidence.word_scorer import WordScorer
 from twopass.evidence.wordllama import WordLlamaEmbeddings
 from twopass.judges.llm import LLMJudge
 from twopass.judges.llm.prompts import Prompts
 from twopass.judges.local import LocalJudge
 from twopass.judges.protocol import Judge
 from twopass.models.content import Content
+from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
 from twopass.models.questions import Capacity
 from twopass.models.result import Call
@@ -49,7 +51,10 @@ class Setup:
     """What the graph's builder chose. Its callers can change only `Options`."""
 
     settings: Settings
-    encoder: Encoder
+    encoder: LangChainEncoder | None
+    """The caller's own."""
+    weights: Weights | None
+    """In place of the shipped ones."""
     digest: str
     """Of the settings and the judge's name."""
     judge_name: str
@@ -67,17 +72,22 @@ class Setup:
         return nullcontext() if self.settings.trace else tracing_context(enabled=False)
 
     def job(self, options: Any) -> Job:
-        return Job(options=options or {}, setup=self.digest, prompts=self.prompts, encoder=self.encoder.signature)
+        return Job(options=options or {}, setup=self.digest, prompts=self.prompts, encoder=self._signature)
 
     def difference_from(self, job: Job) -> str | None:
         """What rules out going on with this job. Vectors vary a little between machines."""
-        signature = job.get("encoder", self.encoder.signature)
+        signature = job.get("encoder", self._signature)
         differences = {
             "settings": job["setup"] != self.digest,
+            "effort": job.get("effort", self.settings.effort) != (self.settings.effort or job.get("effort")),
             "prompts": job.get("prompts", self.prompts) != self.prompts,
-            "embeddings": not np.allclose(signature, self.encoder.signature, atol=0.02),
+            "embeddings": not np.allclose(signature, self._signature, atol=0.02),
         }
         return next((name for name, differs in differences.items() if differs), None)
+
+    @property
+    def _signature(self) -> list[float]:
+        return self.encoder.signature if self.encoder else [0.0]
 
 
 def set_up(
@@ -99,7 +109,8 @@ def set_up(
     name = name_of(chat) if chat else str(getattr(judge or LocalJudge, "name", "custom"))
     return Setup(
         settings=settings,
-        encoder=_encoder_for(embeddings, settings, weights),
+        encoder=_encoder_for(embeddings, settings),
+        weights=weights,
         digest=digest(settings.decisive(), name, type(embeddings).__name__, weights),
         judge_name=name,
         judge=judge or LocalJudge,
@@ -122,6 +133,9 @@ class Run:
         if difference := setup.difference_from(job):
             raise InputError(f"this run cannot be resumed: it was begun with different {difference}")
         self.setup, self.settings = setup, setup.settings.model_copy(update=options)
+        self.effort = job.get("effort", self.settings.effort)
+        """Settled, like `notes`, once there is a matcher."""
+        self.notes: list[Diagnostic] = []
         self.batches_answered: Counter[int] = Counter()
         """By step of the graph."""
         self._budget = Budget(self.settings.max_calls, self.settings.max_tokens, *spent)
@@ -132,7 +146,7 @@ class Run:
 
     def matcher(self, contents: Sequence[Content]) -> Matcher:
         with self._lock:
-            self._matcher = self._matcher or Matcher(WordScorer(contents, self.settings.preset, self.setup.encoder))
+            self._matcher = self._matcher or self._new_matcher(contents)
             return self._matcher
 
     def judge(self, contents: Sequence[Content]) -> Judge:
@@ -149,6 +163,12 @@ class Run:
     def limit_to_one_batch(self) -> None:
         if self._budget.max_calls is None or self._budget.max_calls > ONE_BATCH_REQUESTS:
             self._budget.max_calls = ONE_BATCH_REQUESTS
+
+    def _new_matcher(self, contents: Sequence[Content]) -> Matcher:
+        documents = documents_of(contents)
+        toolkit, self.effort, self.notes = toolkit_for(documents, self.effort, self.settings, self.setup.encoder)
+        toolkit = replace(toolkit, weights=self.setup.weights or toolkit.weights)
+        return Matcher([content["id"] for content in contents], documents, toolkit, self.settings.preset)
 
     def _new_judge(self, contents: Sequence[Content]) -> Judge:
         setup = self.setup
@@ -185,12 +205,10 @@ def _chat_for(model: object, settings: Settings) -> Chat | None:
     raise InputError(f"model must be a name, a LangChain chat model or a twopass Chat, not {type(model).__name__}")
 
 
-def _encoder_for(embeddings: Embeddings | None, settings: Settings, weights: Weights | None) -> Encoder:
-    """The default is never cached: it computes a vector faster than a cache could store one."""
+def _encoder_for(embeddings: Embeddings | None, settings: Settings) -> LangChainEncoder | None:
     if embeddings is None or isinstance(embeddings, WordLlamaEmbeddings):
-        return WordLlamaEmbeddings(weights)
-    cache_path = _cache_file(settings, "embeddings") if settings.cache_embeddings else None
-    return LangChainEncoder(embeddings, cache_path, weights)
+        return None
+    return LangChainEncoder(embeddings, _cache_file(settings, "embeddings") if settings.cache_embeddings else None)
 
 
 def _cache_file(settings: Settings, name: str) -> Path:

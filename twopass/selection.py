@@ -67,7 +67,7 @@ def select_diverse(
     random.Random(seed).shuffle(positions)
     setup = set_up(settings, embeddings=embeddings, judge=LocalJudge)
     matcher = Context(setup).run(setup.job(None)).matcher([contents[position] for position in positions])
-    topics = _topics(matcher.scorer.vectors, clusters or min(budget, math.ceil(math.sqrt(len(given)))))
+    topics = _topics(matcher.vectors, clusters or min(budget, math.ceil(math.sqrt(len(given)))))
     queues = [_repeats_last(rows, matcher) for rows in sorted(topics, key=len, reverse=True)]
     turns = [row for row in chain.from_iterable(zip_longest(*queues)) if row is not None]
     return [given[position] for position in sorted(positions[row] for row in turns[:budget])]
@@ -91,7 +91,7 @@ def _repeats_last(rows: list[int], matcher: Matcher) -> list[int]:
     seen: Counter[int] = Counter()
     turn = {}
     for row in rows:
-        group = matcher.cluster_of(matcher.scorer.ids[row])
+        group = matcher.cluster_of(matcher.ids[row])
         seen[group] += 1
         turn[row] = seen[group]
     return sorted(rows, key=turn.__getitem__)

@@ -9,7 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
 
-from anyio.from_thread import BlockingPortal, start_blocking_portal
+import anyio
+from anyio.from_thread import BlockingPortal
 
 T = TypeVar("T")
 
@@ -19,15 +20,25 @@ _starting = threading.Lock()
 def wait_for(function: Callable[..., Awaitable[T]], *arguments: Any) -> T:
     """Call an async function from blocking code, even under a running loop."""
     with _starting:
-        portal, _ = _portal(os.getpid())
+        portal = _portal(os.getpid())
     return portal.call(function, *arguments)
 
 
 @cache
-def _portal(process: int) -> tuple[BlockingPortal, object]:
-    """One for the life of each process: a user's async client is tied to the first loop that used it."""
-    provider = start_blocking_portal()
-    return provider.__enter__(), provider
+def _portal(process: int) -> BlockingPortal:
+    """One for the life of each process: a user's async client is tied to the first loop that used it.
+
+    It is never stopped. `start_blocking_portal` would try to at exit, and wait for a thread that no longer runs.
+    """
+    started: Future[BlockingPortal] = Future()
+
+    async def serve() -> None:
+        async with BlockingPortal() as portal:
+            started.set_result(portal)
+            await portal.sleep_until_stopped()
+
+    threading.Thread(target=anyio.run, args=[serve], name="twopass", daemon=True).start()
+    return started.result()
 
 
 async def in_thread(blocking: Callable[[], T]) -> T:

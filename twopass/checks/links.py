@@ -1,7 +1,7 @@
 """The shape of the absorptions: every link must end at a survivor."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Verdict, Verdicts, keep, links
@@ -9,13 +9,20 @@ from twopass.models.verdicts import Verdict, Verdicts, keep, links
 Pair = tuple[str, str]
 
 
-def mend(verdicts: Verdicts, keep_apart: Sequence[Pair] = ()) -> tuple[dict[str, Verdict], list[Diagnostic]]:
+def mend(
+    verdicts: Verdicts, keep_apart: Sequence[Pair], scopes: Mapping[str, str]
+) -> tuple[dict[str, Verdict], list[Diagnostic]]:
     """What follows from the verdicts without asking anyone, and a finding for each thing mended.
 
     The result is a view and is never stored: if B's merge into C is undone later, A goes back to B.
     """
     mended = dict(verdicts)
-    return mended, [*_break_cycles(mended), *_follow_duplicates(mended), *_hold_apart(mended, keep_apart)]
+    return mended, [
+        *_hold_to_scopes(mended, scopes),
+        *_break_cycles(mended),
+        *_follow_duplicates(mended),
+        *_hold_apart(mended, keep_apart),
+    ]
 
 
 def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
@@ -41,6 +48,13 @@ def nothing_survives(verdicts: Verdicts, count: int) -> list[Diagnostic]:
     return [
         diagnostic("nothing_survives", [item], f"{item!r} was removed, and nothing else is left.") for item in removed
     ]
+
+
+def _hold_to_scopes(verdicts: dict[str, Verdict], scopes: Mapping[str, str]) -> Iterator[Diagnostic]:
+    for item, into in links(verdicts).items() if scopes else ():
+        if scopes.get(item) != scopes.get(into):
+            verdicts[item] = keep(f"Like {into!r}, but they differ in a field that keeps items apart.", "rule")
+            yield diagnostic("other_scope", [item, into], f"{item!r} and {into!r} differ in a field of `within`.")
 
 
 def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:

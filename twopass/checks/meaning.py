@@ -61,9 +61,15 @@ def overlapping_survivors(resolution: Resolution, matcher: Matcher) -> Iterator[
     for item in sorted(everyone, key=lambda item: (item not in resolution.fixed, matcher.places[item])):
         leaders.setdefault(matcher.cluster_of(item), item)
     pairs = [(item, leader) for item in standing if (leader := leaders[matcher.cluster_of(item)]) != item]
-    closest, alike = matcher.closest(standing, everyone, 1), matcher.scorer.raised(ALIKE)
-    close = [(item, other) for item, matches in closest.items() for other, score in matches if score >= alike]
-    pairs += [pair for pair, score in zip(close, matcher.scores(close), strict=True) if score >= alike]
+    closest = matcher.closest(standing, everyone, 1)
+    close = [
+        (item, other)
+        for item, matches in closest.items()
+        for other, score in matches
+        if matcher.discounted(score, item, other) >= ALIKE
+    ]
+    checked = zip(close, matcher.evidence(close, exploring=True), strict=True)
+    pairs += [pair for pair, found in checked if matcher.discounted(found.same, *pair) >= ALIKE]
 
     seen = {frozenset(pair) for pair in resolution.keep_apart}
     for item, other in pairs:

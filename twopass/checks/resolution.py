@@ -1,6 +1,6 @@
 """Pass 1 so far, as the checks read it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -26,12 +26,13 @@ class Resolution:
     """Usable verdicts on free items, as they were given."""
     settled: Settled
     keep_apart: Sequence[Pair] = ()
+    scopes: Mapping[str, str] = field(default_factory=dict)
     verdicts: Verdicts = field(init=False)
     """Those verdicts with their links mended."""
     mended: list[Diagnostic] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.verdicts, self.mended = mend(self.given, self.keep_apart)
+        self.verdicts, self.mended = mend(self.given, self.keep_apart, self.scopes)
 
     @cached_property
     def undecided(self) -> list[str]:

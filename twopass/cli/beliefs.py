@@ -13,8 +13,8 @@ from twopass.cli.outputs import FILE
 from twopass.files import check_outputs, write_atomically
 from twopass.models.settings import Settings
 
-_FIXED = ("id_field", "text_fields", "preset", "band", "survivor", "allow_removal", "prioritize")
-_EMBEDDING = ("embedding_model", "cache_dir", "cache_embeddings")
+_FIXED = ("id_field", "text_fields", "within", "preset", "band", "survivor", "allow_removal", "prioritize")
+_EMBEDDING = ("effort", "models_dir", "embedding_model", "cache_dir", "cache_embeddings")
 
 _network = click.argument("network_file", metavar="NETWORK", type=FILE)
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
@@ -130,7 +130,7 @@ def contradictions(network_file: Path, as_json: bool, **flags: Any) -> int:
         click.echo(found.model_dump_json(indent=2))
     else:
         _print(f"{' and '.join(pair.ids)}: {pair.justification}" for pair in found.pairs)
-        limit = "" if settings.model else " It sees only those in nearly the same words; --model finds more."
+        limit = "" if settings.model else " It sees only direct ones; --model finds more."
         click.echo(f"{len(found.pairs)} contradictions. Judge: {found.judge}.{limit}")
     return _exit_code(found.problem)
 

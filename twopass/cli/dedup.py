@@ -62,7 +62,7 @@ def dedup(
     settings = settings_from(flags)
     outputs = Outputs(output, survivors, as_json)
     outputs.check(inputs=[file, context_file, decisions, against, corrections], others=[checkpoint])
-    columns = tuple(filter(None, (settings.id_field, *settings.text_fields)))
+    columns = tuple(filter(None, (settings.id_field, *settings.text_fields, *settings.within)))
     inputs: dict[str, Any] = {
         "settings": settings,
         "items": read_items(file, replace(layout, columns=columns)),

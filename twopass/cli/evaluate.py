@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 SHARE = click.FloatRange(0, 1)
 _SYSTEMS = (
-    "twopass, twopass-clusters, twopass-mechanism, single-call, groups, per-item or semhash[:THRESHOLD]. "
-    "Repeatable. [twopass, and with a model single-call too]"
+    "twopass, twopass-clusters, twopass-mechanism, single-call, groups, per-item, semhash[:THRESHOLD] or "
+    "minilm[:THRESHOLD]. Repeatable. [twopass, and with a model single-call too]"
 )
 _MODELS = "A model's name, 'local' or 'simulated'. Repeatable. [local]"
 _REPORT_FILES = ("report.json", "report.md", "report.png")
@@ -55,7 +55,7 @@ _STARTER_NOTE = "These lists are the starter suite, which is small, model-writte
 @click.option("--tolerance", default=0.02, type=SHARE, help="How much worse than the baseline a score may be. [0.02]")
 @click.option("--min-f1", type=SHARE, help="Exit 1 if any system is below this F1.")
 @click.option("--max-lost", type=SHARE, help="Exit 1 if any system loses more than this share.")
-@setting_options(leave_out={"model", "id_field", "text_fields", "preset", "strategy"})
+@setting_options(leave_out={"model", "id_field", "text_fields", "within", "preset", "strategy"})
 def evaluate(
     folders: tuple[Path, ...],
     only: str,

@@ -30,11 +30,13 @@ def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
     flag = name.replace("_", "-")
     shown = "" if field.default in (None, "", ()) and field.annotation is not bool else f" [{field.default}]"
     common: dict[str, Any] = {"default": None, "help": f"{field.description}{shown.lower()}"}
-    if name == "text_fields":
-        return click.option("--text-field", name, multiple=True, metavar="NAME", help=field.description)
+    if get_origin(field.annotation) is tuple:
+        return click.option(f"--{flag.removesuffix('s')}", name, multiple=True, metavar="NAME", help=field.description)
     if field.annotation is bool:
         return click.option(f"--{flag}/--no-{flag}", name, **common)
-    if get_origin(field.annotation) is Literal:
-        return click.option(f"--{flag}", name, type=click.Choice(get_args(field.annotation)), **common)
     kinds = {field.annotation, *get_args(field.annotation)}
+    if name != "band" and (
+        choices := [word for kind in kinds if get_origin(kind) is Literal for word in get_args(kind)]
+    ):
+        return click.option(f"--{flag}", name, type=click.Choice(choices), **common)
     return click.option(f"--{flag}", name, metavar="N" if kinds & {int, float} else "TEXT", **common)

@@ -11,6 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
 def progress_bar(first_label: str) -> Iterator[Callable[[str, int, int], None]]:
     """Yields a function that takes a label, the steps done and their total."""
     console = Console(stderr=True)
+    console.quiet = not console.is_terminal  # older versions end even a disabled bar with a line
     columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(first_label, total=None)

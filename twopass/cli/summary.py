@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from twopass.intake.fields import TEXT
 from twopass.intake.items import contents_of
 from twopass.models.content import heading_of, text_of
 from twopass.models.result import Decision, Result
@@ -13,7 +14,7 @@ from twopass.models.result import Decision, Result
 if TYPE_CHECKING:
     from twopass.dry_run import Estimate
 
-_TITLE_CHARS = 90
+_TITLE_CHARS, _SUGGESTIONS = 90, 5
 
 
 def summary(result: Result) -> str:
@@ -51,7 +52,25 @@ def _lines(result: Result) -> Iterator[str]:
             yield f"{'removed':11}{titles[decision.id]} [{decision.id}]"
             yield f"{'':13}{decision.reason}: {decision.justification}"
     yield ""
+    for suggestion in result.suggestions[:_SUGGESTIONS]:
+        one, other = suggestion.ids
+        yield f"{'alike?':11}{titles[one]} [{one}] and {titles[other]} [{other}] ({suggestion.score:.2f})"
+    if (more := len(result.suggestions) - _SUGGESTIONS) > 0:
+        yield f"{'':11}The saved result has {more:,} more suggestion{'s' * (more > 1)}."
+    yield from _how_it_was_read(result)
     yield from _totals(result)
+
+
+def _how_it_was_read(result: Result) -> Iterator[str]:
+    fields = result.fields
+    parts = {
+        "Compared": fields.text if fields.text != [TEXT] or fields.within or fields.left_out else [],
+        "Kept apart by": fields.within,
+        "Left out": [f"{name} ({role})" for name, role in fields.left_out.items()],
+        f"Effort: {result.effort}, with": result.models,
+    }
+    yield from (f"{label}{':' * (':' not in label)} {', '.join(names)}." for label, names in parts.items() if names)
+    yield from (finding.message for finding in result.findings if finding.state == "note" and not finding.ids)
 
 
 def _totals(result: Result) -> Iterator[str]:

@@ -27,7 +27,7 @@ def find_contradictions(
 ) -> Contradictions:
     """The pairs of items that cannot both hold. The arguments are those of `deduplicate`.
 
-    With no model, only contradictions in nearly the same wording are found.
+    With no model, only direct contradictions between closely related items are found.
     Bad input raises `InputError`. A judge's failure does not raise: see `Contradictions.status`.
     """
     return wait_for(

@@ -37,6 +37,8 @@ class Labels(Document):
     primary: list[str] = Field([])
     secondary: list[str] = Field([])
     irrelevant: list[str] = Field([])
+    against: list[str] = Field([])
+    """In a list of arguments, those on one side. No merge should cross sides."""
     coarse: bool = False
     """The groups are broader than duplicates, so only the precision of absorptions means anything."""
 
@@ -119,7 +121,9 @@ def read_case(folder: Path) -> Case:
 
 def _check(labels: Labels, ids: list[str]) -> None:
     lists = (*labels.groups, *labels.either_way, *labels.narrow_into_broad, labels.primary, labels.secondary)
-    if unknown := sorted({item for each in (*lists, labels.irrelevant, labels.ids or ()) for item in each} - set(ids)):
+    if unknown := sorted(
+        {item for each in (*lists, labels.irrelevant, labels.against, labels.ids or ()) for item in each} - set(ids)
+    ):
         raise InputError(f"labels.json names {unknown[0]!r}, which is not the ID of an item, as {ids[0]!r} is")
     if labels.ids is not None and (unlabelled := sorted(set(ids).difference(labels.ids))):
         raise InputError(f"the item {unlabelled[0]!r} is not among the 'ids' of labels.json; label it, and add it")

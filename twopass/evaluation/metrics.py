@@ -34,6 +34,7 @@ METRICS = {
     "precision": share("right_absorptions", "absorptions"),
     "survival": share("survivors", "items"),
     "direction_errors": share("reversed", "directed"),
+    "across_sides": share("across_sides", "sided"),
     "irrelevant_removed": share("irrelevant_gone", "irrelevant"),
     "priority_accuracy": share("ranked_right", "ranked"),
     "always_primary": share("truly_primary", "ranked"),

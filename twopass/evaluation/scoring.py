@@ -44,6 +44,8 @@ def count(case: Case, rows: Sequence[Row]) -> Counts:
         broken_links=broken,
         broken_runs=int(broken > 0),
     )
+    if side := set(case.labels.against):
+        counts.update(sided=len(absorbed), across_sides=sum(len(pair & side) == 1 for pair in absorbed))
     if not case.labels.coarse:
         counts.update(_overlap_counts(case, home_of, survivors))
     counts.update(_priority_counts(case, rows, survivors))

@@ -10,7 +10,7 @@ from twopass.chat.caller import Caller
 from twopass.chat.protocol import Chat
 from twopass.chat.threads import in_thread
 from twopass.errors import InputError
-from twopass.evaluation import baselines, semhash
+from twopass.evaluation import baselines, cosine, semhash
 from twopass.evaluation.cases import Case
 from twopass.evaluation.trials import Output
 from twopass.models.settings import Settings, Strategy
@@ -38,21 +38,26 @@ def twopass_system(name: str = "twopass", **changes: Any) -> System:
 def system_named(name: str) -> System:
     kind, _, threshold = name.partition(":")
     if kind == "semhash":
-        return _semhash_system(name, threshold)
+        semhash.check_installed()
+        value = _threshold(name, threshold or semhash.DEFAULT_THRESHOLD)
+        return System(name, lambda case, _chat, _settings: in_thread(partial(semhash.semhash, case, value)), "never")
+    if kind == "minilm":
+        value = _threshold(name, threshold or cosine.DEFAULT_THRESHOLD)
+        return System(name, lambda case, _, s: in_thread(partial(cosine.minilm, case, value, s.models_dir)), "never")
     if name not in SYSTEMS:
-        raise InputError(f"there is no system {name!r}; the systems are {', '.join(SYSTEMS)} and semhash[:THRESHOLD]")
+        others = "semhash[:THRESHOLD] and minilm[:THRESHOLD]"
+        raise InputError(f"there is no system {name!r}; the systems are {', '.join(SYSTEMS)}, {others}")
     return SYSTEMS[name]
 
 
-def _semhash_system(name: str, threshold: str) -> System:
-    semhash.check_installed()
+def _threshold(name: str, given: str | float) -> float:
     try:
-        value = float(threshold or semhash.DEFAULT_THRESHOLD)
+        value = float(given)
     except ValueError:
         raise InputError(f"the threshold in {name!r} is not a number") from None
     if not 0 <= value <= 1:
         raise InputError(f"the threshold in {name!r} must lie between 0 and 1")
-    return System(name, lambda case, _chat, _settings: in_thread(partial(semhash.semhash, case, value)), "never")
+    return value
 
 
 def _baseline(name: str, ask: Callable[[Case, Caller], Awaitable[Output]]) -> System:

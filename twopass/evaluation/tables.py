@@ -35,6 +35,7 @@ def markdown(report: Report) -> str:
         **{name.capitalize(): _field(name) for name in ("failed", "degraded")},
         **{name.replace("_", " ").capitalize(): _field(name) for name in ("broken_runs", "broken_links")},
         "Direction errors": _score("direction_errors"),
+        "Across sides": _score("across_sides"),
         "Irrelevant removed": _score("irrelevant_removed"),
     }
     priorities: Columns = {

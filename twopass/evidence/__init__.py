@@ -1,1 +1,1 @@
-"""How alike items are: embeddings, word statistics, pair scores, clusters and batches."""
+"""Which pairs are worth a look, and how two items relate. It knows nothing of judges or the graph."""

@@ -54,10 +54,10 @@ def stranger_batches(
 
 
 def best_few(near: Neighbours, count: int = _LINKS_AN_ITEM) -> Neighbours:
-    return near.where(_places(near) < count)
+    return near.where(places(near) < count)
 
 
-def _places(near: Neighbours) -> Indices:
+def places(near: Neighbours) -> Indices:
     """Each neighbour's place among those of its row."""
     return np.arange(len(near.rows)) - np.searchsorted(near.rows, near.rows)
 
@@ -68,7 +68,7 @@ def pack(
     """Join the closest pairs first while they fit, then deal the clumps out, largest first, to the emptiest batch."""
     clump_of = {row: [row] for row in rows}
     weight = {row: tokens[row] if tokens else 0 for row in rows}  # a clump's, under its first row
-    order = np.lexsort((_places(near), -near.scores))  # near-copies tie, and each one's best link should come first
+    order = np.lexsort((places(near), -near.scores))  # near-copies tie, and each one's best link should come first
     for a, b in zip(near.rows[order].tolist(), near.others[order].tolist(), strict=True):
         larger, smaller = clump_of[a], clump_of[b]
         if larger is smaller or len(larger) + len(smaller) > capacity.items:

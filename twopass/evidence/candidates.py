@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twopass.evidence.index import Indices, nearest
+from twopass.evidence.similarity import Similarity
 from twopass.evidence.vectors import Vectors
 
 NEIGHBOURS = 8
@@ -27,8 +28,19 @@ class Candidates:
         self._vectors, self._score = vectors, score
         self._searches: dict[bytes, tuple[Indices, Neighbours]] = {}
 
+    @classmethod
+    def of(cls, similarity: Similarity) -> "Candidates":
+        """Among look-alikes, the one with the same numbers comes first."""
+        numbers = similarity.encoded.numbers
+        return cls(
+            np.hstack([similarity.vectors, similarity.encoded.tags]),
+            lambda a, b: similarity.scores(a, b) * (1 + (np.vecdot(numbers[a], numbers[b]) > 0.99)),
+        )
+
     def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
         """Successive steps search among the same items, so an earlier search is reused if it covers these rows."""
+        if not (len(rows) and len(among)):
+            return Neighbours(rows[:0], among[:0], np.zeros(0, np.float32))
         key = np.sort(among).tobytes()
         if key not in self._searches or not np.isin(rows, self._searches[key][0]).all():
             found = nearest(self._vectors[rows], self._vectors[among], NEIGHBOURS + 1)

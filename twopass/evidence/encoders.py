@@ -11,7 +11,6 @@ from langchain_core.embeddings import Embeddings
 from twopass.cache import Cache, digest
 from twopass.errors import InputError
 from twopass.evidence.vectors import Vectors, unit
-from twopass.evidence.weights import Weights, shipped_weights
 
 _TEXTS_A_REQUEST = 512
 _IDENTIFYING = ("model", "model_name", "model_id", "dimensions", "base_url", "openai_api_base", "encode_kwargs")
@@ -39,25 +38,21 @@ _UNRELATED = (
 
 class Encoder(Protocol):
     @property
-    def weights(self) -> Weights:
-        """Those of the pair score, as fitted for this encoder."""
+    def name(self) -> str: ...
 
-    @property
-    def signature(self) -> list[float]:
-        """A few numbers that are about the same only for the same model."""
-
-    def encode(self, texts: Sequence[str]) -> Vectors: ...
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """A unit vector for each text, and zeros for an empty one."""
 
 
 class LangChainEncoder:
-    """No weights were fitted for an unknown model, so it borrows those of the default table."""
-
-    def __init__(self, embeddings: Embeddings, cache_path: Path | None = None, weights: Weights | None = None) -> None:
-        self.weights, self._embeddings, self._identity = weights or shipped_weights(), embeddings, _identity(embeddings)
+    def __init__(self, embeddings: Embeddings, cache_path: Path | None = None) -> None:
+        self._embeddings, self._identity = embeddings, _identity(embeddings)
         self._cache = Cache(cache_path) if cache_path and self._identity else None
+        self.name = _model_name(embeddings) or type(embeddings).__name__
 
     @cached_property
     def signature(self) -> list[float]:
+        """A few numbers that are about the same only for the same model."""
         chance = np.random.default_rng(int(self._identity or "0", 16))
         return [float(direction @ self._background) for direction in chance.normal(size=(8, len(self._background)))]
 
@@ -96,11 +91,15 @@ def sentence_transformer(name: str) -> Embeddings:
     return embeddings
 
 
+def _model_name(embeddings: Embeddings) -> str | None:
+    names = (getattr(embeddings, attribute, None) for attribute in ("model", "model_name", "model_id"))
+    return next((name for name in names if isinstance(name, str)), None)
+
+
 def _identity(embeddings: Embeddings) -> str | None:
     """None for an object that does not name its model: two such could not be told apart in a cache."""
     traits = {name: getattr(embeddings, name, None) for name in _IDENTIFYING}
-    is_named = any(isinstance(traits[name], str) for name in ("model", "model_name", "model_id"))
-    return digest(type(embeddings).__name__, traits) if is_named else None
+    return digest(type(embeddings).__name__, traits) if _model_name(embeddings) else None
 
 
 def _stored_vector(stored: bytes) -> Vectors:

@@ -1,5 +1,6 @@
 """What the evidence has to say about a list, by item ID. The checks and the local judge read this."""
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -7,31 +8,67 @@ import numpy as np
 
 from twopass.evidence.batches import best_few
 from twopass.evidence.candidates import Candidates, Neighbours
-from twopass.evidence.clustering import find_clusters
+from twopass.evidence.clustering import Clustering
+from twopass.evidence.documents import Document
+from twopass.evidence.entailment_scorer import EntailmentScorer
+from twopass.evidence.index import Indices
+from twopass.evidence.pairs import Evidence, Pair, PairScorer
+from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.toolkit import Toolkit
+from twopass.evidence.vectors import Vectors
 from twopass.evidence.word_scorer import WordScorer
+from twopass.models.settings import Preset
 
-_RELATED = 0.25
+_COPY = Evidence(1, 1, 1, seen="the same text, but for case, punctuation or markup")
+_RELATED, _WORDS_NAMED = 0.25, 4
 
 
 class Matcher:
-    def __init__(self, scorer: WordScorer) -> None:
-        self.scorer = scorer
-        self.candidates = Candidates(scorer.vectors, scorer.scores)
-        self._scores: dict[tuple[str, str], float] = {}
+    """Its own rows are the items in input order. Copies share a document, and the scorers work on those."""
+
+    def __init__(self, ids: Sequence[str], documents: Sequence[Document], toolkit: Toolkit, preset: Preset) -> None:
+        self.ids, self.row, self.preset = ids, {item: row for row, item in enumerate(ids)}, preset
+        self._documents, self.toolkit = documents, toolkit
+        self._document_of = {item: number for number, document in enumerate(documents) for item in document.ids}
+        self._known: dict[Pair, Evidence] = {}
+        self._lock = threading.RLock()
+
+    def rows_of(self, ids: Sequence[str]) -> Indices:
+        return np.array([self.row[item] for item in ids], np.intp)
 
     @cached_property
-    def places(self) -> dict[str, tuple[int, int]]:
-        """Each item's cluster, and its place there. The fittest survivor has place 0."""
-        clusters = enumerate(find_clusters(self.scorer, self.candidates))
-        return {self.scorer.ids[row]: (number, place) for number, rows in clusters for place, row in enumerate(rows)}
+    def vectors(self) -> Vectors:
+        """Each item's direction, with the list's topic taken out."""
+        return np.asarray(self._similarity.vectors[self._document_rows])
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        documents, similarity = self._document_rows, self._similarity
+        vectors = np.hstack([self.vectors, similarity.encoded.tags[documents]])
+
+        def score(a: Indices, b: Indices) -> Vectors:
+            return np.where(documents[a] == documents[b], np.float32(1), similarity.scores(documents[a], documents[b]))
+
+        return Candidates(vectors, score)
 
     @cached_property
     def related(self) -> Neighbours:
         """Near neighbours that speak of the same thing, with their cosines. The pair score is for duplicates."""
-        everything, vectors = np.arange(len(self.scorer.ids)), self.scorer.vectors
-        rows, others, _ = self.candidates.neighbours(everything, everything)
-        near = Neighbours(rows, others, np.vecdot(vectors[rows], vectors[others]))
-        return near.where(near.scores >= _RELATED)
+        everything = np.arange(len(self.ids))
+        rows, others, scores = self.candidates.neighbours(everything, everything)
+        near = Neighbours(rows, others, np.vecdot(self.vectors[rows], self.vectors[others]))
+        return near.where((near.scores >= _RELATED) & (scores > 0))
+
+    @cached_property
+    def places(self) -> dict[str, tuple[int, int]]:
+        """Each item's cluster, and its place there. The fittest survivor has place 0."""
+        clusters = (self._in_order(*cluster) for cluster in self._clustering.clusters.items())
+        return {item: (number, place) for number, items in enumerate(clusters) for place, item in enumerate(items)}
+
+    @property
+    def unchecked(self) -> int:
+        """How many likely merges were not made, because the entailment model had done all the work allowed."""
+        return len(self._clustering.unchecked) if "places" in vars(self) else 0
 
     def cluster_of(self, item: str) -> int:
         return self.places[item][0]
@@ -39,26 +76,93 @@ class Matcher:
     def together(self, one: str, other: str) -> bool:
         return self.places[one][0] == self.places[other][0]
 
+    def evidence(self, pairs: Sequence[tuple[str, str]], *, exploring: bool = False) -> list[Evidence]:
+        """For a member and its leader, that on which they were joined."""
+        wanted = [(self._document_of[one], self._document_of[other]) for one, other in pairs]
+        with self._lock:
+            unknown = list(dict.fromkeys((min(p), max(p)) for p in wanted if p[0] != p[1] and not self._is_known(p)))
+            for pair, found in zip(
+                unknown, self._scorer.score(unknown, self._similarity, exploring=exploring), strict=True
+            ):
+                self._remember(*pair, found)
+        return [_COPY if a == b else self._known[a, b] for a, b in wanted]
+
     def scores(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """From 0 to 1, with the wording rules applied."""
-        if unknown := [pair for pair in pairs if pair not in self._scores]:
-            ones, others = zip(*unknown, strict=True)
-            scores = self.scorer.ruled_scores(self.scorer.rows_of(ones), self.scorer.rows_of(others))
-            self._scores.update(zip(unknown, scores.tolist(), strict=True))
-        return [self._scores[pair] for pair in pairs]
+        return [found.same for found in self.evidence(pairs)]
+
+    def discounted(self, score: float, one: str, other: str) -> float:
+        """What a score is worth in a list of this length."""
+        return float(self._similarity.discounted(score, self._document_of[one], self._document_of[other]))
 
     def closest(self, items: Sequence[str], among: Sequence[str], count: int) -> dict[str, list[tuple[str, float]]]:
-        """Each item's best few matches, the best first, by fitted score alone."""
-        near = best_few(self.candidates.neighbours(self.scorer.rows_of(items), self.scorer.rows_of(among)), count)
-        ids = self.scorer.ids
+        """Each item's best few matches, the best first, by the quick score alone."""
+        near = best_few(self.candidates.neighbours(self.rows_of(items), self.rows_of(among)), count)
         matches: dict[str, list[tuple[str, float]]] = {item: [] for item in items}
         for row, other, score in zip(near.rows.tolist(), near.others.tolist(), near.scores.tolist(), strict=True):
-            matches[ids[row]].append((ids[other], score))
+            matches[self.ids[row]] += [(self.ids[other], score)] if score else []
         return matches
 
     def should_yield(self, item: str, to: str) -> bool:
-        return self.scorer.should_yield(self.scorer.row[item], self.scorer.row[to])
+        """Whether `to` covers more than `item`."""
+        known = self._known.get((self._document_of[to], self._document_of[item]))
+        return (known or self.evidence([(to, item)])[0]).first_is_broader
 
     def has_narrower_heading(self, item: str, than: str) -> bool:
-        words, other_words = (self.scorer.terms.of_heading(self.scorer.row[each]) for each in (item, than))
-        return self.scorer.preset == "ideas" and bool(other_words) and other_words < words
+        words, other_words = (self._encoded.terms.of_heading(self._document_of[each]) for each in (item, than))
+        return self.preset == "ideas" and bool(other_words) and other_words < words
+
+    def described(self, one: str, other: str, found: Evidence) -> str:
+        """The evidence as a sentence that a reader can check against the two items."""
+        if found.same in (0, 1):
+            return f"{found.seen[0].upper()}{found.seen[1:]}."
+        shared = self._encoded.terms.shared(self._document_of[one], self._document_of[other], _WORDS_NAMED)
+        words = f"both have {', '.join(f'“{word}”' for word in shared)}" if shared else "they share no word"
+        return f"Score {int(found.same * 100) / 100:.2f}: {'; '.join(filter(None, (found.seen, words)))}."
+
+    def relevance(self, items: Sequence[str], context: str) -> Vectors:
+        """How close each item is to the context, or else to the theme of the list."""
+        wholes = self._encoded.wholes
+        topic = self.toolkit.encoder.encode([context])[0] if context.strip() else wholes.mean(axis=0)
+        return np.asarray(self._similarity.wholes[self._document_rows[self.rows_of(items)]] @ topic)
+
+    def _in_order(self, leader: int, members: dict[int, Evidence]) -> list[str]:
+        """Of two that are equally broad, neither is fitter, so the earlier survives."""
+        order = [self._documents[row].ids for row in (leader, *members)]
+        is_tie = len(members) == 1 and not any(
+            e.first_is_broader or e.reversed().first_is_broader for e in members.values()
+        )
+        if is_tie and not self._documents[leader].is_fixed:
+            order.sort(key=lambda ids: self.row[ids[0]])
+        return [item for ids in order for item in ids]
+
+    def _is_known(self, pair: Pair) -> bool:
+        return pair in self._known and self._known[pair].is_checked
+
+    def _remember(self, a: int, b: int, found: Evidence) -> None:
+        self._known[a, b], self._known[b, a] = found, found.reversed()
+
+    @cached_property
+    def _clustering(self) -> Clustering:
+        with self._lock:
+            clustering = Clustering(self._similarity, self._scorer)
+            for leader, members in clustering.clusters.items():
+                for member, found in members.items():
+                    self._remember(leader, member, found)
+        return clustering
+
+    @cached_property
+    def _encoded(self) -> Encoded:
+        return Encoded(self._documents, self.toolkit)
+
+    @cached_property
+    def _similarity(self) -> Similarity:
+        return Similarity(self._encoded, self.preset)
+
+    @cached_property
+    def _scorer(self) -> PairScorer:
+        model = self.toolkit.entailment
+        return EntailmentScorer(self._encoded, self.preset, model) if model else WordScorer(self._encoded, self.preset)
+
+    @cached_property
+    def _document_rows(self) -> Indices:
+        return np.array([self._document_of[item] for item in self.ids], np.intp)

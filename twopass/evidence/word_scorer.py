@@ -1,146 +1,110 @@
-"""Scores any pair of one list's items by their words and vectors."""
+"""The pair scorer of fast effort, and of long items: the quick score, guarded by what the words show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse
 
-from twopass.evidence.edits import MOST_EDITED_WORDS, Comparison, compare
-from twopass.evidence.encoders import Encoder
-from twopass.evidence.index import Indices
-from twopass.evidence.terms import Terms
-from twopass.evidence.tokens import read
-from twopass.evidence.vectors import Vectors, unit
-from twopass.evidence.words import Corpus
-from twopass.models.content import Content, body_of, heading_of, text_of
+from twopass.evidence.documents import LONG
+from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair
+from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.text.guard import DECISIVE, Difference, Wording, difference, other_numbers
+from twopass.evidence.text.word_rules import appended, is_harmless, opposition
 from twopass.models.settings import Preset
 
-Scores = NDArray[np.float32]
-
-_HEADING_SHARE = 0.35
-_TOPIC_REMOVED = 0.75
-_MORE_THAN_A_TOPIC = (0.65, 0.8)
-_SHORT_TEXT, _LONG_TEXT = 8, 40
-_HIGHEST_LOGIT = 15  # keeps a score of 1 for copies
-_FITTED_LENGTH = 100
-_PAIRS_AT_ONCE = 4_000
+NEAR_COPY = 0.99
+_ESSAY, _SHARED_BY_ESSAYS = 200, 0.35
+"""Any two texts of this many words have vectors alike, so they must also share this much of their vocabulary."""
+_SHARED_BY_NEAR_COPIES, _PHRASE, _CLAUSE = 0.6, 5, 14
 
 
 class WordScorer:
-    """A pair's score depends on the whole list but not on any batch, so every node sees the same one.
+    def __init__(self, encoded: Encoded, preset: Preset) -> None:
+        self._encoded, self._documents, self._preset = encoded, encoded.documents, preset
+        self._wording = lru_cache(maxsize=50_000)(Wording.of)
+        self.compare = lru_cache(maxsize=200_000)(self._compare)
 
-    Methods take row numbers. Two arrays of one shape are read as pairs; a column and a row, as every combination.
-    """
+    def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
+        a, b = np.array(pairs, np.intp).reshape(-1, 2).T
+        # Long texts that share few words are no near-copies, and most are like that.
+        are_plain = (similarity.word_cosines(a, b) < _SHARED_BY_NEAR_COPIES) & (self._preset == "ideas")
+        shorter, longer = np.sort(self._encoded.lengths[[a, b]], axis=0)
+        are_plain &= (longer >= LONG) & (shorter > _CLAUSE) & (shorter < _ESSAY)
+        return [
+            Evidence(score, 1, 1) if is_plain else self.decided(*pair) or self._by_words(*pair, score)
+            for pair, score, is_plain in zip(pairs, similarity.scores(a, b).tolist(), are_plain, strict=True)
+        ]
 
-    def __init__(self, contents: Sequence[Content], preset: Preset, encoder: Encoder) -> None:
-        self.preset = preset
-        self.ids = [content["id"] for content in contents]
-        self.row = {item: row for row, item in enumerate(self.ids)}
-        self.encoder, self._weights = encoder, encoder.weights
-        self._crowding = max(len(contents) / _FITTED_LENGTH, 1)
-        self._reading = lru_cache(maxsize=4096)(lambda row: read(text_of(contents[row])))
-        self._comparison = lru_cache(maxsize=100_000)(lambda a, b: compare(self._reading(a), self._reading(b)))
+    def decided(self, a: int, b: int) -> Evidence | None:
+        """The guard's own verdict, which no score and no model overrules."""
+        if self._documents[a].scope != self._documents[b].scope:
+            return Evidence(0, seen="they differ in a field that keeps items apart")
+        one, other, change = self.compare(a, b)
+        if change and change.kind == "typo":
+            if self._documents[a].whole.casefold() == self._documents[b].whole.casefold():
+                return Evidence(0, conflict=1, seen="a unit differs in its case", splits=True)
+            return Evidence(NEAR_COPY, 1, 1, seen="the same words, but for a typo, spacing or a template")
+        is_one_fact = self._preset == "claims" and (is_one_clause(one, other) or not one.numbers & other.numbers)
+        if change is None and (is_one_fact or is_inside(one, other)):
+            change = other_numbers(one, other)
+        if change and change.kind in DECISIVE:
+            same = UNCONFIRMED if change.kind == "spelling" else 0  # a person may know it for a typo
+            return Evidence(same, conflict=change.kind == "number", seen=change.described(one, other), splits=True)
+        return None
 
-        texts = Corpus([*map(heading_of, contents), *map(body_of, contents)])
-        self.terms = Terms(texts)
-        self._has_heading = np.diff(self.terms.heading.indptr) > 0
-        self._word_counts = np.diff(self.terms.words.indptr)
-        embedded = encoder.encode(texts)
-        in_heading, in_body = embedded[: len(contents)], embedded[len(contents) :]
-        self.vectors = _without_topic(unit(_HEADING_SHARE * in_heading + in_body))
-        self._heading_vectors = _without_topic(in_heading)
+    def texts(self, a: int, b: int) -> tuple[str, str]:
+        """Without templates, unless these are where two near-identical texts differ: "Ann: …" and "Bob: …"."""
+        one, other = self._documents[a], self._documents[b]
+        is_in_templates = one.text != one.whole and other.text != other.whole
+        if is_in_templates and (change := difference(self._wording(one.whole), self._wording(other.whole))):
+            own = self._wording(one.text).counts + self._wording(other.text).counts
+            if any(token not in own for token in change.lost) and any(token not in own for token in change.gained):
+                return one.whole, other.whole
+        return one.text, other.text
 
-    def rows_of(self, ids: Sequence[str]) -> Indices:
-        return np.array([self.row[item] for item in ids], np.intp)
+    def _compare(self, a: int, b: int) -> tuple[Wording, Wording, Difference | None]:
+        one, other = map(self._wording, self.texts(a, b))
+        return one, other, difference(one, other)
 
-    def features(self, a: Indices, b: Indices) -> dict[str, Any]:
-        meaning = _cosines(self.vectors, a, b)
-        # Where the embeddings are sure, different words (or another language) do not count against a pair.
-        words = np.maximum(self.word_cosines(a, b), meaning * meaning * meaning)
-        have_headings = self._has_heading[a] & self._has_heading[b]
-        is_claim = self.preset == "claims"
-        length = (self.terms.sizes[a] + self.terms.sizes[b]) / 2
-        return {
-            "similarity": meaning + words,
-            "heading_words": np.where(have_headings, _cosines(self.terms.heading, a, b), words),
-            "heading_meaning": np.where(have_headings, _cosines(self._heading_vectors, a, b), meaning),
-            "claims": float(is_claim),
-            # One shared noun makes two short ideas look alike.
-            "brevity": 0.0 if is_claim else np.maximum((1 + length) ** -0.5 - (1 + _LONG_TEXT) ** -0.5, 0),
-        }
+    def _by_words(self, a: int, b: int, score: float) -> Evidence:
+        one, other, change = self.compare(a, b)
+        # A long text, or a claim of several clauses, has room for a "no" or a "more" that turns nothing round.
+        is_brief = is_one_clause(one, other) or is_inside(one, other)
+        is_brief |= self._preset == "ideas" and min(len(one.tokens), len(other.tokens)) < LONG
+        if (change or is_brief) and (
+            opposed := opposition(one, other, are_close=bool(change) or is_inside(one, other))
+        ):
+            is_sure = change is not None
+            return Evidence(0 if is_sure else min(score, UNCONFIRMED), conflict=is_sure, seen=opposed, splits=is_sure)
+        terms = self._encoded.terms
+        if change is None and min(self._encoded.lengths[[a, b]]) >= _ESSAY:
+            ours, theirs = terms.of(a), terms.of(b)
+            if len(ours & theirs) < _SHARED_BY_ESSAYS * min(len(ours), len(theirs)):
+                return Evidence(min(score, UNCONFIRMED), seen="most of their words differ")
+        if change is None:
+            may_lose_a_fact = (
+                self._preset == "claims" and is_one_clause(one, other) and appended(one, other)[:1] != ["and"]
+            )
+            return Evidence(min(score, UNCONFIRMED) if may_lose_a_fact else score, *self._covers(a, b))
+        if not is_harmless(change, one, other, self._preset):
+            # Of a phrase of a few words, one replaced leaves too little to tell a variant from its opposite.
+            is_variant = change.kind != "addition" and len(one.tokens) > _PHRASE
+            return Evidence(min(score, UNCONFIRMED), seen=change.described(one, other), splits=is_variant)
+        is_reworded = terms.of(a) == terms.of(b) or self._preset == "claims"
+        return Evidence(NEAR_COPY if is_reworded else score, *self._covers(a, b), seen=change.described(one, other))
 
-    def scores(self, a: Indices, b: Indices) -> Scores:
-        """The fitted chance that a pair is a duplicate, before the wording rules have their say."""
-        features = self.features(a, b)
-        logit = self._weights.bias + sum(weight * features[name] for name, weight in self._weights.features.items())
-        return np.asarray(1 / (1 + np.exp(-np.minimum(logit, _HIGHEST_LOGIT))), np.float32)
-
-    def discounted(self, scores: Scores) -> Scores:
-        """Ten times the items offer each one ten times the look-alikes, so a long list needs stronger evidence."""
-        return np.asarray(scores / (scores + self._crowding * (1 - scores)), np.float32)
-
-    def raised(self, score: float) -> float:
-        """The score that `discounted` turns into this one."""
-        return score / (score + (1 - score) / self._crowding)
-
-    def share_wording(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
-        """A quick filter for the pairs on which `compare` can have something to say."""
-        sizes, other_sizes = self._word_counts[a], self._word_counts[b]
-        shared = _cosines(self.terms.words, a, b)
-        is_edit = sizes + other_sizes - 2 * shared <= np.minimum((sizes + other_sizes) / 2, MOST_EDITED_WORDS)
-        is_inside = (shared == np.minimum(sizes, other_sizes)) & (shared > 0)
-        return np.asarray(is_edit | is_inside | (np.maximum(sizes, other_sizes) <= _SHORT_TEXT))
-
-    def word_cosines(self, a: Indices, b: Indices) -> Scores:
-        return _cosines(self.terms.whole, a, b)
-
-    def compare(self, a: int, b: int) -> Comparison:
-        return self._comparison(min(a, b), max(a, b))
-
-    def ruled_scores(self, a: Indices, b: Indices) -> Scores:
-        """Pair scores with the wording rules applied: 1 for a copy, 0 across a change of meaning."""
-        scores = self.scores(a, b)
-        for pair in np.flatnonzero(self.share_wording(a, b)):
-            is_copy, change = self.compare(a[pair], b[pair])
-            if is_copy or change:
-                scores[pair] = is_copy
-        return scores
-
-    def should_yield(self, a: int, b: int) -> bool:
-        """Whether the words suggest that `b` covers more than `a`.
-
-        More words narrow an idea ("bus", "night bus"), but add facts to a claim.
-        """
-        fewer, more = (a, b) if self.preset == "claims" else (b, a)
-        if self.terms.sizes[fewer] >= self.terms.sizes[more]:
-            return False
-        words, other_words = self.terms.of(fewer), self.terms.of(more)
-        is_mostly_inside = len(words & other_words) >= 0.75 * len(words) and len(other_words) >= 1.5 * len(words)
-        return bool(words) and (words < other_words or is_mostly_inside)
+    def _covers(self, a: int, b: int) -> tuple[float, float]:
+        """More words narrow an idea ("bus", "night bus"), but add facts to a claim."""
+        terms = self._encoded.terms
+        has_more = terms.extends(a, b), terms.extends(b, a)
+        first, second = has_more if self._preset == "claims" else has_more[::-1]
+        return float(not second), float(not first)
 
 
-def _without_topic(vectors: Vectors) -> Vectors:
-    """What the whole list shares is its topic, and a shared topic is not overlap.
-
-    A short list shows less of its topic. A list that is more alike than a topic explains really does repeat itself.
-    """
-    count, total = len(vectors), vectors.sum(axis=0)
-    mean_cosine = (total @ total - count) / max(count * (count - 1), 1)
-    removed = float(np.interp(mean_cosine, _MORE_THAN_A_TOPIC, (_TOPIC_REMOVED, 0)))
-    return unit(vectors - removed * total / (count + 2) * vectors.any(axis=1, keepdims=True))  # no words, no topic
+def is_one_clause(one: Wording, other: Wording) -> bool:
+    return min(len(one.tokens), len(other.tokens)) <= _CLAUSE
 
 
-def _cosines(matrix: Any, a: Indices, b: Indices) -> Scores:
-    if a.ndim == 2:
-        products = matrix[a.ravel()] @ matrix[b.ravel()].T
-        return np.asarray(products.toarray() if sparse.issparse(products) else products)
-    dot: Callable[[Any, Any], Any] = _sparse_dot if sparse.issparse(matrix) else np.vecdot
-    parts = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(a), _PAIRS_AT_ONCE)]
-    return np.concatenate([np.zeros(0, np.float32), *(dot(matrix[a[part]], matrix[b[part]]) for part in parts)])
-
-
-def _sparse_dot(one: sparse.csr_array, other: sparse.csr_array) -> Any:
-    return one.multiply(other).sum(axis=1)
+def is_inside(one: Wording, other: Wording) -> bool:
+    """Whether one text has every word of the other, numbers aside."""
+    return any(a.counts.keys() - a.numbers.keys() <= b.counts.keys() for a, b in ((one, other), (other, one)))

@@ -1,8 +1,9 @@
-"""The default embeddings: WordLlama's static table, read from its wheel, so nothing is downloaded."""
+"""The encoder of fast effort and of long items: WordLlama's static table, which its wheel holds."""
 
-import zlib
+from array import array
 from collections.abc import Sequence
 from functools import cache
+from hashlib import blake2s
 from importlib.metadata import distribution
 from itertools import chain
 
@@ -13,9 +14,8 @@ from safetensors.numpy import load_file
 from scipy import sparse
 from tokenizers import Tokenizer
 
+from twopass.evidence.text.words import Corpus
 from twopass.evidence.vectors import Vectors, unit
-from twopass.evidence.weights import Weights, shipped_weights
-from twopass.evidence.words import Corpus
 
 _is_foreign = regex.compile(r"[^\p{Latin}\x00-\x7f]").search
 
@@ -32,12 +32,12 @@ def load_table() -> tuple[Vectors, Tokenizer]:
 class WordLlamaEmbeddings(Embeddings):
     """A text is the sum of its words, so each distinct word is tokenized only once."""
 
-    def __init__(self, weights: Weights | None = None) -> None:
-        self.weights, self.signature = weights or shipped_weights(), [0.0]
+    name = "wordllama/l2_supercat_256"
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         counts, words = (texts if isinstance(texts, Corpus) else Corpus(texts)).word_counts
-        return unit(counts @ _word_vectors(words))
+        table, pieces = load_table()[0], _pieces(words)
+        return unit(counts @ (pieces @ table) if len(words) < len(table) else (counts @ pieces) @ table)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         return [row.tolist() for row in self.encode(texts)]
@@ -46,23 +46,15 @@ class WordLlamaEmbeddings(Embeddings):
         return self.embed_documents([text])[0]
 
 
-def is_common_word(word: str) -> bool:
-    return load_table()[1].token_to_id(f"▁{word}") is not None
-
-
-def word_similarity(one: str, other: str) -> float:
-    return float(np.vecdot(*unit(_word_vectors([one, other]))))
-
-
-def _word_vectors(words: list[str]) -> Vectors:
+def _pieces(words: list[str]) -> sparse.csr_array:
+    """Each word as a sum of rows of the table."""
     table, tokenizer = load_table()
-    pieces = [encoding.ids for encoding in tokenizer.encode_batch_fast(words, add_special_tokens=False)]
-    columns, starts = np.fromiter(chain.from_iterable(pieces), np.int32), np.cumsum([0, *map(len, pieces)])
-    vectors: Vectors = (
-        sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(words), len(table))) @ table
-    )
-    for row, word in enumerate(words):
-        if not word.isascii() and _is_foreign(word):
-            # The table is English, and finds all Chinese alike. A random direction makes a word match only itself.
-            vectors[row] = np.random.default_rng(zlib.crc32(word.encode())).standard_normal(table.shape[1], np.float32)
-    return vectors
+    own = iter(tokenizer.encode_batch_fast([word for word in words if not _is_foreign(word)], add_special_tokens=False))
+    # The table is English, and finds all Chinese alike. Random rows with random signs make a word match only itself.
+    pieces = [
+        array("h", blake2s(word.encode(), digest_size=8).digest()) if _is_foreign(word) else next(own).ids
+        for word in words
+    ]
+    signed, starts = np.fromiter(chain.from_iterable(pieces), np.int32), np.cumsum([0, *map(len, pieces)])
+    entries = np.where(signed < 0, -1, 1).astype(np.float32), np.abs(signed) % len(table), starts
+    return sparse.csr_array(entries, (len(words), len(table)))

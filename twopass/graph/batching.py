@@ -20,7 +20,7 @@ class Batcher:
     def __init__(self, run: Run, state: State) -> None:
         contents, self._fixed = state["intake"]["contents"], state["intake"]["fixed"]
         self._matcher, declared = run.matcher(contents), run.capacity(contents)
-        self._scorer, self._may_overflow = self._matcher.scorer, math.isfinite(declared.tokens)
+        self._may_overflow = math.isfinite(declared.tokens)
         halved = [max(attempt["overflow"] // 2, 2) for attempt in state["attempts"] if "overflow" in attempt]
         self._capacity = replace(declared, items=min([declared.items, *halved]))
         limit = EXCERPT_CHARS if state["phase"] == "priority" else run.settings.max_item_chars
@@ -32,7 +32,7 @@ class Batcher:
         if self._fixed and not fits_whole:  # leave room for each item's closest fixed item
             capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
         batches = self._as_asks(
-            similar_batches(self._matcher.candidates, self._scorer.rows_of(free), capacity, self._tokens), may_remove
+            similar_batches(self._matcher.candidates, self._matcher.rows_of(free), capacity, self._tokens), may_remove
         )
         if self._fixed and (self._may_overflow or not fits_whole):  # a batch that is halved keeps only these
             self._add_closest_fixed(batches, free)
@@ -41,7 +41,7 @@ class Batcher:
         return batches
 
     def cross_round(self, standing: Sequence[str], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
-        rows = self._scorer.rows_of(standing)
+        rows = self._matcher.rows_of(standing)
         near = best_few(self._matcher.candidates.neighbours(rows, rows))
         return self._bring_together(near.where(near.scores >= _WORTH_MEETING), compared)
 
@@ -49,8 +49,8 @@ class Batcher:
         return self._bring_together(self._matcher.related, compared)
 
     def _bring_together(self, near: Neighbours, earlier: Iterable[Sequence[str]]) -> list[list[Ask]]:
-        compared = Compared(len(self._scorer.ids))
-        compared.add(self._scorer.rows_of(batch).tolist() for batch in earlier)
+        compared = Compared(len(self._matcher.ids))
+        compared.add(self._matcher.rows_of(batch).tolist() for batch in earlier)
         return self._as_asks(stranger_batches(near, compared, self._capacity, self._tokens), lambda _: False)
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:
@@ -80,10 +80,10 @@ class Batcher:
     def _fits(self, items: Collection[str]) -> bool:
         if len(items) > self._capacity.items:
             return False
-        return not self._tokens or sum(self._tokens[self._scorer.row[item]] for item in items) <= self._capacity.tokens
+        return not self._tokens or sum(self._tokens[self._matcher.row[item]] for item in items) <= self._capacity.tokens
 
     def _as_asks(self, batches: list[list[int]], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
-        ids = self._scorer.ids
+        ids = self._matcher.ids
         return [
             [Ask(id=ids[row], compare_with=[], may_remove=may_remove(ids[row])) for row in rows] for rows in batches
         ]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from langgraph.runtime import Runtime
 
+from twopass.checks.suggestions import rounded_down, suggestions_among
 from twopass.graph.prioritize import stand_in
 from twopass.graph.state import State, halts_in, run_of, settled_in
 from twopass.graph.storage import to_write
 from twopass.log import logger
 from twopass.models.content import length_of
 from twopass.models.findings import Diagnostic, diagnostic, key_of
-from twopass.models.result import Calibration, Call, Decision, Fields, Finding, Result, Status
+from twopass.models.result import Calibration, Call, Decision, Fields, Finding, Result, Status, Suggestion
 from twopass.models.verdicts import links, survives
 from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run
@@ -40,6 +41,9 @@ def finalize(state: State, runtime: Runtime[Context]) -> State:
         preset=run.settings.preset,
         judge=run.setup.judge_name,
         route=[*state["route"], "finalize"],
+        suggestions=_suggestions(state, run),
+        effort=state["job"]["effort"],
+        models=run.matcher(intake["contents"]).toolkit.names,
     )
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
     return State(result=to_write(result.model_copy(update={"corrections": corrections_in_force(intake, result)})))
@@ -65,7 +69,7 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
             source=verdict["source"],
             priority_justification=rank["justification"] if rank else None,
             priority_source=rank["source"] if rank else None,
-            similarity=int(scores.get(pairs[item], 1) * 1000) / 1000 if is_scored else None,  # 1 is for a copy
+            similarity=rounded_down(scores.get(pairs[item], 1)) if is_scored else None,
             into_accepted=item in pairs and verdict["absorbed_into"] not in outcome,
         )
 
@@ -75,9 +79,11 @@ def _findings(state: State, run: Run) -> list[Finding]:
     for halt in halts_in(state)[:1]:
         still_open.insert(0, diagnostic(halt["kind"], [], halt["message"]))
     stuck = {item for item, verdict in state["outcome"].items() if verdict["decision"] == "unresolved"}
+    # A model that judges reads the paraphrases and the language for itself.
+    limits = [note for note in state["notes"] if note["kind"] == "effort_fallback" or not state["calls"]]
     groups = (
         ("resolved", [*state["faults"], *state["findings"]]),
-        ("note", [*state["intake"]["notes"], *_shortened(state, run)]),
+        ("note", [*state["intake"]["notes"], *limits, *_shortened(state, run), *_unchecked(state, run)]),
         ("open", [*still_open, *(fault for fault in state["faults"] if fault["ids"][0] in stuck)]),
     )
     latest = {key_of(found): (found, status) for status, group in groups for found in group}
@@ -97,6 +103,21 @@ def _shortened(state: State, run: Run) -> Iterator[Diagnostic]:
         if length_of(content) > limit:
             message = f"{content['id']!r} has {length_of(content):,} characters; prompts showed {limit:,}."
             yield diagnostic("shortened", [content["id"]], message)
+
+
+def _unchecked(state: State, run: Run) -> Iterator[Diagnostic]:
+    if count := run.matcher(state["intake"]["contents"]).unchecked:
+        message = f"The list is too long for the entailment model to read every likely pair; {count:,} were left apart."
+        yield diagnostic("unchecked_pairs", [], message)
+
+
+def _suggestions(state: State, run: Run) -> list[Suggestion]:
+    intake = state["intake"]
+    survivors = {stand_in(item, intake): item for item in intake["ids"] if survives(state["outcome"][item])}
+    if len(survivors) < 2 or not run.settings.similarity_checks:
+        return []
+    found = suggestions_among(list(survivors), intake["keep_apart"], run.matcher(intake["contents"]))
+    return [each.model_copy(update={"ids": tuple(map(survivors.get, each.ids))}) for each in found]
 
 
 def _status(state: State, findings: list[Finding]) -> Status:

@@ -1,4 +1,4 @@
-"""Checks the input, and folds exact copies."""
+"""Checks the input, folds exact copies, and settles which models give the evidence."""
 
 from typing import cast, get_origin, get_type_hints
 
@@ -16,9 +16,18 @@ _GATHERED = get_type_hints(Gathered)
 def prepare(state: Input, runtime: Runtime[Context]) -> State:
     given = runtime.context.given or restored(state)
     job = runtime.context.setup.job(given.get("options"))
-    intake = take_in(given, runtime.context.run(job).settings)
+    run = runtime.context.run(job)
+    intake = take_in(given, run.settings)
+    run.matcher(intake["contents"])
     # A thread may hold an earlier run, to whose lists this one must not add.
     cleared = {name: Overwrite({} if get_origin(kind) is dict else []) for name, kind in _GATHERED.items()}
-    return cast(State, cleared | {"route": Overwrite(["prepare"])}) | State(
-        job=job, intake=intake, phase="overlap", batches=[], asks=[], repair_rounds=0, second_look=None, result=None
+    return cast(State, cleared | {"route": Overwrite(["prepare"]), "notes": Overwrite(run.notes)}) | State(
+        job=job | {"effort": run.effort or "fast"},
+        intake=intake,
+        phase="overlap",
+        batches=[],
+        asks=[],
+        repair_rounds=0,
+        second_look=None,
+        result=None,
     )

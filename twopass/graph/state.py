@@ -66,6 +66,8 @@ class Gathered(TypedDict, total=False):
     """Rows that could not be used."""
     attempts: Annotated[list[Attempt], operator.add]
     calls: Annotated[list[dict[str, Any]], operator.add]
+    notes: Annotated[list[Diagnostic], operator.add]
+    """What limits the evidence."""
     findings: Annotated[list[Diagnostic], operator.add]
     left_open: Annotated[list[Diagnostic], operator.add]
     route: Annotated[list[str], operator.add]
@@ -113,5 +115,6 @@ def settled_in(state: State) -> Settled:
 
 def resolution_of(state: State) -> Resolution:
     intake = state["intake"]
+    scopes = {content["id"]: content["scope"] for content in intake["contents"] if "scope" in content}
     fixed = dict.fromkeys(intake["fixed"])
-    return Resolution(intake["free"], fixed, state["verdicts"], settled_in(state), intake["keep_apart"])
+    return Resolution(intake["free"], fixed, state["verdicts"], settled_in(state), intake["keep_apart"], scopes)

@@ -7,6 +7,7 @@ from typing import Any
 from langgraph.runtime import Runtime
 
 from twopass.graph.state import Attempt, State
+from twopass.models.job import Job
 from twopass.runtime import Context
 
 Node = Callable[[State, Runtime[Context]], State]
@@ -22,6 +23,7 @@ def upgrading(node: Node) -> Node:
         answered = [[ask["id"] for ask in batch if ask["id"] in state["verdicts"]] for batch in state["batches"]]
         lacking = State(
             phase="priority" if "prioritize" in state["route"] else "overlap",
+            job=with_effort(state["job"]),
             intake=with_contents(state["intake"]),
             attempts=[Attempt(phase="overlap", step=0, is_repair=False, answered=ids) for ids in answered if ids],
         )
@@ -30,6 +32,12 @@ def upgrading(node: Node) -> Node:
     return run
 
 
+def with_effort(job: Job) -> Job:
+    return job if "effort" in job else job | {"effort": "fast"}
+
+
 def with_contents(stored: Any) -> Any:
-    """An intake or a worker's task, whose contents were called cards."""
+    """An intake or a worker's task, whose contents were called cards. Its job knew only fast effort."""
+    if "job" in stored:
+        stored = {**stored, "job": with_effort(stored["job"])}
     return {"contents" if key == "cards" else key: value for key, value in stored.items()}

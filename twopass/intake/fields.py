@@ -1,16 +1,19 @@
-"""Which fields of the items are the ID, the heading and the compared text."""
+"""Which fields of the items are the ID, the heading and the compared text, and which keep items apart."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import Any
 
 from twopass.errors import InputError
-from twopass.models.result import Fields
+from twopass.intake.columns import metadata_in
+from twopass.intake.values import text_in
+from twopass.models.result import Fields, Role
+from twopass.models.settings import Preset
 
 TEXT = "text"
 """The field under which an item that is a bare string is read."""
 
+_PART_OF_A_CLAIM: tuple[Role, ...] = ("person", "quantity", "flag", "label")
 _NOT_WORDS = re.compile(
     r"""(?ix) true | false | null | none | nan | \#?n/?a
     | [-+]?[\d.,]+ e[-+]?\d+                        # 5E-01
@@ -24,26 +27,49 @@ def canonical(name: str) -> str:
     return "_".join(name.casefold().split())
 
 
-def text_in(value: Any, *, with_numbers: bool = False) -> str:
-    """All the strings in a JSON value, one to a line."""
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, dict | list):
-        parts = value.values() if isinstance(value, dict) else value
-        return "\n".join(filter(None, [text_in(part, with_numbers=with_numbers) for part in parts]))
-    is_number = type(value) is int or (type(value) is float and math.isfinite(value))
-    return str(value).removesuffix(".0") if with_numbers and is_number else ""
-
-
-def choose_fields(records: Sequence[Any], id_field: str | None = None, text_fields: Sequence[str] = ()) -> Fields:
-    rows = [{TEXT: record} if isinstance(record, str) else record for record in records]
+def choose_fields(
+    records: Sequence[Any],
+    id_field: str | None = None,
+    text_fields: Sequence[str] = (),
+    within: Sequence[str] = (),
+    preset: Preset = "ideas",
+) -> Fields:
+    rows, names = _as_table(records)
     if not rows:
         return Fields()
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    identifier = _named(id_field, names, "ID field") if id_field else _id_field(names)
-    text = [_named(name, names, "text field") for name in text_fields] or _text_fields(rows, names, identifier)
-    heading = next((name for wanted in ("name", "title") for name in text if canonical(name) == wanted), None)
-    return Fields(id=identifier, heading=heading, text=list(dict.fromkeys(text)))
+    apart = [_named(name, names, "within field") for name in within]
+    identifier = _named(id_field, names, "ID field") if id_field else _id_field([n for n in names if n not in apart])
+    text, left_out = [_named(name, names, "text field") for name in text_fields], dict[str, Role]()
+    if not text:
+        others = [name for name in names if name != identifier and name not in apart]
+        roles = metadata_in(rows, [name for name in others if not _is_id(name)])
+        left_out = {name: roles.get(name, "key") for name in others if name in roles or _is_id(name)}
+        text = [name for name in others if name not in left_out and any(text_in(row.get(name)) for row in rows)]
+        apart += [name for name, role in left_out.items() if preset == "claims" and role in _PART_OF_A_CLAIM]
+    return Fields(
+        id=identifier,
+        heading=_heading_among(text),
+        text=list(dict.fromkeys(text)),
+        within=list(dict.fromkeys(apart)),
+        left_out={name: role for name, role in left_out.items() if name not in apart},
+    )
+
+
+def worded_fields(records: Sequence[Any], identifier: str | None) -> Fields:
+    """Every field that holds words. Version 0.1 compared these, and its corrections know an item by them."""
+    rows, names = _as_table(records)
+    others = [name for name in names if name != identifier and not _is_id(name)]
+    text = [name for name in others if any(_is_worded(text_in(row.get(name))) for row in rows)]
+    return Fields(id=identifier, heading=_heading_among(text), text=text)
+
+
+def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
+    rows = [{TEXT: record} if isinstance(record, str) else record for record in records]
+    return rows, list(dict.fromkeys(name for row in rows for name in row))
+
+
+def _heading_among(text: list[str]) -> str | None:
+    return next((name for wanted in ("name", "title") for name in text if canonical(name) == wanted), None)
 
 
 def _named(wanted: str, names: list[str], role: str) -> str:
@@ -60,13 +86,6 @@ def _id_field(names: list[str]) -> str | None:
 
 def _is_id(name: str) -> bool:
     return canonical(name) == "id" or canonical(name).endswith("_id")
-
-
-def _text_fields(rows: list[dict[str, Any]], names: list[str], identifier: str | None) -> list[str]:
-    others = [name for name in names if name != identifier and not _is_id(name)]
-    # A CSV file gives numbers and dates as strings. They are no more text than they would be in JSON.
-    worded = [name for name in others if any(_is_worded(text_in(row.get(name))) for row in rows)]
-    return worded or [name for name in others if any(text_in(row.get(name)) for row in rows)]
 
 
 def _is_worded(text: str) -> bool:

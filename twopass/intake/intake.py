@@ -1,6 +1,6 @@
 """Everything that a run knows before it asks a judge."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from pydantic_core import to_json
@@ -8,8 +8,15 @@ from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no
 
 from twopass.errors import InputError
 from twopass.intake.decisions import read_decisions
-from twopass.intake.fields import choose_fields
-from twopass.intake.items import ACCEPTED_PREFIX, as_list, read_accepted, read_contents, read_records
+from twopass.intake.fields import choose_fields, worded_fields
+from twopass.intake.items import (
+    ACCEPTED_PREFIX,
+    as_list,
+    content_of,
+    read_accepted,
+    read_contents,
+    read_records,
+)
 from twopass.intake.limits import check_size
 from twopass.intake.rules import fold, read_corrections
 from twopass.models.content import Content
@@ -51,20 +58,27 @@ def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
     check_size(context, "the context")
 
     records = read_records(given["items"])
-    fields = choose_fields(records, settings.id_field, settings.text_fields)
+    fields = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
     contents = read_contents(records, fields)
     ids = [content["id"] for content in contents]
     known = set(ids)
 
     accepted_records = read_records(given["against"] or [], "accepted item")
     accepted = read_accepted(accepted_records, fields)
+    if settings.within and accepted:
+        choose_fields(accepted_records, within=settings.within)  # refuses a set in which no item could be a match
     if clash := next((content["id"] for content in accepted if content["id"] in known), None):
         if fields.id:
             remedy = "give one list other IDs, or leave out the items that are already accepted"
             raise InputError(f"the ID {clash!r} is both in the items and in the accepted set; {remedy}")
         accepted = [{**content, "id": ACCEPTED_PREFIX + content["id"]} for content in accepted]
 
-    corrections, notes = read_corrections(given.get("corrections"), [*contents, *accepted])
+    def as_worded() -> Iterator[Content]:
+        for own, rows in ((contents, records), (accepted, accepted_records)):
+            worded = worded_fields(rows, fields.id)
+            yield from (content_of(content["id"], row, worded) for content, row in zip(own, rows, strict=True))
+
+    corrections, notes = read_corrections(given["corrections"], [*contents, *accepted], as_worded())
     fixed = dict.fromkeys([*(content["id"] for content in accepted), *_ids_among(given.get("pinned"), "pinned", known)])
     folded = fold([*accepted, *contents], fixed, corrections)
     heads = links(folded)
@@ -82,7 +96,11 @@ def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
             {content["id"]: record for content, record in zip(accepted, accepted_records, strict=True)}
         ).decode(),
         fields=fields.model_dump(),
-        contents=[content for content in (*accepted, *contents) if content["id"] not in folded],
+        contents=[
+            content | {"is_fixed": True} if content["id"] in fixed else content
+            for content in (*accepted, *contents)
+            if content["id"] not in folded
+        ],
         free=[item for item in ids if item not in folded and item not in fixed],
         fixed=list(fixed),
         folded=folded,

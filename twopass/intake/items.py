@@ -1,6 +1,7 @@
 """From a caller's items to contents."""
 
 import dataclasses
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from twopass.errors import InputError
-from twopass.intake.fields import TEXT, canonical, choose_fields, text_in
+from twopass.intake.fields import TEXT, canonical, choose_fields
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
+from twopass.intake.values import comparable, text_in
 from twopass.models.content import Content
 from twopass.models.plain import plain
 from twopass.models.result import Fields, Result
@@ -55,7 +57,8 @@ def read_accepted(records: Sequence[Any], like: Fields) -> list[Content]:
 def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
     names = {canonical(name) for record in records if isinstance(record, dict) for name in record}
     id_field = like.id if like.id and canonical(like.id) in names else None
-    return choose_fields(records, id_field, [name for name in like.text if canonical(name) in names])
+    text, within = ([name for name in wanted if canonical(name) in names] for wanted in (like.text, like.within))
+    return choose_fields(records, id_field, text, within)
 
 
 def contents_of(result: Result) -> dict[str, Content]:
@@ -70,12 +73,22 @@ def contents_of(result: Result) -> dict[str, Content]:
 
 
 def content_of(item_id: str, record: Any, fields: Fields) -> Content:
-    values = {TEXT: record} if isinstance(record, str) else {name: record.get(name) for name in fields.text}
-    texts = {name: text_in(value, with_numbers=True) for name, value in values.items()}
-    content = Content(id=item_id, fields={name: text for name, text in texts.items() if text})
+    values = {TEXT: record} if isinstance(record, str) else record
+    content = Content(id=item_id, fields=_texts(values, [TEXT] if isinstance(record, str) else fields.text))
     if fields.heading is not None and fields.heading in content["fields"]:
         content["heading"] = fields.heading
+    if apart := {canonical(name): text for name in fields.within if (text := comparable(values.get(name)))}:
+        content["scope"] = json.dumps(apart, sort_keys=True)
+    if not content["fields"]:  # such as a skipped answer: it is known by what it has, and is like no other item
+        worded = [
+            name for name in (*fields.left_out, *fields.within) if any(map(str.isalpha, text_in(values.get(name))))
+        ]
+        content |= {"fields": _texts(values, worded), "scope": item_id}
     return content
+
+
+def _texts(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, str]:
+    return {name: text for name in names if (text := text_in(values.get(name), with_numbers=True))}
 
 
 def _record(item: Any, subject: str) -> Any:

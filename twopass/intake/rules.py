@@ -15,12 +15,19 @@ from twopass.models.validation import explained
 from twopass.models.verdicts import Verdict, absorb
 
 
-def read_corrections(given: Any, contents: Sequence[Content]) -> tuple[Corrections, list[Diagnostic]]:
-    """The corrections that apply to these contents, and a note on the IDs that were not found."""
+def read_corrections(
+    given: Any, contents: Sequence[Content], as_worded: Iterable[Content]
+) -> tuple[Corrections, list[Diagnostic]]:
+    """The corrections that apply to these contents, and a note on the IDs that were not found.
+
+    An item with no ID is found by its compared text, or else `as_worded`: by all its words.
+    """
     with explained("corrections"):
         corrections = Corrections.model_validate(given or {})
     known = {content["id"] for content in contents}
     found = _found_by_text(corrections.texts, contents)
+    if len(found) < len(corrections.texts):
+        found |= _found_by_text(corrections.texts, as_worded)
     stale: dict[str, None] = {}
 
     def locate(ids: Iterable[str]) -> list[str]:
@@ -41,7 +48,7 @@ def read_corrections(given: Any, contents: Sequence[Content]) -> tuple[Correctio
     return applicable, [diagnostic("stale_correction", list(stale), message)] if stale else []
 
 
-def _found_by_text(texts: dict[str, str], contents: Sequence[Content]) -> dict[str, str]:
+def _found_by_text(texts: dict[str, str], contents: Iterable[Content]) -> dict[str, str]:
     holders = grouped((text_of(content), content["id"]) for content in contents) if texts else {}
     # Copies of one text are matched in order, so that a ruling between two copies survives.
     return {item: holders[text].pop(0) for item, text in texts.items() if holders.get(text)}
@@ -59,7 +66,9 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
     for content in sorted(contents, key=lambda content: content["id"] not in fixed):
         # Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that.
         text = " ".join(unicodedata.normalize("NFC", text_of(content)).split())
-        if (original := originals.setdefault((text, *content["fields"]), content["id"])) != content["id"]:
+        if (
+            original := originals.setdefault((text, content.get("scope", ""), *content["fields"]), content["id"])
+        ) != content["id"]:
             folds.join(content["id"], original)
 
     return {

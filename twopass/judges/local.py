@@ -1,4 +1,4 @@
-"""The judge that needs no key and no network. It answers from the list's clusters."""
+"""The judge that needs no key. It answers from the evidence alone."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from twopass.chat.threads import in_thread
+from twopass.evidence.clustering import FLOOR
+from twopass.evidence.entailment_scorer import SURE
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.pairs import Evidence
+from twopass.grouping import grouped
 from twopass.models.questions import Answer, Capacity, Conflict, Question
-from twopass.models.verdicts import Rank, Reason, Verdict, absorb, keep
+from twopass.models.verdicts import Rank, Verdict, absorb, keep
 
 PRIMARY_SHARE = 0.6
-_OPPOSING = ("negation", "number", "unit", "direction")
-"""A changed name or word makes another claim, but seldom a rival one."""
+_HOMES_TRIED = 4
+_WORTH_NAMING = 0.1
 
 
 class LocalJudge:
@@ -24,7 +28,6 @@ class LocalJudge:
 
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
-        self._scorer = matcher.scorer
 
     async def resolve(self, question: Question) -> Answer:
         return await in_thread(lambda: Answer(verdicts=self._verdicts(question)))
@@ -35,76 +38,73 @@ class LocalJudge:
     async def find_conflicts(self, question: Question) -> Answer:
         return await in_thread(lambda: Answer(conflicts=self._conflicts(question)))
 
-    def _conflicts(self, question: Question) -> list[Conflict]:
-        ids, (rows, others, _) = self._scorer.ids, self._matcher.related
-        return [Conflict(item, []) for item in question.shown] + [
-            Conflict(ids[a], [ids[b]], f"Worded alike, but a {change} differs.")
-            for a, b in zip(rows.tolist(), others.tolist(), strict=True)
-            if (change := self._scorer.compare(a, b).change) in _OPPOSING
-        ]
-
     def _verdicts(self, question: Question) -> list[tuple[str, Verdict]]:
-        asked = [ask["id"] for ask in question.asks]
-        targets = self._targets(question)
-        links = [(item, targets[item]) for item in asked if targets[item] != item]
-        scores = self._matcher.scores(links)
-        verdicts = {
-            item: self._absorption(item, into, score) for (item, into), score in zip(links, scores, strict=True)
-        }
-        kept = [item for item in asked if item not in verdicts]
-        verdicts |= {item: keep(why) for item, why in self._why_kept(kept, question.shown)}
-        return list(verdicts.items())
+        pairs = [(home, item) for item, homes in self._homes(question) for home in homes]
+        verdicts: dict[str, Verdict] = {}
+        for (home, item), found in sorted(
+            zip(pairs, self._matcher.evidence(pairs), strict=True), key=lambda p: p[1].same
+        ):
+            if self._may_absorb(found):
+                why = self._matcher.described(home, item, found)
+                verdicts[item] = absorb(home, "subset" if found.first_is_broader else "duplicate", why)
+        kept = [ask["id"] for ask in question.asks if ask["id"] not in verdicts]
+        return [*verdicts.items(), *((item, keep(why)) for item, why in self._why_kept(kept, question.shown))]
 
-    def _targets(self, question: Question) -> dict[str, str]:
-        """For each item, the fittest of its cluster among those it is compared with, itself included."""
-        asked = {ask["id"] for ask in question.asks}
-        matcher = self._matcher
+    def _homes(self, question: Question) -> Iterator[tuple[str, list[str]]]:
+        """For each item, those of its cluster that are sure to survive, or else the fittest that it is shown with."""
+        matcher, asked = self._matcher, {ask["id"] for ask in question.asks}
 
-        def fitness(item: str) -> tuple[bool, tuple[int, int]]:
-            return item in asked, matcher.places[item]  # one that is not in question is sure to survive
+        def by_cluster(items: Sequence[str]) -> dict[int, list[str]]:
+            fittest = sorted(items, key=lambda item: (item in asked, matcher.places[item]))
+            return grouped((matcher.cluster_of(item), item) for item in fittest)
 
-        if question.node == "repair":
-            return {
-                ask["id"]: min(
-                    (other for other in (ask["id"], *ask["compare_with"]) if matcher.together(ask["id"], other)),
-                    key=fitness,
-                )
-                for ask in question.asks
-            }
-        leaders = {matcher.cluster_of(item): item for item in sorted(question.shown, key=fitness, reverse=True)}
-        return {item: leaders[matcher.cluster_of(item)] for item in asked}
+        everyone = by_cluster(question.shown)
+        for ask in question.asks:
+            clusters = by_cluster([ask["id"], *ask["compare_with"]]) if question.node == "repair" else everyone
+            members = clusters[matcher.cluster_of(ask["id"])]
+            homes = [other for other in members[:_HOMES_TRIED] if other not in asked] or members[:1]
+            yield ask["id"], [home for home in homes if home != ask["id"]]
 
-    def _absorption(self, item: str, into: str, score: float) -> Verdict:
-        row, other = self._scorer.row[item], self._scorer.row[into]
-        if score == 1:
-            return absorb(into, why="The same words, but for case, punctuation, order, small words or a typo.")
-        reason: Reason = "subset" if self._scorer.should_yield(row, other) else "duplicate"
-        shared = self._scorer.terms.shared(row, other, 4)
-        evidence = f"shared terms: {', '.join(shared)}" if shared else "close in meaning, with no word shared"
-        return absorb(into, reason, f"In one cluster, with a pair score of {min(score, 0.99):.2f}; {evidence}.")
+    def _may_absorb(self, found: Evidence) -> bool:
+        loses_a_fact = self._matcher.preset == "claims" and found.reversed().first_is_broader
+        return found.is_checked and found.same >= FLOOR and not loses_a_fact
 
     def _why_kept(self, kept: list[str], shown: Sequence[str]) -> Iterator[tuple[str, str]]:
-        matcher, scorer = self._matcher, self._scorer
+        matcher = self._matcher
         sizes = {item: self._cluster_sizes[matcher.cluster_of(item)] for item in kept}
         closest = matcher.closest([item for item in kept if sizes[item] == 1], shown, 1)
-        pairs = [(item, other) for item, matches in closest.items() for other, _ in matches]
-        ruled = dict(zip(pairs, matcher.scores(pairs), strict=True))
+        pairs = [
+            (item, other) for item, matches in closest.items() for other, score in matches if score >= _WORTH_NAMING
+        ]
+        nearest = dict(zip(dict(pairs), zip(pairs, matcher.evidence(pairs, exploring=True), strict=True), strict=True))
         for item in kept:
-            if sizes[item] > 1:
-                yield item, f"Stands for a cluster of {sizes[item]} similar items."
-            elif not closest[item]:
-                yield item, "There is nothing to compare it with."
-            elif (match := closest[item][0])[1] >= 0.1 and ruled[item, match[0]] == 0:
-                change = scorer.compare(scorer.row[item], scorer.row[match[0]]).change
-                yield item, f"Worded much like {match[0]!r}, but a {change} differs."
+            if item in nearest:
+                pair, found = nearest[item]
+                yield item, self._why_apart(pair[1], found, matcher.described(*pair, found))
             else:
-                yield item, f"In no cluster with another item; the closest scores {min(match[1], 0.99):.2f}."
+                yield item, f"Stands for a group of {sizes[item]}." if sizes[item] > 1 else "No other item is like it."
+
+    def _why_apart(self, other: str, found: Evidence, described: str) -> str:
+        if not found.is_checked:
+            return f"Closest to {other!r}, but the list is too long for the entailment model to have read the two."
+        has_group = found.same >= FLOOR and self._cluster_sizes[self._matcher.cluster_of(other)] > 1
+        return f"Closest to {other!r}{', but not to the rest of its group' * has_group}. {described}"
+
+    def _conflicts(self, question: Question) -> list[Conflict]:
+        ids, near = self._matcher.ids, self._matcher.related
+        rows, others, _ = near.where(np.argsort(-near.scores, kind="stable"))
+        pairs = [(ids[a], ids[b]) for a, b in zip(rows.tolist(), others.tolist(), strict=True)]
+        return [Conflict(item, []) for item in question.shown] + [
+            Conflict(one, [other], f"{found.seen[0].upper()}{found.seen[1:]}.")
+            for (one, other), found in zip(pairs, self._matcher.evidence(pairs), strict=True)
+            if found.conflict >= SURE
+        ]
 
     def _ranks(self, question: Question) -> list[tuple[str, Rank]]:
         """A heuristic: what the list kept coming back to, and what is closest to the context, is primary."""
         shown = question.shown
         repeats = np.array([self._cluster_sizes[self._matcher.cluster_of(item)] for item in shown])
-        relevance = self._relevance(shown, question.context)
+        relevance = self._matcher.relevance(shown, question.context)
         weight = _standardised(np.log(repeats)) + _standardised(relevance)
         primary = set(np.argsort(-weight, kind="stable")[: max(1, round(PRIMARY_SHARE * len(shown)))].tolist())
         topic = "context" if question.context.strip() else "list's theme"
@@ -121,10 +121,6 @@ class LocalJudge:
     @cached_property
     def _cluster_sizes(self) -> Counter[int]:
         return Counter(cluster for cluster, _ in self._matcher.places.values())
-
-    def _relevance(self, items: Sequence[str], context: str) -> np.ndarray:
-        topic = self._scorer.encoder.encode([context])[0] if context.strip() else self._scorer.vectors.mean(axis=0)
-        return np.asarray(self._scorer.vectors[self._scorer.rows_of(items)] @ topic)
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

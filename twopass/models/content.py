@@ -10,6 +10,10 @@ class Content(TypedDict):
     fields: dict[str, str]
     heading: NotRequired[str]
     """The name of the field that is the heading."""
+    scope: NotRequired[str]
+    """Items of different scopes never merge."""
+    is_fixed: NotRequired[bool]
+    """It is pinned or accepted, and so survives."""
 
 
 def heading_of(content: Content) -> str:

@@ -26,6 +26,11 @@ FindingKind = Literal[
     "missing_priority",
     "uniform_priority",
     "shortened",
+    "other_scope",
+    "effort_fallback",
+    "short_items",
+    "not_english",
+    "unchecked_pairs",
     "budget",
     "judge_unavailable",
 ]

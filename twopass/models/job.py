@@ -4,6 +4,8 @@ from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
+from twopass.models.settings import Effort
+
 
 class Job(TypedDict):
     """Small enough to go to every worker. It names no host, file or key."""
@@ -12,4 +14,5 @@ class Job(TypedDict):
     setup: str
     prompts: NotRequired[str]
     encoder: NotRequired[list[float]]
+    effort: NotRequired[Effort]
     is_one_batch: NotRequired[bool]

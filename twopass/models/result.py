@@ -10,6 +10,7 @@ from twopass.grouping import grouped
 from twopass.models.corrections import Corrections
 from twopass.models.findings import HALTS, FindingKind
 from twopass.models.plain import plain
+from twopass.models.settings import Effort
 from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, Source
 
 FORMAT_VERSION: Final = 1
@@ -17,6 +18,7 @@ _FEWEST_CALIBRATED = 8
 
 Status = Literal["ok", "degraded", "failed"]
 Side = Literal["within", "above", "below", "skipped"]
+Role = Literal["key", "link", "email", "date", "person", "status", "label", "quantity", "weight", "flag", "nested"]
 Failure = Literal["transient", "fatal", "too_long", "rejected"]
 
 
@@ -97,6 +99,19 @@ class Fields(BaseModel):
     """None where the IDs are positions."""
     heading: str | None = None
     text: list[str] = []
+    within: list[str] = []
+    """Items that differ in one of these were kept apart."""
+    left_out: dict[str, Role] = {}
+    """The other fields that hold anything, with what each was taken for. Empty if the caller named the text fields."""
+
+
+class Suggestion(BaseModel):
+    """Two survivors that nearly merged."""
+
+    ids: tuple[str, str]
+    """In input order."""
+    score: float
+    reason: str
 
 
 class Result(BaseModel):
@@ -120,6 +135,11 @@ class Result(BaseModel):
     """The nodes that ran, in order."""
     corrections: Corrections = Corrections()
     """A person's rulings on these items, from this and earlier rounds. Give them to the next run."""
+    suggestions: list[Suggestion] = []
+    """The likeliest first."""
+    effort: Effort = "fast"
+    models: list[str] = []
+    """The encoders and the entailment model that gave the evidence."""
 
     @field_serializer("survivors", "items", "accepted")
     def _as_plain_data(self, value: Any) -> Any:

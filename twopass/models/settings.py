@@ -11,6 +11,7 @@ from twopass.models.validation import explained
 
 Preset = Literal["ideas", "claims"]
 Strategy = Literal["coverage", "clusters", "mechanism"]
+Effort = Literal["standard", "fast"]
 Band = tuple[float, float]
 
 IDEAS_BAND: Band = (0.35, 0.70)
@@ -18,6 +19,8 @@ DEFAULT_BATCH_SIZE = 60
 
 # These change how fast or how far a run goes, not what it asks, so a run may be resumed with other values.
 _OPERATIONAL = {
+    "effort",  # a job records its own
+    "models_dir",
     "api_key",
     "timeout",
     "attempts",
@@ -38,7 +41,15 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TWOPASS_", env_ignore_empty=True, frozen=True, extra="forbid")
 
     id_field: str | None = Field(None, description="The field that holds each item's ID.")
-    text_fields: Annotated[tuple[str, ...], NoDecode] = Field((), description="A field to compare; all text if none.")
+    text_fields: Annotated[tuple[str, ...], NoDecode] = Field(
+        (), description="A field to compare; chosen from the data if none."
+    )
+    within: Annotated[tuple[str, ...], NoDecode] = Field((), description="Items that differ in this field never merge.")
+
+    effort: Effort | None = Field(
+        None, description="standard uses small local models, and fast none. If unset, standard where they can be had."
+    )
+    models_dir: Path | None = Field(None, description="The folder of those models; the hub's own cache if unset.")
 
     preset: Preset = Field("ideas", description="ideas merges the same mechanism; claims only where no fact is lost.")
     strategy: Strategy = Field("coverage", description="How pass 1 puts its question to a model.")
@@ -79,7 +90,7 @@ class Settings(BaseSettings):
     cache_replies: bool = Field(False, description="Keep usable replies, and reuse them for identical requests.")
     trace: bool = Field(False, description="Allow LangSmith tracing, which sends the items to LangSmith.")
 
-    @field_validator("text_fields", mode="before")
+    @field_validator("text_fields", "within", mode="before")
     @classmethod
     def _split_names(cls, value: object) -> object:
         return value.split(",") if isinstance(value, str) else value or ()
@@ -140,6 +151,7 @@ class Options(BaseModel):
 
     id_field: str | None = None
     text_fields: tuple[str, ...] = ()
+    within: tuple[str, ...] = ()
     preset: Preset = "ideas"
     criteria: str = ""
     survivor: Literal["general", "first"] = "general"

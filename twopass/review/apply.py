@@ -37,6 +37,7 @@ def apply_plan(result: Result, plan: str, name: str = "plan") -> Result:
                 result.calibration.band, len(survivors), len(decisions), result.calibration.second_look
             ),
             "findings": findings,
+            "suggestions": [each for each in result.suggestions if all(after[item].survives for item in each.ids)],
             "accepted": {item: record for item, record in result.accepted.items() if item in absorbing},
             "corrections": corrections_after(result, decisions),
         }

@@ -5,6 +5,7 @@ from typing import Any
 AS_CLAIMS: dict[str, Any] = {
     "id_field": None,
     "text_fields": (),
+    "within": (),
     "preset": "claims",
     "band": "off",
     "survivor": "general",

@@ -17,13 +17,16 @@ _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
 _TOKEN = regex.compile(
     rf"""(?V1x)
     (?:(?<![\w%])[-−+.])?\d+(?:[.,:/]\d+)*   # a number, with its sign
-    | {_LETTER}+(?:['’]{_LETTER}+)*[+\#]*    # a word; C++ and C# keep their symbols
+    | _*{_LETTER}+(?:(?:['’]|_+){_LETTER}+)*[+\#]*   # a word; C++, C# and snake_case keep their symbols
     | [\p{{L}}\p{{N}}]\p{{M}}*               # one character of a script that has no spaces
-    | [!<>=]= | [[\p{{S}}%‰&*]--[`´]] | (?<=\s)[-/](?=\s*\d)
+    | [!<>=]= | [[\p{{S}}%‰&*]--[`´]] | (?<=\s)[-/](?=\s*\d) | (?<=\b\p{{Lu}})[-−](?![\w-])
     | [,.;:!?，。；：、！？\n]
     """
 )
 is_unspaced = regex.compile(rf"[{_UNSPACED}]").match
+_unspaced = regex.compile(rf"[{_UNSPACED}]").findall
+_THOUSANDS = regex.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")
+_IDLE_ZEROS = regex.compile(r"^0+(?=\d+$)|\.0$")
 SEPARATORS = frozenset(",.;:!?，。；：、！？\n")
 
 
@@ -32,13 +35,26 @@ def tokens_in(text: str) -> list[str]:
     return _TOKEN.findall(unicodedata.normalize("NFC", text))
 
 
+def folded(token: str) -> str:
+    """One spelling for what differs only in case, apostrophes or the way a number is written."""
+    if token[-1].isdecimal():
+        number = token.replace("−", "-")
+        return _IDLE_ZEROS.sub("", number.replace(",", "") if _THOUSANDS.fullmatch(number) else number)
+    return token.casefold() if token.isalpha() else token.casefold().replace("'", "").replace("’", "") or token
+
+
+def length_in_words(text: str) -> int:
+    """In a script that has no spaces, two characters count as one."""
+    return len(text.split()) + (0 if text.isascii() else len(_unspaced(text)) // 2)
+
+
 def words_in(chunk: str) -> list[str]:
     """The words in a run of text without spaces. In Chinese and its like, pairs of characters stand for words."""
     if chunk.isascii() and chunk.isalpha():
         return [chunk]
-    if chunk.isascii() and chunk[-1] in SEPARATORS and chunk[:-1].isalpha():
+    if chunk.isascii() and chunk[-1:] in SEPARATORS and chunk[:-1].isalpha():
         return [chunk[:-1]]
-    words = [token for token in tokens_in(chunk) if token not in SEPARATORS]
+    words = [token for token in tokens_in(chunk.replace("_", " ")) if token not in SEPARATORS]
     return (
         words if chunk.isascii() else words + [a + b for a, b in pairwise(words) if is_unspaced(a) and is_unspaced(b)]
     )

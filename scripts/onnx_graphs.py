@@ -1,0 +1,139 @@
+"""Writes the ONNX graphs of the local models. They hold no weights: each names tensors of the model's own file.
+
+After a change, run `python scripts/onnx_graphs.py`. The graphs are written out here, not exported from PyTorch, so that
+they do only the work that short texts need.
+"""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+FOLDER = Path(__file__).parents[1] / "twopass" / "evidence" / "neural" / "graphs"
+
+WIDTH, INNER_WIDTH = 384, 1536
+_OPSET, _IR_VERSION = 20, 9
+_NO_OFFSET, _FURTHEST = 256, 127  # DeBERTa's table of offsets is linear this far, which bounds the length of a pair
+
+
+class Graph:
+    """Takes `words`, the embedded tokens as batch × length × width, and `mask`, which is 1 for all but padding."""
+
+    def __init__(self, heads: int, epsilon: float) -> None:
+        self._heads, self._epsilon = heads, epsilon
+        self._nodes: list[onnx.NodeProto] = []
+        self._tensors: dict[str, TensorProto] = {}
+        self.length = self.op("Shape", "mask", start=1)
+        self.shape = self.op("Shape", "words")
+        self._by_head = self.op("Concat", self.op("Shape", "mask"), [heads, WIDTH // heads], axis=0)
+        self._padding = self.op("Unsqueeze", self.op("Mul", self.op("Sub", "mask", 1.0), 1e9), [1, 2])
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """An input that is not a name is a constant."""
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        self._nodes.append(helper.make_node(kind, names, [output := f"n{len(self._nodes)}"], **attributes))
+        return output
+
+    def weight(self, name: str, *shape: int) -> str:
+        tensor = TensorProto(name=name, dims=shape, data_type=TensorProto.FLOAT, data_location=TensorProto.EXTERNAL)
+        tensor.external_data.add(key="location", value="model.safetensors")
+        self._tensors[name] = tensor
+        return name
+
+    def dense(self, rows: str, name: str, width_in: int = WIDTH, width_out: int = WIDTH) -> str:
+        weight, bias = self.weight(f"{name}.weight", width_out, width_in), self.weight(f"{name}.bias", width_out)
+        return self.op("Gemm", rows, weight, bias, transB=1)
+
+    def norm(self, rows: str, name: str) -> str:
+        scale, bias = (self.weight(f"{name}.LayerNorm.{part}", WIDTH) for part in ("weight", "bias"))
+        return self.op("LayerNormalization", rows, scale, bias, epsilon=self._epsilon)
+
+    def heads(self, rows: str) -> str:
+        return self.op("Transpose", self.op("Reshape", rows, self._by_head), perm=[0, 2, 1, 3])
+
+    def flipped(self, scores: str) -> str:
+        return self.op("Transpose", scores, perm=[0, 1, 3, 2])
+
+    def attend(self, scores: str, values: str, terms: int = 1) -> str:
+        scaled = self.op("Mul", scores, 1 / math.sqrt(terms * WIDTH / self._heads))
+        mixed = self.op("MatMul", self.op("Softmax", self.op("Add", scaled, self._padding)), values)
+        return self.op("Reshape", self.op("Transpose", mixed, perm=[0, 2, 1, 3]), [-1, WIDTH])
+
+    def finish_layer(self, rows: str, attended: str, layer: str) -> str:
+        output = f"{layer}.attention.output"
+        rows = self.norm(self.op("Add", rows, self.dense(attended, f"{output}.dense")), output)
+        inner = self.op("Gelu", self.dense(rows, f"{layer}.intermediate.dense", width_out=INNER_WIDTH))
+        outer = self.dense(inner, f"{layer}.output.dense", width_in=INNER_WIDTH)
+        return self.norm(self.op("Add", rows, outer), f"{layer}.output")
+
+    def model(self, output: str) -> onnx.ModelProto:
+        inputs = [
+            helper.make_tensor_value_info("words", TensorProto.FLOAT, ["batch", "length", WIDTH]),
+            helper.make_tensor_value_info("mask", TensorProto.FLOAT, ["batch", "length"]),
+        ]
+        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
+        graph = helper.make_graph(self._nodes, "twopass", inputs, outputs, list(self._tensors.values()))
+        return helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=[helper.make_opsetid("", _OPSET)])
+
+    def _constant(self, value: Any) -> str:
+        array = np.array(value, np.float32 if isinstance(value, float) else np.int64)
+        return self._tensors.setdefault(repr(value), numpy_helper.from_array(array, repr(value))).name
+
+
+def bert(layers: int) -> onnx.ModelProto:
+    """A sentence encoder: the sum of the last layer over the tokens."""
+    graph = Graph(heads=12, epsilon=1e-12)
+    op = graph.op
+    positions = op("Slice", graph.weight("embeddings.position_embeddings.weight", 512, WIDTH), [0], graph.length)
+    segment = op("Gather", graph.weight("embeddings.token_type_embeddings.weight", 2, WIDTH), 0)
+    rows = graph.norm(op("Reshape", op("Add", "words", op("Add", positions, segment)), [-1, WIDTH]), "embeddings")
+    for layer in (f"encoder.layer.{number}" for number in range(layers)):
+        query, key, value = (
+            graph.heads(graph.dense(rows, f"{layer}.attention.self.{part}")) for part in ("query", "key", "value")
+        )
+        rows = graph.finish_layer(rows, graph.attend(op("MatMul", query, graph.flipped(key)), value), layer)
+    summed = op("MatMul", op("Unsqueeze", "mask", [1]), op("Reshape", rows, graph.shape))
+    return graph.model(op("Squeeze", summed, [1]))
+
+
+def deberta(layers: int) -> onnx.ModelProto:
+    """A classifier of pairs: a logit for each of three labels. It attends only over the offsets that occur."""
+    graph = Graph(heads=6, epsilon=1e-7)
+    op, length = graph.op, graph.length
+    table = graph.norm(graph.weight("deberta.encoder.rel_embeddings.weight", 512, WIDTH), "deberta.encoder")
+    table = op("Slice", table, [_NO_OFFSET - _FURTHEST], [_NO_OFFSET + _FURTHEST + 1])
+    window = op("Sub", [_FURTHEST + 1], length), op("Add", [_FURTHEST], length)
+    places = op("Range", 0, op("Squeeze", length), 1)
+    offsets = op("Add", op("Sub", op("Unsqueeze", places, [1]), places), op("Sub", length, [1]))
+    square = op("Concat", op("Shape", "mask", end=1), [6], length, length, axis=0)
+    from_query, from_key = op("Expand", offsets, square), op("Expand", op("Transpose", offsets), square)
+
+    def by_offset(content: str, projection: str, offset_of: str) -> str:
+        projected = op("Transpose", op("Reshape", graph.dense(table, projection), [-1, 6, WIDTH // 6]), perm=[1, 2, 0])
+        return op("GatherElements", op("MatMul", content, op("Slice", projected, *window, [2])), offset_of, axis=3)
+
+    rows = graph.norm(op("Reshape", "words", [-1, WIDTH]), "deberta.embeddings")
+    for number in range(layers):
+        layer = f"deberta.encoder.layer.{number}"
+        names = [f"{layer}.attention.self.{part}_proj" for part in ("query", "key", "value")]
+        query, key, value = (graph.heads(graph.dense(rows, name)) for name in names)
+        to_offset, from_offset = by_offset(query, names[1], from_query), by_offset(key, names[0], from_key)
+        scores = op("Sum", op("MatMul", query, graph.flipped(key)), to_offset, graph.flipped(from_offset))
+        attended = graph.attend(scores, value, terms=3)
+        if number == layers - 1:  # only the first token is classified
+            rows, attended = (op("Gather", op("Reshape", each, graph.shape), 0, axis=1) for each in (rows, attended))
+        rows = graph.finish_layer(rows, attended, layer)
+    return graph.model(graph.dense(op("Gelu", graph.dense(rows, "pooler.dense")), "classifier", width_out=3))
+
+
+def graphs() -> dict[str, bytes]:
+    models = {"bert-6": bert(6), "bert-12": bert(12), "deberta-12": deberta(12)}
+    return {f"{name}.onnx": model.SerializeToString() for name, model in models.items()}
+
+
+if __name__ == "__main__":
+    for file_name, content in graphs().items():
+        (FOLDER / file_name).write_bytes(content)

@@ -1,0 +1,140 @@
+"""Each part of the evidence by itself, and the promise that answers are stable."""
+
+import random
+
+import numpy as np
+import pytest
+
+from evals.hard_cases import UNSEEN, faults_in
+from tests.support.data import DISTINCT, SHARED, needs_shared
+from tests.support.lists import invented
+from tests.support.promises import fates, kinds
+from twopass import deduplicate, find_contradictions
+from twopass.evaluation.suites import load_cases
+from twopass.evidence import entailment_scorer
+from twopass.evidence.clustering import Clustering
+from twopass.evidence.documents import documents_of
+from twopass.evidence.index import CellIndex, ExactIndex
+from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
+from twopass.evidence.neural.hub import folder_of
+from twopass.evidence.pairs import Evidence
+from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.toolkit import toolkit_of
+from twopass.evidence.vectors import unit
+from twopass.evidence.word_scorer import WordScorer
+from twopass.files import read_json
+from twopass.review import apply_plan, plan_of
+
+
+def similarity_of(texts):
+    documents = documents_of([{"id": text, "fields": {"text": text}} for text in texts])
+    return Similarity(Encoded(documents, toolkit_of({})), "ideas")
+
+
+def groups_in(result):
+    return {frozenset((survivor, *members)) for survivor, members in result.groups().items()}
+
+
+@pytest.mark.parametrize("index", [ExactIndex, CellIndex])
+def test_an_index_finds_what_was_added_in_parts(index):
+    chance, built = np.random.default_rng(0), index()
+    vectors = unit(chance.standard_normal((2_000, 32), np.float32))
+    for part in np.split(vectors, 2):
+        built.add(part)
+    found = built.nearest(unit(vectors + 0.02 * chance.standard_normal(vectors.shape, np.float32)), 3)
+    assert (found.shape, found[:, 0].tolist()) == ((2_000, 3), list(range(2_000)))
+
+
+def test_the_networks_give_what_pytorch_gives(models):
+    """The expected numbers are from transformers, on the same files."""
+    toolkit = toolkit_of({model: folder_of(model, None, 0) for model in (ENGLISH, ENTAILMENT)})
+    one, other, empty = toolkit.sentences.encode(["Run a night bus", "Keep the buses going after midnight", ""])
+    assert (one @ other, empty.any()) == (pytest.approx(0.658, abs=1e-3), False)
+    read = toolkit.entailment.read([("A night bus runs", "A bus runs"), ("A bus runs", "No bus runs on any day")])
+    assert read == pytest.approx(np.array([[0.0003, 0.9791], [0.9987, 0.0001]]), abs=1e-3)
+
+
+def test_a_scorer_says_which_covers_which_and_what_conflicts():
+    similarity = similarity_of(["Add a bus", "Add a night bus", "Cap rents at 3%", "Cap rents at 8%"])
+    narrower, other_number = WordScorer(similarity.encoded, "ideas").score([(0, 1), (2, 3)], similarity)
+    assert (narrower.first_is_broader, narrower.conflict, other_number.same, other_number.conflict) == (True, 0, 0, 1)
+
+
+def test_clustering_takes_any_scorer():
+    class Refusing:
+        def score(self, pairs, similarity, *, exploring=False):
+            return [Evidence(0.0 if 2 in pair else 0.9) for pair in pairs]
+
+    clustering = Clustering(similarity_of(["Add a bus", "Add a night bus", "Add the night buses"]), Refusing())
+    assert sorted(sorted([leader, *members]) for leader, members in clustering.clusters.items()) == [[0, 1], [2]]
+
+
+def test_a_narrow_idea_goes_into_the_broad_one_and_a_claim_the_other_way(standard):
+    items = ["The museum opens on Sundays and charges no fee", "The museum opens on Sundays", *DISTINCT[:4]]
+    as_ideas, as_claims = (deduplicate(items, preset=preset).decisions for preset in ("ideas", "claims"))
+    assert [(d.id, d.absorbed_into, d.reason) for d in (as_ideas[0], as_claims[1])] == [
+        ("0", "1", "subset"),
+        ("1", "0", "subset"),
+    ]
+
+
+def test_entailment_finds_a_contradiction_in_other_words(standard):
+    found = find_contradictions(
+        ["The bakery bread contains gluten.", DISTINCT[0], "Bread from the bakery is gluten-free."]
+    )
+    assert [pair.ids for pair in found.pairs] == [("0", "2")]
+
+
+def test_a_pair_that_the_model_could_not_read_is_not_merged(standard, monkeypatch):
+    monkeypatch.setattr(entailment_scorer, "_TOKENS", (0, 0, 0, 0))
+    result = deduplicate(["Buy a new fire engine", "Purchase a new fire engine for the town", "buy a new fire engine."])
+    assert (fates(result), kinds(result, "note")) == ({"0": "keep", "1": "keep", "2": "0"}, {"unchecked_pairs"})
+
+
+def test_order_changes_no_group(effort):
+    items = load_cases(only="suggestion-box")[0].inputs["items"]
+    first = deduplicate(items)
+    assert len(groups_in(first)) >= 3
+    assert groups_in(deduplicate(random.Random(0).sample(items, len(items)))) == groups_in(first)
+    assert deduplicate(first.survivors).groups() == {}
+
+
+@pytest.mark.parametrize("with_against", [False, True])
+def test_every_copy_but_for_case_and_punctuation_merges(with_against):
+    texts = [f"Send van {number} to the {text.split()[-1]}, at 5 Gbps" for number in range(70) for text in DISTINCT]
+    changes = (str.upper, str.lower, str.title, "{}.".format, lambda text: text.replace(",", "") + "!")
+    copies = [changes[number % 5](text) for number, text in enumerate(texts)]
+    result = deduplicate(copies, against=texts) if with_against else deduplicate([*texts, *copies])
+    prefix = "accepted:" * with_against
+    assert [d.absorbed_into for d in result.decisions[-700:]] == [f"{prefix}{number}" for number in range(700)]
+
+
+def test_very_long_unspaced_texts_are_compared():
+    chance = random.Random(0)
+    one, other = ("".join(chr(0x4E00 + chance.randrange(3_000)) for _ in range(20_000)) for _ in range(2))
+    assert deduplicate([one, other, one[:-500]]).rewrite("012") in (["0", "1"], ["2", "1"])
+
+
+def test_a_reason_has_one_score_and_words_from_both():
+    decision = next(d for d in deduplicate(**invented(3).inputs).decisions if d.absorbed_into)
+    assert decision.justification.startswith(f"Score {int(decision.similarity * 100) / 100:.2f}: both have “")
+
+
+def test_suggestions_are_near_misses_that_nobody_has_refused():
+    items = ["Buy a new fire engine", *DISTINCT, "Purchase a new fire engine", "Cap rents at 3%", "Cap rents at 8%"]
+    result = deduplicate(items)
+    assert [(each.ids, each.score) for each in result.suggestions] == [(("0", "11"), 0.15)]
+    assert "“Purchase”" in result.suggestions[0].reason
+    assert deduplicate(items, corrections={"keep_apart": [["0", "11"]]}).suggestions == []
+    lines = [line for line in plan_of(result).splitlines() if not line.startswith("KEEP     11 ")]
+    assert apply_plan(result, "\n".join([*lines, "RETRACT 11"])).suggestions == []
+
+
+@pytest.mark.parametrize(
+    "path", [UNSEEN, pytest.param(SHARED / "hard-cases.json", marks=needs_shared)], ids=["own", "shared"]
+)
+def test_hard_cases(path, effort):
+    cases = read_json(path)
+    wrong, missed = np.sum([faults_in(case, effort) for case in cases], axis=0)
+    assert wrong <= {"standard": 0.02, "fast": 0.05}[effort] * len(cases)
+    assert effort == "fast" or missed <= 0.1 * sum(bool(case["groups"]) for case in cases)

@@ -1,0 +1,35 @@
+"""Pairs of survivors that nearly merged, for a person to look at."""
+
+from collections.abc import Iterable, Sequence
+
+from twopass.evidence.matcher import Matcher
+from twopass.evidence.pairs import UNCONFIRMED
+from twopass.models.result import Suggestion
+
+_AT_LEAST, _SURVIVORS_A_PAIR = 10, 3
+_CONFLICTING = 0.5
+
+
+def suggestions_among(
+    survivors: Sequence[str], keep_apart: Iterable[Sequence[str]], matcher: Matcher
+) -> list[Suggestion]:
+    """The likeliest first. There are never so many that reading them is like reading the list."""
+    most, refused = max(_AT_LEAST, len(survivors) // _SURVIVORS_A_PAIR), set(map(frozenset, keep_apart))
+    close = [
+        (-score, (item, other) if matcher.row[item] < matcher.row[other] else (other, item))
+        for item, matches in matcher.closest(survivors, survivors, 3).items()
+        for other, score in matches
+        if score >= UNCONFIRMED / 2 and frozenset((item, other)) not in refused
+    ]
+    pairs = list(dict.fromkeys(pair for _, pair in sorted(close)))[: 2 * most]
+    found = [
+        Suggestion(ids=pair, score=rounded_down(evidence.same), reason=matcher.described(*pair, evidence))
+        for pair, evidence in zip(pairs, matcher.evidence(pairs, exploring=True), strict=True)
+        if evidence.same >= UNCONFIRMED and evidence.conflict < _CONFLICTING
+    ]
+    return sorted(found, key=lambda suggestion: -suggestion.score)[:most]
+
+
+def rounded_down(score: float) -> float:
+    """So that 1 means a copy."""
+    return int(score * 1000) / 1000

@@ -1,0 +1,97 @@
+"""Items as the evidence reads them: without markup or templates, and in an order that the input cannot change."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import regex
+
+from twopass.evidence.text.guard import Wording
+from twopass.evidence.text.markup import plain_text
+from twopass.evidence.text.templates import without_templates
+from twopass.evidence.text.words import length_in_words
+from twopass.grouping import grouped
+from twopass.models.content import Content, heading_of
+
+LONG = 45
+"""The number of words from which a text is compared by its words, which is quicker and at that length as good."""
+
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]+")
+_cased_units = regex.compile(r"(?<=\d ?)(?:[mM][A-Z]\w?|[KMGT][bB](?:ps)?)\b").findall
+
+
+class Document(NamedTuple):
+    ids: list[str]
+    """The items that are copies of this text but for case, punctuation and markup, in input order."""
+    heading: str
+    body: str
+    whole: str
+    """Heading and body with any template left in."""
+    scope: str
+    is_fixed: bool
+    length: int
+
+    @property
+    def text(self) -> str:
+        return _joined(self.heading, self.body)
+
+
+class _Item(NamedTuple):
+    heading: str
+    body: str
+    content: Content
+
+    @property
+    def text(self) -> str:
+        return _joined(self.heading, self.body)
+
+
+def documents_of(contents: Sequence[Content]) -> list[Document]:
+    items = [_Item(plain_text(heading_of(content)), _plain_body(content), content) for content in contents]
+    by_letters = grouped(((_letters(item.text), item.content.get("scope", "")), item) for item in items)
+    groups = [copies for _, alike in sorted(by_letters.items()) for copies in _copies_among(alike)]
+    firsts = [min(copies, key=_neatness) for copies in groups]
+    distinct = list(dict.fromkeys((item.heading, item.body) for item in firsts))
+    own = dict(zip(distinct, without_templates(distinct), strict=True))
+    return [
+        Document(
+            [item.content["id"] for item in copies],
+            *(text := own[first.heading, first.body]),
+            whole=first.text,
+            scope=first.content.get("scope", ""),
+            is_fixed=any(item.content.get("is_fixed") for item in copies),
+            length=length_in_words(" ".join(text)),
+        )
+        for first, copies in zip(firsts, groups, strict=True)
+    ]
+
+
+def _plain_body(content: Content) -> str:
+    return "\n".join(plain_text(text) for name, text in content["fields"].items() if name != content.get("heading"))
+
+
+def _joined(heading: str, body: str) -> str:
+    return f"{heading.rstrip('.')}.\n{body}" if heading and body else heading or body
+
+
+def _letters(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFC", text).casefold())
+
+
+def _copies_among(alike: list[_Item]) -> Iterator[list[_Item]]:
+    """The same letters may differ in their symbols, or in the case of a unit: 5 mW is not 5 MW."""
+    if len(alike) == 1:
+        yield alike
+        return
+    for _, copies in sorted(grouped((tuple(Wording.of(item.text).tokens), item) for item in alike).items()):
+        units = [None if _is_one_case(item.text) else tuple(_cased_units(item.text)) for item in copies]
+        usual = min(filter(None, units), default=())
+        yield from (same for _, same in sorted(grouped(zip((u or usual for u in units), copies, strict=True)).items()))
+
+
+def _is_one_case(text: str) -> bool:
+    return text.islower() or text.isupper() or text.istitle()
+
+
+def _neatness(item: _Item) -> tuple[bool, str, str]:
+    return _is_one_case(item.text), item.heading, item.body

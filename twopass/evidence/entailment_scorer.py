@@ -1,0 +1,116 @@
+"""The pair scorer of standard effort. A model reads short English pairs both ways: does one imply or deny the other?"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from twopass.evidence.neural.networks import Entailment
+from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair
+from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.text.spelling import is_english, is_latin
+from twopass.evidence.text.word_rules import appended, fools_the_model
+from twopass.evidence.vectors import Vectors
+from twopass.evidence.word_scorer import NEAR_COPY, WordScorer, is_inside, is_one_clause
+from twopass.models.settings import Preset
+
+SURE, LIKELY = 0.85, 0.5
+_ON_ONE_SUBJECT = 0.6
+"""The cosine below which the model calls any two statements contradictory."""
+
+# The model's work is counted in tokens and not in seconds, so that a list gets the same answer on every machine.
+_ITEMS, _TOKENS = (0, 1_500, 10_000, 1_000_000), (20_000, 120_000, 120_000, 12_000_000)
+_EXPLORED, _EXPLORED_AN_ITEM = 5_000, 25
+
+
+class EntailmentScorer:
+    def __init__(self, encoded: Encoded, preset: Preset, model: Entailment) -> None:
+        self._encoded, self._preset, self._model = encoded, preset, model
+        self._words = WordScorer(encoded, preset)
+        self._tokens_left = int(np.interp(int(encoded.is_short.sum()), _ITEMS, _TOKENS))
+        self._read: dict[tuple[str, str], Vectors] = {}
+        can_read = is_english if encoded.toolkit.is_multilingual else is_latin
+        self._can_read = cache(lambda row: bool(encoded.is_short[row]) and can_read(encoded.documents[row].text))
+
+    def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
+        readable = [(a, b) for a, b in pairs if self._can_read(a) and self._can_read(b)]
+        found = {pair: verdict for pair in readable if (verdict := self._words.decided(*pair))}
+        allowance = _EXPLORED + _EXPLORED_AN_ITEM * len(similarity.rows) if exploring else None
+        read = self._affordable([pair for pair in readable if pair not in found], allowance)
+        if read and (fitted := self._encoded.toolkit.weights.entailed):
+            features = self.features(read, similarity)
+            rows = np.column_stack([expit(fitted.logit(features)), expit(features["quick"]), features["plain_meaning"]])
+            found |= {pair: self._evidence(*pair, *row) for pair, row in zip(read, rows.tolist(), strict=True)}
+        rest, skipped = [pair for pair in pairs if pair not in found], set(readable)
+        for pair, evidence in zip(rest, self._words.score(rest, similarity), strict=True):
+            found[pair] = evidence._replace(is_checked=pair not in skipped)
+        return [found[pair] for pair in pairs]
+
+    def features(self, pairs: Sequence[Pair], similarity: Similarity) -> dict[str, Any]:
+        """None of them depends on which of the two comes first."""
+        texts = [self._words.texts(*pair) for pair in pairs]
+        if unread := sorted({each for pair in texts for each in (pair, pair[::-1])} - self._read.keys()):
+            self._read.update(zip(unread, self._model.read(unread), strict=True))
+        denies, implies = np.array([(self._read[pair], self._read[pair[::-1]]) for pair in texts]).T
+        a, b = np.array(pairs, np.intp).T
+        return similarity.features(a, b, short=True) | {
+            "quick": logit(np.maximum(similarity.scores(a, b), 1e-6)),
+            "denial": np.log(denies + 1e-3).mean(axis=0),
+            "stronger_denial": denies.max(axis=0),
+            "stronger_implication": np.log(implies.max(axis=0) + 1e-3),
+            "weaker_implication": np.log(implies.min(axis=0) + 1e-3),
+            "implication": implies.max(axis=0),
+            "equivalence": implies.min(axis=0),
+        }
+
+    def _affordable(self, pairs: list[Pair], allowance: float | None) -> list[Pair]:
+        """Exploring leaves half of what is left for the merges. Its allowance counts pairs that were read before."""
+        reserve, read = 0 if allowance is None else self._tokens_left / 2, []
+        for pair in pairs:
+            texts = self._words.texts(*pair)
+            tokens = 6 + sum(map(len, texts)) // 2
+            is_new = texts not in self._read
+            if allowance is not None and (allowance := allowance - tokens) < 0:
+                break
+            if not is_new or self._tokens_left - tokens >= reserve:
+                self._tokens_left -= tokens * is_new
+                read.append(pair)
+        return read
+
+    def _evidence(self, a: int, b: int, score: float, quick: float, cosine: float) -> Evidence:
+        one, other, change = self._words.compare(a, b)
+        texts = self._words.texts(a, b)
+        (denies, implies), (is_denied, is_implied) = self._read[texts].tolist(), self._read[texts[::-1]].tolist()
+        # "A night bus" implies "a bus". As an idea the second covers the first; as a claim, the first the second.
+        covers = (implies, is_implied) if self._preset == "claims" else (is_implied, implies)
+        weaker, stronger = sorted(covers)
+        conflict = min(denies, is_denied) if change or cosine >= _ON_ONE_SUBJECT else 0
+        if conflict >= SURE:
+            detail = f": {change.described(one, other)}" if change else ""
+            return Evidence(
+                0 if change else min(score, UNCONFIRMED),
+                *covers,
+                conflict,
+                f"each denies the other{detail}",
+                splits=bool(change),
+            )
+        if change and fools_the_model(change, one, other):
+            return Evidence(min(score, UNCONFIRMED), seen=change.described(one, other))
+        if weaker >= SURE:
+            return Evidence(NEAR_COPY if change else min(score, NEAR_COPY), *covers, conflict, "each implies the other")
+        if (change and change.kind == "order") or (max(denies, is_denied) >= SURE and is_inside(one, other)):
+            is_confirmed = weaker >= LIKELY
+        elif self._preset == "ideas":
+            is_confirmed = stronger >= LIKELY or not change
+        elif is_one_clause(one, other):
+            is_question = "?" in "".join(texts)  # which implies nothing, whatever the model says
+            is_confirmed = stronger >= SURE and bool(appended(one, other) or not change) and not is_question
+        else:  # the model misses many implications between longer statements, so here it only has a veto
+            is_confirmed = stronger >= LIKELY or not change
+            score = max(score, quick) if max(denies, is_denied) < LIKELY else score
+        if not is_confirmed:
+            seen = change.described(one, other) if change else "neither states all that the other does"
+            return Evidence(min(score, UNCONFIRMED), *covers, conflict, seen)
+        return Evidence(min(score, NEAR_COPY), *covers, conflict, "one implies the other" if stronger >= LIKELY else "")

@@ -1,0 +1,41 @@
+"""What a pair scorer says about two documents."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from twopass.evidence.similarity import Similarity
+
+Pair = tuple[int, int]
+
+UNCONFIRMED = 0.15
+"""The most that a pair scores which needs positive evidence and has none. Too little to merge, enough to suggest."""
+_CLEARLY = 0.4
+
+
+class Evidence(NamedTuple):
+    """Each number runs from 0 to 1."""
+
+    same: float
+    """That the two belong in one group. It is 1 only for copies."""
+    first_covers: float = 0
+    second_covers: float = 0
+    conflict: float = 0
+    """That they cannot both hold."""
+    seen: str = ""
+    """What a reader can check, in words that hold for either order."""
+    is_checked: bool = True
+    """False if the model that should have read the pair had done all the work allowed."""
+    splits: bool = False
+    """The two may not share a group even through a third: "3%" and "8%" under "cap rents"."""
+
+    @property
+    def first_is_broader(self) -> bool:
+        return self.first_covers - self.second_covers > _CLEARLY
+
+    def reversed(self) -> "Evidence":
+        return self._replace(first_covers=self.second_covers, second_covers=self.first_covers)
+
+
+class PairScorer(Protocol):
+    def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
+        """Pairs come in the order of their importance. `exploring` ones are of use, but no merge waits for them."""

@@ -1,0 +1,1 @@
+"""What can be told from the words alone, with no model."""

@@ -1,0 +1,163 @@
+"""How two near-identical texts differ. Every encoder finds them alike, so they merge only on positive evidence."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise, product
+from typing import Literal, NamedTuple, Self
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from twopass.evidence.text.english import NEGATIONS, STOP_WORDS
+from twopass.evidence.text.spelling import is_typo, is_word
+from twopass.evidence.text.words import SEPARATORS, folded, is_unspaced, stem, tokens_in
+
+Kind = Literal["typo", "number", "code", "name", "spelling", "word", "addition", "order"]
+
+DECISIVE: tuple[Kind, ...] = ("number", "code", "name", "spelling")
+"""No model here can be trusted to tell these apart, so nothing counts as evidence that they are the same."""
+
+_FEW_WORDS, _MOST_CHANGED_SHARE, _MOST_CHANGED, _WITH_TYPOS = 3, 0.25, 6, 12
+_SHORT_TEXT, _LONG_WORD = 25, 8
+_is_code = regex.compile(r"_|\p{Ll}\p{Lu}|\p{L}[+#]|\p{L}{2}\.\p{Ll}|\w/\w+/").search
+
+
+@dataclass(frozen=True)
+class Wording:
+    tokens: list[str]
+    """In order, without case or punctuation."""
+    counts: Counter[str]
+    written: dict[str, str]
+    names: set[str]
+    """The words with a capital that do not open a sentence."""
+    codes: set[str]
+    """The words of identifiers and paths, in which one letter makes another thing."""
+    numbers: Counter[str]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        written = tokens_in(text)
+        words = [token for token in written if token not in SEPARATORS] or ["".join(text.split())]  # such as ":)"
+        tokens = list(map(folded, words))
+        inside = [word for before, word in pairwise(written) if before not in SEPARATORS and word.isalpha()]
+        has_plain_words = any(word.islower() and len(word) > 1 for word in inside)  # else capitals mark no name
+        names = {folded(word) for word in inside if has_plain_words and word[0].isupper()}
+        numbers = Counter(token for token in tokens if token[-1].isdecimal())
+        codes = {
+            folded(word)
+            for chunk in text.split()
+            if not (chunk.isalpha() and chunk.islower()) and _is_code(chunk)
+            for word in tokens_in(chunk)
+        }
+        return cls(tokens, Counter(tokens), dict(zip(tokens, words, strict=True)), names, codes, numbers)
+
+
+class Difference(NamedTuple):
+    kind: Kind
+    lost: list[str]
+    """The tokens that only the first text has."""
+    gained: list[str]
+
+    def described(self, one: Wording, other: Wording) -> str:
+        sides = [" ".join(text.written[t] for t in side) for text, side in ((one, self.lost), (other, self.gained))]
+        if all(sides):
+            return f"one has “{sides[0]}” where the other has “{sides[1]}”"
+        return f"only one has “{''.join(sides)}”" if any(sides) else "the words stand in another order"
+
+
+def difference(one: Wording, other: Wording) -> Difference | None:
+    """None for texts that were written separately, as true duplicates differ in all these ways."""
+    if abs(len(one.tokens) - len(other.tokens)) > _WITH_TYPOS:
+        return None
+    if one.tokens != other.tokens and "".join(one.tokens) == "".join(other.tokens) and one.numbers == other.numbers:
+        return Difference("typo", [], [])  # "health care" and "healthcare"
+    lost, gained = list((one.counts - other.counts).elements()), list((other.counts - one.counts).elements())
+    if len(lost) + len(gained) > _WITH_TYPOS:
+        return None
+    typos = _typos(one, other, lost, gained)
+    lost, gained = [token for token in lost if token not in typos], [t for t in gained if t not in typos.values()]
+    if not _are_few(lost, gained, one, other):
+        return None
+    if not (lost or gained):
+        return Difference("typo" if [typos.get(t, t) for t in one.tokens] == other.tokens else "order", [], [])
+    return _decisive(one, other, lost, gained) or Difference(
+        "word" if lost and gained and _is_replacement(one, other) else "addition", lost, gained
+    )
+
+
+def other_numbers(one: Wording, other: Wording) -> Difference | None:
+    """None also where a word may make up for the zeros: "1.5 million" and 1,500,000, or 50% and 0.5."""
+    lost, gained = one.numbers - other.numbers, other.numbers - one.numbers
+    if not (lost and gained):
+        return None
+    same_digits = {_digits(number) for number in lost} == {_digits(number) for number in gained}
+    sides = (one, lost, other), (other, gained, one)
+    is_scaled = any(a in own and b not in rest.counts for text, own, rest in sides for a, b in pairwise(text.tokens))
+    return None if same_digits and is_scaled else Difference("number", list(lost), list(gained))
+
+
+def _digits(number: str) -> str:
+    return number.replace(".", "").strip("0")
+
+
+def _typos(one: Wording, other: Wording, lost: list[str], gained: list[str]) -> dict[str, str]:
+    return {
+        a: b
+        for a, b in product(lost, gained)
+        if not (a in one.codes or b in other.codes or (one.written[a] + other.written[b]).isupper())
+        and is_typo(a, b, of_name=one.written[a][0].isupper() and other.written[b][0].isupper() and len(a) < _LONG_WORD)
+    }
+
+
+def _are_few(lost: list[str], gained: list[str], one: Wording, other: Wording) -> bool:
+    fewer, more = sorted(sum(0.5 if is_unspaced(token) else 1 for token in side) for side in (lost, gained))
+    shortest, total = min(len(one.tokens), len(other.tokens)), len(one.tokens) + len(other.tokens)
+    is_small_edit = more <= _FEW_WORDS and (2 * fewer <= shortest or total == 2)
+    return is_small_edit or fewer + more <= min(_MOST_CHANGED_SHARE * total, _MOST_CHANGED)
+
+
+def _is_replacement(one: Wording, other: Wording) -> bool:
+    """In a long text, a word dropped here and another added there is none."""
+    is_short = min(len(one.tokens), len(other.tokens)) <= _SHORT_TEXT
+    return is_short or any(edit.tag == "replace" for edit in Levenshtein.editops(one.tokens, other.tokens))
+
+
+def _decisive(one: Wording, other: Wording, lost: list[str], gained: list[str]) -> Difference | None:
+    if found := other_numbers(one, other):
+        return found
+    for a, b in product(lost, gained):
+        is_code = a in one.codes or b in other.codes
+        if (
+            (is_code and Levenshtein.normalized_similarity(a, b) > 0.3)
+            or (_is_unit(a, one) and _is_unit(b, other))
+            or not any(map(str.isalnum, a + b))
+        ):
+            return Difference("code", [a], [b])
+        if len(lost) + len(gained) <= _FEW_WORDS + 1 and _may_be_another_word(a, b):
+            return Difference("spelling", [a], [b])
+    if lost and gained:
+        return None
+    text, added = (one, lost) if lost else (other, gained)
+    if _extends_a_name(text, added):
+        return Difference("name", lost, gained)
+    # A scrap that is no word may be a code, a unit or a mistyped "not".
+    is_scrap = any(token.isascii() and token.isalpha() and len(token) <= 3 and not is_word(token) for token in added)
+    return Difference("spelling", lost, gained) if is_scrap else None
+
+
+def _may_be_another_word(one: str, other: str) -> bool:
+    """Spelled nearly alike, and not by inflection. A model that reads words in pieces takes them for one."""
+    shorter, longer = sorted((one, other), key=len)
+    if len(shorter) < 4 or stem(one) == stem(other) or {one, other} <= STOP_WORDS | NEGATIONS:
+        return False
+    edits = Levenshtein.distance(one, other)
+    return edits == 1 or (one[:2] == other[:2] and edits <= len(longer) / 3 and not longer.startswith(stem(shorter)))
+
+
+def _is_unit(token: str, text: Wording) -> bool:
+    return len(token) <= 2 and any(after == token and before in text.numbers for before, after in pairwise(text.tokens))
+
+
+def _extends_a_name(text: Wording, added: list[str]) -> bool:
+    """As "New" does to "York"."""
+    return any(a in added and b not in added and {a, b} <= text.names for a, b in pairwise(text.tokens))

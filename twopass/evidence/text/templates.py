@@ -1,0 +1,61 @@
+"""Finds the passages that items share word for word around content of their own: forms, footers, quoted sources."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+
+from twopass.evidence.text.english import STOP_WORDS
+from twopass.evidence.text.words import stem, words_in
+from twopass.grouping import grouped
+
+Text = tuple[str, str]
+"""A heading and a body."""
+
+_ENDS = re.compile(r"([.!?:\]|] |[。！？：])")
+_MANY, _BULK, _OWN_WORDS, _HOLDERS_SAMPLED = 3, 8, 2, 6
+
+
+def without_templates(texts: Sequence[Text]) -> list[Text]:
+    """`texts` are distinct. One that is nothing but template stays whole."""
+    passages = [(_passages(heading), _passages(body)) for heading, body in texts]
+    # A whole heading names its item, however many others have that name.
+    shareable = [{*(heading if len(heading) > 1 else ()), *body} for heading, body in passages]
+    holders = grouped((passage, row) for row, own in enumerate(shareable) for passage in own)
+
+    alone = {heading or body for heading, body in texts if not (heading and body)}  # an item by itself is content
+
+    @cache
+    def have_their_own(one: int, other: int, as_a_pair: bool) -> bool:
+        """Near-copies share passages too, but the rest of one has few words that the rest of the other lacks."""
+        # Two that share a body under different headings, or only a sentence, are one idea told twice.
+        ours, theirs = ({*passages[row][1], *(() if as_a_pair else passages[row][0])} for row in (one, other))
+        if as_a_pair and len(_words(ours & theirs)) < _BULK:
+            return False
+        rest, other_rest = _words(ours - theirs), _words(theirs - ours)
+        return all(len(a - b) >= max(_OWN_WORDS, len(a) / 2) for a, b in ((rest, other_rest), (other_rest, rest)))
+
+    def is_template(passage: str, rows: list[int]) -> bool:
+        votes = [have_their_own(*pair, len(rows) < _MANY) for pair in pairwise(rows[:_HOLDERS_SAMPLED])]
+        return 2 * sum(votes) >= len(votes) and passage not in alone
+
+    templates = {passage for passage, rows in holders.items() if len(rows) > 1 and is_template(passage, rows)}
+    return [
+        text if templates.isdisjoint(own) else _without(templates, *parts) or text
+        for text, parts, own in zip(texts, passages, shareable, strict=True)
+    ]
+
+
+def _passages(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, _ENDS.sub(lambda end: end[0] + "\n", text).split("\n"))))
+
+
+def _words(passages: Iterable[str]) -> set[str]:
+    chunks = (chunk for passage in passages for chunk in passage.lower().split())
+    return {stem(word) for chunk in chunks for word in words_in(chunk) if word not in STOP_WORDS}
+
+
+def _without(templates: set[str], heading: list[str], body: list[str]) -> Text | None:
+    own_heading = " ".join(passage for passage in heading if len(heading) == 1 or passage not in templates)
+    own_body = "\n".join(passage for passage in body if passage not in templates)
+    return (own_heading, own_body) if own_heading or own_body else None

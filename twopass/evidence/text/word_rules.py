@@ -1,0 +1,116 @@
+"""What the words alone say about a pair, where no entailment model reads it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, product
+
+import regex
+
+from twopass.evidence.text import english
+from twopass.evidence.text.guard import Difference, Wording
+from twopass.evidence.text.words import is_unspaced, stem
+from twopass.grouping import grouped
+from twopass.models.settings import Preset
+
+_REVERSING = frozenset(map(stem, english.REVERSING_WORDS)) | {"by", "only", "off"}
+_BOUND_TO_ITS_PLACE = english.NEGATIONS | {"only"}
+_OPPOSED = grouped(
+    (stem(a), stem(b)) for left, right in english.OPPOSITES for a, b in (*product(left, right), *product(right, left))
+)
+_SPACED_NEGATIONS = frozenset(word for word in english.NEGATIONS if not is_unspaced(word))
+"""The others are also parts of ordinary words."""
+_is_one_ideograph = regex.compile(r"\p{Han}").fullmatch
+_JOINERS = english.CONJUNCTIONS | set("和与與及或と")
+_FREE_IN_A_CLAIM = english.ARTICLES | {"of", "that"}
+_LONGEST_ROLE, _SHORTEST_ROOT = 12, 5
+
+
+def opposition(one: Wording, other: Wording, *, are_close: bool) -> str | None:
+    """A negation on one side only, or a pair of opposites."""
+    negations = english.NEGATIONS if are_close else _SPACED_NEGATIONS
+    denials = [negations.intersection(text.counts) for text in (one, other)]
+    if bool(denials[0]) != bool(denials[1]):
+        return f"only one has “{min(denials[0] or denials[1])}”"
+    lost, gained = (
+        {stem(word): word for word in a.counts if word not in b.counts} for a, b in ((one, other), (other, one))
+    )
+    pairs = chain(_opposites(lost, gained), (pair[::-1] for pair in _opposites(gained, lost)))
+    return next((f"one has “{a}” where the other has “{b}”" for a, b in pairs), None)
+
+
+def is_harmless(change: Difference, one: Wording, other: Wording, preset: Preset) -> bool:
+    """Whether near-identical texts may merge. A claim may gain only an article or a further clause."""
+    denies = [not english.NEGATIONS.isdisjoint(side) for side in (change.lost, change.gained)]
+    orders = _in_order(one, other), _in_order(other, one)
+    is_reordered = orders[0] != orders[1]
+    # Where a "not" or an "only" stands is what it means.
+    if denies[0] != denies[1] or (is_reordered and not _BOUND_TO_ITS_PLACE.isdisjoint(one.counts)):
+        return False
+    if is_reordered and _roles_differ(*orders):
+        return False
+    if preset == "claims":
+        is_trifle = _FREE_IN_A_CLAIM.issuperset(change.lost + change.gained)
+        return is_trifle or appended(one, other)[:1] == ["and"]
+    sides = (one, change.lost), (other, change.gained)
+    lost, gained = (_roots(*side) for side in sides)
+    own_lost, own_gained = _unmatched(lost, gained), _unmatched(gained, lost)
+    added = own_lost + own_gained
+    has_possessive = any(text.written[token][-2:] in ("'s", "’s") for text, side in sides for token in side)
+    if has_possessive and (added or is_reordered):  # it may be about someone else
+        return False
+    is_risky = any(root in _REVERSING or root[-1].isdecimal() for root in added)
+    is_risky |= any(map(is_unspaced, added)) and not _is_one_ideograph("".join(added))  # others may spell a "not"
+    return not (is_risky or (own_lost and own_gained and change.kind == "word"))
+
+
+def fools_the_model(change: Difference, one: Wording, other: Wording) -> bool:
+    """The entailment model overlooks who does what in "is caused by" against "causes", and where an "only" stands."""
+    is_reordered = _in_order(one, other) != _in_order(other, one)
+    if is_reordered:
+        return "only" in one.counts and "only" not in (one.tokens[-1], other.tokens[-1])
+    return "by" in change.lost + change.gained and not one.numbers
+
+
+def appended(one: Wording, other: Wording) -> list[str]:
+    """What the longer text adds at its end, if it begins with all of the shorter."""
+    shorter, longer = sorted((one.tokens, other.tokens), key=len)
+    return longer[len(shorter) :] if longer[: len(shorter)] == shorter else []
+
+
+def _roles_differ(first: list[str], second: list[str]) -> bool:
+    """Whether "… X middle Y …" became "… Y middle X …". A phrase that has merely moved leaves no middle."""
+    changed = [place for place, (a, b) in enumerate(zip(first, second, strict=True)) if a != b]
+    first, second = first[changed[0] : changed[-1] + 1], second[changed[0] : changed[-1] + 1]
+    for x, y in product(range(1, min(_LONGEST_ROLE, len(first) - 2) + 1), repeat=2):
+        if (middle := first[x:-y]) and second == first[-y:] + middle + first[:x]:
+            return not (middle[0] in _JOINERS and middle[-1] in _JOINERS)
+    return False
+
+
+def _opposites(words: dict[str, str], others: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Both hold words by their stems."""
+    for root, word in words.items():
+        negated = [prefix + root for prefix in english.NEGATING_PREFIXES if len(root) > 3]
+        yield from ((word, others[opposite]) for opposite in (*_OPPOSED.get(root, ()), *negated) if opposite in others)
+
+
+def _in_order(text: Wording, other: Wording) -> list[str]:
+    """The stems that both have equally often."""
+    stems, theirs = list(map(stem, text.tokens)), Counter(map(stem, other.tokens))
+    ours = Counter(stems)
+    return [root for root in stems if ours[root] == theirs[root]]
+
+
+def _roots(text: Wording, tokens: list[str]) -> list[str]:
+    """With a capital, "A" and "IT" are no small words."""
+    small = (english.SMALL_WORDS - text.names) | english.NEGATIONS
+    return [stem(token) for token in tokens if token not in small]
+
+
+def _unmatched(roots: list[str], others: list[str]) -> list[str]:
+    """ "Chargers" matches "charging"."""
+
+    def match(a: str, b: str) -> bool:
+        return a == b or (min(len(a), len(b)) >= _SHORTEST_ROOT and (a.startswith(b) or b.startswith(a)))
+
+    return [root for root in roots if not any(match(root, other) for other in others)]

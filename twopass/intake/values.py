@@ -1,0 +1,36 @@
+"""A field's value as text, as a number, and as something to compare."""
+
+import math
+import re
+from typing import Any
+
+_THOUSANDS = re.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")
+_NUMBER = re.compile(r"(?i)[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?")
+_TRUTHS = {"yes": "true", "y": "true", "no": "false", "n": "false"}
+
+
+def text_in(value: Any, *, with_numbers: bool = False) -> str:
+    """All the strings in a JSON value, one to a line."""
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return "\n".join(filter(None, [text_in(part, with_numbers=with_numbers) for part in parts]))
+    is_number = type(value) is int or (type(value) is float and math.isfinite(value))
+    return str(value).removesuffix(".0") if with_numbers and is_number else ""
+
+
+def as_number(text: str) -> float | None:
+    digits = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
+    return float(digits) if _NUMBER.fullmatch(digits) else None
+
+
+def comparable(value: Any) -> str:
+    """The same for one value however a file spelled it: 1200 and "1,200.0", true and "TRUE"."""
+    text = " ".join((str(value) if isinstance(value, bool) else text_in(value, with_numbers=True)).casefold().split())
+    digits = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
+    return (
+        re.sub(r"\.0*$|(?<=\.)(\d*?)0+$", r"\1", digits)
+        if re.fullmatch(r"-?\d+\.?\d*", digits)
+        else _TRUTHS.get(text, text)
+    )
