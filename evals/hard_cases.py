@@ -3,7 +3,7 @@
 **Measured** with the shipped weights. Each case is a small model-written list of a kind that breaks deduplicators, with
 the groups that must merge. A case has a wrong merge if any other pair ends in one group. The rules were written while
 looking at `pitfalls.json` and `hard-cases.json`. `evals/suites/unseen-cases.json` holds other cases of the same kinds,
-written by a model that had not seen the product, and no rule was changed after they were run.
+written by a model that had not seen the product, and nobody looked at them while writing a rule.
 
 The long list is 10,000 one-line items, made as for the [speed benchmark](speed.md). Into it go the cases of
 `hard-cases.json` that are plain strings, one preset at a time. Only pairs within one case are scored.

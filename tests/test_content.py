@@ -51,6 +51,27 @@ def test_prose_that_is_nested_is_content_if_nothing_else_is():
     assert deduplicate(items).fields.text == ["fields"]
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"customer_feedback": text, "reply": "Thanks, we have passed this on to the team"} for text in DISTINCT],
+        [{"name": name, "notes": "Needs council approval first"} for name in ("Night Bus", "Sea Wall", "Fish Market")],
+        [{"task": task, "notes": "To be discussed"} for task in ("Hire 3 nurses in 2025", "Call the dentist at 9:00")],
+        [{"title": "Login problem", "fields": {"description": text}} for text in DISTINCT[:3]],
+        ["Support the `<table>` tag", "Support the `<img>` tag"],
+    ],
+    ids=["a name that starts like a person's", "title case", "like a date", "nested", "tags as code"],
+)
+def test_what_tells_items_apart_is_never_left_out(rows):
+    assert groups_of(rows) == {}
+
+
+def test_a_proposal_with_several_reasons_is_no_template(standard):
+    reasons = ("This saves the council money.", "Nobody borrows books anymore.", "The roof leaks badly.")
+    items = [*(f"Close the library. {why}" for why in reasons), "Raise parking fees. This will save the council money."]
+    assert deduplicate(items).decisions[3].survives
+
+
 def test_text_fields_override_the_choice():
     items = [{"Name": name, "idea": DISTINCT[0]} for name in PEOPLE]
     assert (groups_of(items), groups_of(items, text_fields=["Name"])) == ({"0": ["1", "2"]}, {})
@@ -131,7 +152,16 @@ def test_markup_neither_causes_a_merge_nor_blocks_one(marked):
 
 
 @pytest.mark.parametrize(
-    "text", ["Return a List<String>", "Alert when 2 * 3 < x", "> 90 is too hot", "Fix my_long_name"]
+    "text",
+    [
+        "Return a List<String>",
+        "Alert when 2 * 3 < x",
+        "> 90 is too hot",
+        "Fix my_long_name",
+        "2*3*4",
+        "#123 is fixed",
+        "❌ Deploy",
+    ],
 )
 def test_what_only_looks_like_markup_stays(text):
     assert plain_text(text) == text

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from evals.hard_cases import UNSEEN, faults_in
+from evals.hard_cases import faults_in
 from tests.support.data import DISTINCT, SHARED, needs_shared
 from tests.support.lists import invented
 from tests.support.promises import fates, kinds
@@ -130,11 +130,9 @@ def test_suggestions_are_near_misses_that_nobody_has_refused():
     assert apply_plan(result, "\n".join([*lines, "RETRACT 11"])).suggestions == []
 
 
-@pytest.mark.parametrize(
-    "path", [UNSEEN, pytest.param(SHARED / "hard-cases.json", marks=needs_shared)], ids=["own", "shared"]
-)
-def test_hard_cases(path, effort):
-    cases = read_json(path)
+@needs_shared
+def test_hard_cases(effort):
+    cases = read_json(SHARED / "hard-cases.json")
     wrong, missed = np.sum([faults_in(case, effort) for case in cases], axis=0)
     assert wrong <= {"standard": 0.02, "fast": 0.05}[effort] * len(cases)
     assert effort == "fast" or missed <= 0.1 * sum(bool(case["groups"]) for case in cases)

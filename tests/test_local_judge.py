@@ -149,6 +149,14 @@ def test_standard_effort_merges_what_each_implies(pair, standard):
     assert groups_of(pair) == groups_of([*pair, *DISTINCT[:3]]) == [[0, 1]]
 
 
+def test_of_long_near_copies_the_model_reads_what_differs(standard):
+    text = (
+        f"{LONG.format('repair', 'ten', 2027)} Engineers will report their progress at public meetings. {{}} a crane."
+    )
+    assert groups_of([text.format("Buy"), text.format("Purchase")]) == [[0, 1]]
+    assert groups_of([text.format("Buy"), text.format("Paint")]) == []
+
+
 def test_a_vague_item_does_not_bridge_two_that_differ(effort):
     items = ["Cap the yearly rent increases", "Cap yearly rent increases at 3%", "Cap yearly rent increases at 8%"]
     assert not any({1, 2} <= set(group) for group in groups_of(items))

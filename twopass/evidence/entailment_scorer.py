@@ -1,16 +1,18 @@
 """The pair scorer of standard effort. A model reads short English pairs both ways: does one imply or deny the other?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
 
+from twopass.evidence.documents import LONG
 from twopass.evidence.neural.networks import Entailment
 from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair
 from twopass.evidence.similarity import Encoded, Similarity
 from twopass.evidence.text.spelling import is_english, is_latin
+from twopass.evidence.text.templates import differing_passages
 from twopass.evidence.text.word_rules import appended, fools_the_model
 from twopass.evidence.vectors import Vectors
 from twopass.evidence.word_scorer import NEAR_COPY, WordScorer, is_inside, is_one_clause
@@ -46,14 +48,13 @@ class EntailmentScorer:
         rest, skipped = [pair for pair in pairs if pair not in found], set(readable)
         for pair, evidence in zip(rest, self._words.score(rest, similarity), strict=True):
             found[pair] = evidence._replace(is_checked=pair not in skipped)
+        edited = [pair for pair in rest if pair not in skipped and found[pair].splits and self._is_edited(*pair)]
+        found |= dict(self._reworded(self._affordable(edited, allowance)))
         return [found[pair] for pair in pairs]
 
     def features(self, pairs: Sequence[Pair], similarity: Similarity) -> dict[str, Any]:
         """None of them depends on which of the two comes first."""
-        texts = [self._words.texts(*pair) for pair in pairs]
-        if unread := sorted({each for pair in texts for each in (pair, pair[::-1])} - self._read.keys()):
-            self._read.update(zip(unread, self._model.read(unread), strict=True))
-        denies, implies = np.array([(self._read[pair], self._read[pair[::-1]]) for pair in texts]).T
+        denies, implies = self._both_ways(pairs)
         a, b = np.array(pairs, np.intp).T
         return similarity.features(a, b, short=True) | {
             "quick": logit(np.maximum(similarity.scores(a, b), 1e-6)),
@@ -65,11 +66,36 @@ class EntailmentScorer:
             "equivalence": implies.min(axis=0),
         }
 
+    def _texts(self, a: int, b: int) -> tuple[str, str]:
+        """Of long texts, the model reads only the passages that differ."""
+        texts = self._words.texts(a, b)
+        return texts if self._can_read(a) and self._can_read(b) else differing_passages(*texts)
+
+    def _both_ways(self, pairs: Sequence[Pair]) -> Any:
+        """The chances of denial and of implication, each with a row for either direction."""
+        texts = [self._texts(*pair) for pair in pairs]
+        if unread := sorted({each for pair in texts for each in (pair, pair[::-1])} - self._read.keys()):
+            self._read.update(zip(unread, self._model.read(unread), strict=True))
+        return np.array([(self._read[pair], self._read[pair[::-1]]) for pair in texts]).reshape(-1, 2, 2).T
+
+    def _is_edited(self, a: int, b: int) -> bool:
+        """Whether near-identical texts differ in other words, and only in short English passages."""
+        one, other, change = self._words.compare(a, b)
+        if not change or self._words.decided(a, b) or fools_the_model(change, one, other):
+            return False
+        return all(0 < len(text.split()) < LONG and is_english(text) for text in self._texts(a, b))
+
+    def _reworded(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Evidence]]:
+        same = Evidence(NEAR_COPY, 1, 1, seen="where they differ, each implies the other")
+        return (
+            (pair, same) for pair, both in zip(pairs, self._both_ways(pairs)[1].T, strict=True) if min(both) >= SURE
+        )
+
     def _affordable(self, pairs: list[Pair], allowance: float | None) -> list[Pair]:
         """Exploring leaves half of what is left for the merges. Its allowance counts pairs that were read before."""
         reserve, read = 0 if allowance is None else self._tokens_left / 2, []
         for pair in pairs:
-            texts = self._words.texts(*pair)
+            texts = self._texts(*pair)
             tokens = 6 + sum(map(len, texts)) // 2
             is_new = texts not in self._read
             if allowance is not None and (allowance := allowance - tokens) < 0:

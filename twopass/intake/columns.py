@@ -1,4 +1,4 @@
-"""Tells a column that holds what an item says from one that holds facts about it. Values decide; names break ties."""
+"""Tells a column that holds what an item says from one that holds facts about it. It reads values and names."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,12 @@ from typing import Any
 
 import regex
 
+from twopass.dictionary import word_counts
 from twopass.intake.values import as_number, text_in
 from twopass.models.result import Role
 
+_EVERYDAY = 3_000
+"""The count in the dictionary from which a word is an everyday one. Most people's names have a word that is not."""
 _MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 2_000
 
 _words = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}[\p{L}\p{M}]*").findall
@@ -22,8 +25,15 @@ _is_flag = regex.compile(
 ).fullmatch
 _is_blank = regex.compile(r"(?i)|null|none|nan|#?n/?a|-").fullmatch
 _is_amount = regex.compile(r"\p{Sc}?\s?[-+−]?\d[\d.,' ]*\s?(?:\p{Sc}|%|°?\p{L}{1,7}[23²³]?(?:/\p{L}{1,3})?)?").fullmatch
-_is_clock_or_day = regex.compile(r"\d{1,2}:\d\d|\d{1,4}([-/.])\w{1,3}\1\d{2,4}|\d{4}\s?年").search
-_has_year_and_day = regex.compile(r"^(?=.*\b(?:19|20)\d\d\b).*\b[0-3]?\d(?:st|nd|rd|th|er)?\b").search
+_is_written_date = regex.compile(
+    r"""(?ix) (?: \p{L}+\.?, \s )?                                        # a weekday
+    (?: \d{1,4} ([-/.]) \w{1,3} \1 \d{2,4} | \d{4} \s?年 [\d\s月日]*
+      | \d\d? (?:st|nd|rd|th|er|\.)? \s (?:(?:de|of)\s)? \p{L}+\.?,? \s (?:de\s)? \d{4}
+      | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) \p{L}*\.? \s \d\d? (?:st|nd|rd|th)? (?:,? \s \d{4})?
+      | (?= \d\d?:\d\d ) )
+    (?: [T,\s]* (?:(?:at|um|à|a\ las)\s)? \d\d?:\d\d [\d:.]* (?: \s? (?:[\p{L}.]{1,4} | [-+][\d:]+) ){0,3} )?
+    """
+).fullmatch
 _MONTHS = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
 _is_spoken_date = regex.compile(
     rf"(?i)(?:(?:\d+(?:st|nd|rd|th)?|{_MONTHS}|nov(?:ember)?|dec(?:ember)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -57,10 +67,12 @@ _HINTS: dict[Role, frozenset[str]] = {
         paciente cliente apellido"""
     ),
     "status": _set(
-        """status state stage priority severity resolution category categories tag tags label labels type kind source
+        """status stage priority severity resolution category categories tag tags label labels source
         kategorie priorität estado categoría prioridad"""
     ),
+    "label": _set("state type kind"),
 }
+_VAGUE = _set("name number code utc on am score level value")
 _NAMES = _set("name nombre nom nome naam")
 
 
@@ -87,11 +99,9 @@ class _Column:
 
     @property
     def hint(self) -> Role | None:
-        """From the end of its name, or else the start: "user_id" is a key, and "author_login" a person."""
-        last = (
-            self.words[-2:] if self.words[-1:] in (["name"], ["number"], ["code"], ["utc"], ["on"]) else self.words[-1:]
-        )
-        hints = (role for word in (*reversed(last), *self.words[:1]) for role, words in _HINTS.items() if word in words)
+        """From the last word of its name that says anything: "row number" is a key, "user comment" no person."""
+        last = self.words[-2:] if _VAGUE.intersection(self.words[-1:]) else self.words[-1:]
+        hints = (role for word in reversed(last) for role, words in _HINTS.items() if word in words)
         return None if self.is_named_as_content or len(self.words) > 4 else next(hints, None)
 
     @property
@@ -105,7 +115,7 @@ def metadata_in(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> dict
     roles = {column.name: role for column in columns if (role := _by_form(column))}
     worded = [column for column in columns if column.name not in roles]
     nested = [column for column in columns if roles.get(column.name) == "nested" and _is_own_prose(column)]
-    if nested and not any(column.length >= _PROSE_WORDS or column.is_named_as_content for column in worded):
+    if not any(_is_a_body(column) for column in worded):
         worded += nested
     if not worded:
         worded = [column for column in columns if any(isinstance(v, str | dict | list) for v in column.values.values())]
@@ -133,7 +143,8 @@ def _column(name: str, rows: Sequence[Mapping[str, Any]]) -> _Column:
 
 def _by_form(column: _Column) -> Role | None:
     """What a column is whatever stands beside it."""
-    if any(isinstance(part, dict) for v in column.values.values() for part in (v if isinstance(v, list) else [v])):
+    firsts = [value[0] if isinstance(value, list) else value for value in column.values.values()]
+    if sum(isinstance(first, dict) for first in firsts) > len(firsts) / 2:
         return "nested"
     if column.mostly(_is_flag):
         return "flag"
@@ -141,7 +152,7 @@ def _by_form(column: _Column) -> Role | None:
         return "link"
     if column.mostly(_is_email):
         return "email"
-    if column.mostly(_is_date):
+    if column.mostly(_is_date) and not column.is_named_as_content:
         return "date"
     if column.mostly(lambda text: as_number(text) is not None or _is_amount(text)):
         return _number_role(column)
@@ -150,9 +161,7 @@ def _by_form(column: _Column) -> Role | None:
 
 
 def _is_date(text: str) -> bool:
-    if len(text) > 60 or as_number(text) is not None or len(_words(text)) > 5:
-        return False
-    return bool(_is_clock_or_day(text) or _has_year_and_day(text) or _is_spoken_date(text))
+    return len(text) <= 60 and as_number(text) is None and bool(_is_written_date(text) or _is_spoken_date(text))
 
 
 def _number_role(column: _Column) -> Role:
@@ -170,6 +179,12 @@ def _number_role(column: _Column) -> Role:
         if (counts_rows and numbers[0] <= 2) or column.words in (["number"], ["n"], [], ["unnamed"])
         else "quantity"
     )
+
+
+def _is_a_body(column: _Column) -> bool:
+    """More than a heading, and not one text that many rows share."""
+    is_prose = column.length >= _PROSE_WORDS or (column.is_named_as_content and column.words[-1] != "title")
+    return is_prose and 2 * len(set(column.texts.values())) >= len(column.texts)
 
 
 def _is_own_prose(column: _Column) -> bool:
@@ -191,11 +206,15 @@ def _beside(column: _Column, main: _Column, has_email: bool) -> Role | None:
     subjects = {(column.texts[row], main.texts[row]) for row in rows}
     repeats = len(subjects) >= _FEWEST_ROWS and 3 * len({value for value, _ in subjects}) <= 2 * len(subjects)
     is_a_name = not _NAMES.isdisjoint(column.words)
-    if column.mostly(_is_proper_name) and (
-        has_email or repeats or _DESCRIPTIONS.isdisjoint(main.words) or not is_a_name
-    ):
-        return "person" if is_a_name else "label"
+    if column.mostly(_is_proper_name):
+        may_be_people = not (is_a_name and _DESCRIPTIONS.intersection(main.words))
+        if has_email or repeats or (may_be_people and column.mostly(_has_a_rare_word)):
+            return "person" if is_a_name else "label"
     return "label" if repeats else None
+
+
+def _has_a_rare_word(text: str) -> bool:
+    return any(word_counts().get(word, 0) < _EVERYDAY for word in _words(text.casefold()))
 
 
 def _roots(text: str) -> set[str]:

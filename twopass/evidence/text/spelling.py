@@ -1,13 +1,12 @@
 """What an English dictionary tells: whether a word is a typo of another, and whether a text is English."""
 
 import unicodedata
-from collections.abc import Mapping
-from functools import cache
 from itertools import groupby
 
 import regex
 from rapidfuzz.distance import OSA
 
+from twopass.dictionary import word_counts
 from twopass.evidence.text.english import STOP_WORDS
 
 _COMMON = 500
@@ -24,7 +23,7 @@ def is_typo(one: str, other: str, *, of_name: bool) -> bool:
         return True
     if not (one + other).isalpha() or OSA.distance(one, other, score_cutoff=2) > 2:
         return False
-    rarer, commoner = sorted(_dictionary().get(word, 0) for word in (one, other))
+    rarer, commoner = sorted(word_counts().get(word, 0) for word in (one, other))
     is_jumble = sorted(one) == sorted(other)
     if rarer or (of_name and not (longest >= 5 and (is_jumble or _undoubled(one) == _undoubled(other)))):
         return False
@@ -35,7 +34,7 @@ def is_typo(one: str, other: str, *, of_name: bool) -> bool:
 
 
 def is_word(token: str) -> bool:
-    return token in STOP_WORDS or (len(token) > 1 and token in _dictionary())
+    return token in STOP_WORDS or (len(token) > 1 and token in word_counts())
 
 
 def is_latin(text: str) -> bool:
@@ -51,14 +50,7 @@ def is_english(text: str) -> bool:
     if len(words) < 2 or sum(word in STOP_WORDS and len(word) > 2 for word in words) >= 0.15 * len(words):
         return True
     longer = [word for word in words if len(word) > 3]
-    return 2 * sum(word in _dictionary() for word in longer) >= len(longer)
-
-
-@cache
-def _dictionary() -> Mapping[str, int]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker("en").word_frequency.dictionary
+    return 2 * sum(word in word_counts() for word in longer) >= len(longer)
 
 
 def _without_accents(word: str) -> str:

@@ -35,7 +35,14 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
         rest, other_rest = _words(ours - theirs), _words(theirs - ours)
         return all(len(a - b) >= max(_OWN_WORDS, len(a) / 2) for a, b in ((rest, other_rest), (other_rest, rest)))
 
+    def is_the_point(passage: str, row: int, rows: list[int]) -> bool:
+        """One opening sentence that several share is a proposal, and what follows it their reasons."""
+        heading, body = passages[row]
+        return not heading and body[0] == passage and not any(holders[later][:2] == rows[:2] for later in body[1:])
+
     def is_template(passage: str, rows: list[int]) -> bool:
+        if not passage.endswith((":", "]", "：")) and all(is_the_point(passage, row, rows) for row in rows[:2]):
+            return False
         votes = [have_their_own(*pair, len(rows) < _MANY) for pair in pairwise(rows[:_HOLDERS_SAMPLED])]
         return 2 * sum(votes) >= len(votes) and passage not in alone
 
@@ -44,6 +51,11 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
         text if templates.isdisjoint(own) else _without(templates, *parts) or text
         for text, parts, own in zip(texts, passages, shareable, strict=True)
     ]
+
+
+def differing_passages(one: str, other: str) -> tuple[str, str]:
+    ours, theirs = _passages(one), _passages(other)
+    return " ".join(p for p in ours if p not in theirs), " ".join(p for p in theirs if p not in ours)
 
 
 def _passages(text: str) -> list[str]:

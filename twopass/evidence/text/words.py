@@ -16,7 +16,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
 _TOKEN = regex.compile(
     rf"""(?V1x)
-    (?:(?<![\w%])[-−+.])?\d+(?:[.,:/]\d+)*   # a number, with its sign
+    (?:(?<![\w%.])[-−+.])?\d+(?:[.,:/]\d+)*   # a number, with its sign
     | _*{_LETTER}+(?:(?:['’]|_+){_LETTER}+)*[+\#]*   # a word; C++, C# and snake_case keep their symbols
     | [\p{{L}}\p{{N}}]\p{{M}}*               # one character of a script that has no spaces
     | [!<>=]= | [[\p{{S}}%‰&*]--[`´]] | (?<=\s)[-/](?=\s*\d) | (?<=\b\p{{Lu}})[-−](?![\w-])
