@@ -24,6 +24,7 @@ METADATA = {
     "Name": ("person", lambda n: PEOPLE[n % 3]),
     "Submitted by": ("person", lambda n: f"user-{'abc'[n % 3]}"),
     "Status": ("status", lambda n: f"Waiting in queue {'AB'[n % 2]}"),
+    "association": ("status", lambda n: "NONE"),
     "team": ("label", lambda n: ["customer service and support", "finance and procurement"][n % 2]),
     "author": ("nested", lambda n: {"login": f"tester-{n}", "bio": "Likes long walks by the sea"}),
 }

@@ -149,12 +149,10 @@ def test_standard_effort_merges_what_each_implies(pair, standard):
     assert groups_of(pair) == groups_of([*pair, *DISTINCT[:3]]) == [[0, 1]]
 
 
-def test_of_long_near_copies_the_model_reads_what_differs(standard):
-    text = (
-        f"{LONG.format('repair', 'ten', 2027)} Engineers will report their progress at public meetings. {{}} a crane."
-    )
-    assert groups_of([text.format("Buy"), text.format("Purchase")]) == [[0, 1]]
-    assert groups_of([text.format("Buy"), text.format("Paint")]) == []
+def test_in_a_list_with_short_items_the_model_reads_where_long_near_copies_differ(standard):
+    text = LONG.format("repair", "ten", 2027) + " Engineers will report their progress at public meetings. {} a crane."
+    assert groups_of([text.format("Buy"), text.format("Purchase"), *DISTINCT]) == [[0, 1]]
+    assert groups_of([text.format("Buy"), text.format("Paint"), *DISTINCT]) == []
 
 
 def test_a_vague_item_does_not_bridge_two_that_differ(effort):

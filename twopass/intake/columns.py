@@ -111,8 +111,12 @@ class _Column:
 
 def metadata_in(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> dict[str, Role]:
     """The role of each column that is not content. Of those that hold any words, one at least is content."""
-    columns = [column for name in names if (column := _column(name, rows)).texts]
+    read = [_column(name, rows) for name in names]
+    columns = [column for column in read if column.texts]
     roles = {column.name: role for column in columns if (role := _by_form(column))}
+    # Such as "n/a" or "NONE" in every row.
+    placeholders = [c.name for c in read if not c.texts and any(text_in(row.get(c.name)) for row in rows[:_SAMPLED])]
+    roles |= dict.fromkeys(placeholders if columns else (), "status")
     worded = [column for column in columns if column.name not in roles]
     nested = [column for column in columns if roles.get(column.name) == "nested" and _is_own_prose(column)]
     if not any(_is_a_body(column) for column in worded):
