@@ -1,7 +1,8 @@
 """Batches.
 
 The judge is **simulated**: it answers from the labels through the real prompts, so what is missed is what batching
-never brought together. The 10,000 items are made as for the [speed benchmark](speed.md). The local judge's rows are
+never brought together. Each idea of the 10,000 items joins the name of one real lever to passages from three
+others, and appears in one to three wordings that each drop 35% of the words. The local judge's rows are
 **measured**. It clusters the whole list whatever the batch size, so on the pools they show only that the graph loses
 none of that. Its discount for long lists was chosen while looking at synthetic lists like this one.
 """

@@ -4,8 +4,7 @@
 noise. "Work" runs from items in memory to the result, with loading the models, which are already on disk; "Process"
 adds start-up, imports and reading the file. SemHash 0.5 has the WordLlama table, through model2vec, and its default
 threshold. `evals/synthetic.py` makes the other lists. One-line items are the distinct short items of `people/`, filled
-up with halves of two joined together. In synthetic levers, each idea joins the name of one real lever to passages from
-three others, and appears in one to three wordings that each drop 35% of the words. The Chinese items are random
+up with halves of two joined together. The Chinese items are random
 characters.
 """
 
@@ -21,7 +20,7 @@ from statistics import median
 from typing import Any
 
 from evals.publish import hardware, publish
-from evals.synthetic import grouped_list, one_liners, real_levers
+from evals.synthetic import one_liners, real_levers
 from twopass import deduplicate
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
@@ -40,9 +39,8 @@ def sections(data: Path) -> Iterator[str]:
     }
     jobs: list[tuple[str, str, list[Any]]] = [
         *(("100 one-line items", effort, hundred) for effort in _EFFORTS),
-        *(("10,000 one-line items", effort, short) for effort in _EFFORTS),
+        ("10,000 one-line items", "standard", short),
         *(("13,708 real levers", system, levers) for system in (*_EFFORTS, "semhash")),
-        *((f"{n:,} synthetic levers", "fast", grouped_list(data, n).inputs["items"]) for n in (10_000, 100_000)),
         *((f"3 Chinese items of {n:,} characters", "fast", items) for n, items in chinese.items()),
     ]
     measured = ((name, system, _run(system, items)) for name, system, items in jobs)
@@ -65,6 +63,7 @@ def _run(system: str, items: list[Any]) -> dict[str, float]:
         path.write_text(json.dumps(items))
         started = time.perf_counter()
         printed = subprocess.check_output([sys.executable, "-m", "evals.timed_job", system, path])
+        print(system, len(items), printed.decode().strip(), file=sys.stderr)
         return {**json.loads(printed), "process": time.perf_counter() - started}
 
 

@@ -22,8 +22,9 @@ _HEADING_SHARE, _TOPIC_REMOVED = 0.35, 0.75
 _MORE_THAN_A_TOPIC = (0.3, 0.5)
 """The mean cosine of a list's words from which it may, and surely does, repeat itself."""
 _HIGHEST_LOGIT, _NEVER = 6, -20.0
-# By how much the odds must grow with a list's length. They level off early, so that its survivors need about the same.
-_LENGTHS, _ODDS_SHORT, _ODDS_LONG = (100, 250, 500, 10_000), (1, 2.5, 4, 8), (1, 9, 11, 20)
+# By how much the odds must grow, by a list's length. They are level around 1,000, so its survivors need about the same.
+_ODDS_SHORT = {100: 1, 250: 2.5, 500: 4, 10_000: 8}
+_ODDS_LONG = {100: 1, 250: 9, 500: 11, 1_200: 11.7, 5_000: 150}
 _PAIRS_AT_ONCE, _TAG_WIDTH = 4_000, 32
 _numbers = regex.compile(r"\d+").findall
 
@@ -63,7 +64,9 @@ class Similarity:
         """`among` is the list, if that is only some of the rows."""
         self.encoded, self.preset = encoded, preset
         self.rows = np.arange(len(encoded.documents)) if among is None else among
-        self._crowding = [float(np.interp(len(self.rows), _LENGTHS, odds)) for odds in (_ODDS_SHORT, _ODDS_LONG)]
+        self._crowding = [
+            float(np.interp(len(self.rows), list(odds), list(odds.values()))) for odds in (_ODDS_SHORT, _ODDS_LONG)
+        ]
         self._words, self._heading_words = encoded.terms.weighted(self.rows)
         share = float(np.interp(_mean_cosine(self._words[self.rows]), _MORE_THAN_A_TOPIC, (1, 0)))
         self.wholes = _without_topic(encoded.wholes, self.rows, share * _TOPIC_REMOVED)
