@@ -26,6 +26,8 @@ def examples(page):
 def test_examples_run(page, standard, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    if page.name == "evaluation.md":  # it runs whole suites, many times
+        monkeypatch.setenv("TWOPASS_EFFORT", "fast")
     namespace = {"__name__": "__main__"}
     for language, code in examples(page):
         if language == "python":

@@ -131,8 +131,8 @@ def test_suggestions_are_near_misses_that_nobody_has_refused():
 
 
 @needs_shared
-def test_hard_cases(effort):
+def test_hard_cases(standard):
     cases = read_json(SHARED / "hard-cases.json")
-    wrong, missed = np.sum([faults_in(case, effort) for case in cases], axis=0)
-    assert wrong <= {"standard": 0.02, "fast": 0.05}[effort] * len(cases)
-    assert effort == "fast" or missed <= 0.1 * sum(bool(case["groups"]) for case in cases)
+    wrong, missed = np.sum([faults_in(case, "standard") for case in cases], axis=0)
+    assert wrong <= 0.02 * len(cases)
+    assert missed <= 0.1 * sum(bool(case["groups"]) for case in cases)

@@ -6,6 +6,7 @@ the survivors finds next to nothing more.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -28,6 +29,7 @@ FLOOR = 0.2
 
 _EXPLORED, _WORTH_EXPLORING = 3, 0.03
 _GROUP_FLOOR, _SAMPLED, _SHORT_LIST = 0.3, 30, 250
+_LOOK_ALIKE = 0.6
 _WHOLE_LIST, _BLOCK = 1_200, 300
 _MOST_ROUNDS, _SETTLED = 10, 0.005
 _BREADTH_WEIGHT, _SIZE_WEIGHT = 0.1, 1
@@ -55,7 +57,8 @@ class Clustering:
         near = best_few(candidates.neighbours(rows, rows), _EXPLORED)
         promise = np.where(near.scores >= _WORTH_EXPLORING, near.scores * 0.5 ** places(near), 0)
         near = near.where(np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)])
-        self._check(list(zip(near.rows.tolist(), near.others.tolist(), strict=True)), exploring=True)
+        closest = zip(near.rows.tolist(), near.others.tolist(), strict=True)
+        self._check([*closest, *_sharing_rare_numbers(similarity)], exploring=True)
 
         blocks = similar_batches(candidates, rows, Capacity(len(rows) if len(rows) <= _WHOLE_LIST else _BLOCK))
         groups = [group for block in blocks for group in self._proposed(block)]
@@ -155,3 +158,12 @@ class Clustering:
 
     def _is_fixed(self, row: int) -> bool:
         return self._documents[row].is_fixed
+
+
+def _sharing_rare_numbers(similarity: Similarity) -> list[Pair]:
+    """Among texts that differ only in a number, a typo is enough to hide a copy from the search."""
+    numbers = similarity.encoded.numbers
+    holders = grouped((numbers[row].tobytes(), row) for row in similarity.rows.tolist() if numbers[row].any())
+    pairs = [pair for rows in holders.values() if len(rows) <= _EXPLORED for pair in combinations(rows, 2)]
+    words = similarity.word_cosines(*np.array(pairs, np.intp).reshape(-1, 2).T)
+    return [pair for pair, cosine in zip(pairs, words, strict=True) if cosine >= _LOOK_ALIKE]

@@ -56,6 +56,8 @@ def is_harmless(change: Difference, one: Wording, other: Wording, preset: Preset
     own_lost, own_gained = _unmatched(lost, gained), _unmatched(gained, lost)
     added = own_lost + own_gained
     has_possessive = any(text.written[token][-2:] in ("'s", "’s") for text, side in sides for token in side)
+    if denies[0] and added:  # "not all" is not "no"
+        return False
     if has_possessive and (added or is_reordered):  # it may be about someone else
         return False
     is_risky = any(root in _REVERSING or root[-1].isdecimal() for root in added)
