@@ -128,8 +128,7 @@ class Run:
     """One run's parts, each built when it is first needed. Any process can build them again from the job."""
 
     def __init__(self, setup: Setup, job: Job, spent: tuple[int, int]) -> None:
-        with explained("option"):
-            options = Options.model_validate(job["options"]).model_dump(exclude_unset=True)
+        options = _options_of(job)
         if difference := setup.difference_from(job):
             raise InputError(f"this run cannot be resumed: it was begun with different {difference}")
         self.setup, self.settings = setup, setup.settings.model_copy(update=options)
@@ -190,9 +189,15 @@ class Context:
 
     def run(self, job: Job, spent: tuple[int, int] = (0, 0)) -> Run:
         """`spent` is the calls and tokens of the steps before this invocation's first."""
+        _options_of(job)  # a remote caller can put a job of its own into any one step
         with self._lock:
             self._run = self._run or Run(self.setup, job, spent)
             return self._run
+
+
+def _options_of(job: Job) -> dict[str, Any]:
+    with explained("option"):
+        return Options.model_validate(job["options"]).model_dump(exclude_unset=True)
 
 
 def _chat_for(model: object, settings: Settings) -> Chat | None:

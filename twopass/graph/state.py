@@ -36,8 +36,8 @@ class Input(TypedDict, total=False):
     options: Given
 
 
-class Output(TypedDict, total=False):
-    result: Annotated[Result | None, ResultChannel]
+class Output(TypedDict):
+    result: Annotated[Result, ResultChannel]
 
 
 class Attempt(TypedDict, total=False):
@@ -73,9 +73,10 @@ class Gathered(TypedDict, total=False):
     route: Annotated[list[str], operator.add]
 
 
-class State(Output, Gathered, total=False):
+class State(Gathered, total=False):
     """A node gets all of it, and returns the keys that it changes."""
 
+    result: Annotated[Result | None, ResultChannel]
     job: Job
     intake: Intake
     phase: Phase
