@@ -1,13 +1,15 @@
 """What each node earns.
 
-**Simulated**, on the ten lever lists with seven seeds each: a judge answers from the labels through the real prompts,
-and errs at the rates counted in the 315 recorded runs. A wrong merge goes into an item with similar words. This shows
-what the graph mends, not how good any model is. Whether a real model repeats a mistake when asked again is not
-known, so both extremes are given.
+**Simulated**: a judge answers from the labels through the real prompts, and errs at the rates counted in the 315
+recorded runs on the lever lists. A wrong merge goes into an item with similar words. This shows what the graph mends,
+not how good any model is. Whether a real model repeats a mistake when asked again is not known, so both extremes are
+given. A judge that repeats a miss does so whichever of the two items it is asked about. Lever lists have seven seeds
+each and the others one. The local judge's rows are **measured**, with the shipped weights, which were fitted on these
+lists.
 
 The checks of shape (missing rows, cycles, chains) keep the promises, and cannot be switched off. "Validator off"
 switches off its similarity checks; "Pass 1 alone" scores the first reply as it came. With repair off, what is in doubt
-survives as unresolved.
+survives as unresolved. Pass 2 is off throughout.
 """
 
 from collections import Counter
@@ -46,18 +48,28 @@ def sections(data: Path) -> Iterator[str]:
     counted = {name: rate for name, rate in asdict(rates).items() if name != "stubborn"}
     yield table(["Error", *counted], [["Rate", *(f"{rate:.3f}" for rate in counted.values())]])
 
-    systems = [twopass_system(name, **changes) for name, changes in _SWITCHED_OFF.items()]
+    yield _ablation("The ten lever lists", cases, rates, _SEEDS)
+    for suite in ("uses", "arguments"):
+        yield _ablation(f"people/{suite}", load_cases([data / "people" / suite]), rates, 1)
+
+
+def _ablation(title: str, cases: Sequence[Case], rates: ErrorRates, seeds: int) -> str:
+    systems = [twopass_system(name, prioritize=False, **changes) for name, changes in _SWITCHED_OFF.items()]
     systems.append(System("Pass 1 alone", _pass_1_alone, "required"))
-    for title, stubborn in (("Each answer errs afresh", False), ("The judge repeats its mistakes", True)):
+    plans = {
+        "The local judge": [Plan(twopass_system(), case) for case in cases],
+        "A perfect judge": _plans(systems[0], cases, ErrorRates(), 1),
+    }
+    for judge, stubborn in (("Errs afresh", False), ("Repeats its mistakes", True)):
         errors = replace(rates, stubborn=stubborn)
-        summaries = {system.name: summary_of(run(_plans(system, cases, errors)), cases) for system in systems}
-        yield f"## {title}\n\n" + quality_table(
-            "Graph",
-            summaries,
-            broken_runs=lambda summary: summary.broken_runs,
-            degraded=lambda summary: summary.degraded,
-            calls=lambda summary: f"{summary.calls:.1f}",
-        )
+        plans |= {f"{judge}: {system.name.lower()}": _plans(system, cases, errors, seeds) for system in systems}
+    return f"## {title}\n\n" + quality_table(
+        "Judge and graph",
+        {name: summary_of(run(each), cases) for name, each in plans.items()},
+        broken_runs=lambda summary: summary.broken_runs,
+        degraded=lambda summary: summary.degraded,
+        calls=lambda summary: f"{summary.calls:.1f}",
+    )
 
 
 def recorded_rates(runs: Sequence[RecordedRun], cases: Sequence[Case]) -> ErrorRates:
@@ -82,8 +94,8 @@ def recorded_rates(runs: Sequence[RecordedRun], cases: Sequence[Case]) -> ErrorR
     )
 
 
-def _plans(system: System, cases: Sequence[Case], rates: ErrorRates) -> list[Plan]:
-    return [Plan(system, c, "simulated", SimulatedChat(c, rates, seed), seed) for c in cases for seed in range(_SEEDS)]
+def _plans(system: System, cases: Sequence[Case], rates: ErrorRates, seeds: int) -> list[Plan]:
+    return [Plan(system, c, "simulated", SimulatedChat(c, rates, seed), seed) for c in cases for seed in range(seeds)]
 
 
 async def _pass_1_alone(case: Case, chat: Chat | None, settings: Settings) -> Output:

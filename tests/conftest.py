@@ -21,8 +21,9 @@ QUIET = {
     "HF_HUB_OFFLINE": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
+SETTINGS = ("TWOPASS_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
 for name in list(os.environ):
-    if name.startswith(("TWOPASS_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
+    if name.startswith(SETTINGS):
         del os.environ[name]
 os.environ.update(QUIET, TWOPASS_EFFORT="fast")  # the `standard` fixture undoes it
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -73,6 +74,20 @@ def effort(request):
 def endpoint():
     with FakeEndpoint() as server:
         yield server
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The pauses between retries, which are then not taken."""
+    from twopass.chat.caller import Caller
+
+    asked = []
+
+    async def pause(_, seconds):
+        asked.append(seconds)
+
+    monkeypatch.setattr(Caller, "_pause", pause)
+    return asked
 
 
 @pytest.fixture

@@ -153,7 +153,7 @@ async def test_a_long_list_goes_in_batches_and_then_across_them():
     # One group is larger than a batch, so no single call can settle it.
     given = [Hypothesis(DISTINCT[0 if n < 70 else n % 10], f"measure {n}") for n in range(130)]
     router = Router(merging_by(lambda item: item["description"]))
-    kept = await deduplicate_hypotheses(given, router=router)
+    kept = await deduplicate_hypotheses(given, router=router, batch_size=60)
 
     assert positions(kept, given) == [0, *range(71, 80)]
     assert max(len(shown(call.messages[-1]["content"])) for call in router.calls) <= 60

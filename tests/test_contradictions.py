@@ -76,7 +76,7 @@ def test_what_a_reply_leaves_out_is_asked_again(first):
 
 
 @pytest.mark.parametrize(
-    ("reply", "calls"), [("No.", 4), (ChatError("fatal", "no key"), 1), (ChatError("too_long", "no"), 2)]
+    ("reply", "calls"), [("No.", 4), (ChatError("fatal", "no key"), 1), (ChatError("too_long", "no"), 3)]
 )
 def test_failure_shows(reply, calls):
     found = find_contradictions(ITEMS, model=Scripted(then=reply))

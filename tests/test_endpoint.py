@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from functools import partial
 
 import pytest
 from langchain_core.language_models import FakeListChatModel
@@ -13,22 +12,9 @@ from tests.support.promises import assert_promises, fates, kinds
 from tests.support.scripted import agreeable, shown
 from tests.support.server import Response, answer, completion, error
 from twopass import InputError, adeduplicate, deduplicate
-from twopass.chat import caller
 
 ITEMS = DISTINCT[:4]
 KEY = "sk-test-0123456789"
-
-
-@pytest.fixture
-def waits(monkeypatch):
-    """The pauses that tenacity asks for, which are then not taken."""
-    asked = []
-
-    async def sleep(seconds):
-        asked.append(seconds)
-
-    monkeypatch.setattr(caller, "AsyncRetrying", partial(caller.AsyncRetrying, sleep=sleep))
-    return asked
 
 
 @pytest.fixture
@@ -66,7 +52,7 @@ def test_good_rows_are_kept_and_repair_asks_for_the_rest(run, endpoint, rest):
     endpoint.queue = [completion(good + rest, "length")]
     result = run()
     assert (fates(result), result.status) == ({"0": "keep", "1": "remove", "2": "keep", "3": "keep"}, "ok")
-    assert endpoint.requests[1].prompt.count("has no verdict yet") == 2
+    assert "every item from 1 to 2." in endpoint.requests[1].prompt
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_criteria_and_replaced_prompts(tmp_path):
     (tmp_path / "coverage.txt").write_text("Mine, for $5:\n$items", encoding="utf-8-sig")
     call = deduplicate(DISTINCT[:2], model=Scripted(), criteria="Wards differ.", prompts_dir=tmp_path).calls[0]
     assert call.messages[0].content.endswith("Wards differ.")
-    assert call.messages[1].content.startswith("Mine, for $5:\n1 ")
+    assert "\nMine, for $5:\n1 " in call.messages[1].content
 
 
 @pytest.mark.parametrize(("name", "message"), [("coverage.txt", r"has no \$items"), ("covrage.txt", "is not a prompt")])

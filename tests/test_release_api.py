@@ -272,7 +272,7 @@ def test_an_own_chat_carries_the_prompts():
     request, call = chat.requests[0], result.calls[0]
     assert [message.role for message in request.messages] == ["system", "user"]
     assert "A town plan" in "".join(message.content for message in request.messages)
-    assert list(request.schema["properties"]) == ["rows"]
+    assert request.schema["type"] == "object"
     assert [each.messages for each in result.calls] == [each.messages for each in chat.requests]
     assert (call.model, call.finish_reason, call.input_tokens, call.output_tokens) == ("gateway", "stop", 120, 30)
 

@@ -45,7 +45,7 @@ def test_a_sound_answer_needs_no_repair():
 def test_an_unusable_row_is_repaired(verdict, kind):
     result, chat = run(says({START: verdict}), says({START: ("duplicate", RUN)}))
     assert (result.status, fates(result)["b"], kinds(result, "resolved")) == ("ok", "a", {kind})
-    assert chat.prompts[1].count("\nItem ") == 1
+    assert "every item from 1 to 1." in chat.prompts[1]
 
 
 def test_rows_that_disagree_are_asked_again():

@@ -59,7 +59,7 @@ def test_survivors_that_a_cut_reply_left_out_have_not_met(cross_rounds, status):
             reply = await super().complete(request)
             self.calls += 1
             is_cut = self.calls == first_batches + 1
-            return Reply(reply.text.partition("},")[0] + "},", "length") if is_cut else reply
+            return Reply(reply.text[: len(reply.text) // 2], "length") if is_cut else reply
 
     result = deduplicate(**case.inputs, model=CutOnce(case), cross_rounds=cross_rounds, **settings)
     assert (result.status, len(result.survivors) == 1) == (status, status == "ok")
@@ -128,7 +128,8 @@ def test_a_call_budget_keeps_the_decisions_so_far():
 def test_a_token_budget_stops_before_the_call_that_would_pass_it():
     result = run(invented(20), batch_size=10, max_tokens=2500, concurrency=1)
     assert (result.status, "budget" in kinds(result, "open")) == ("degraded", True)
-    assert 0 < sum(sum(usage_of(call)) for call in result.calls) <= 2500
+    last_reply = usage_of(result.calls[-1])[1]  # its length cannot be known beforehand
+    assert 0 < sum(sum(usage_of(call)) for call in result.calls) - last_reply <= 2500
 
 
 def test_progress_is_streamed():

@@ -133,6 +133,7 @@ class _Invocation:
         thread_id: str,
         on_progress: Callable[[Progress], None] | None,
     ) -> None:
+        setup = replace(setup, is_checkpointed=bool(checkpointer))
         self.setup, self._given, self._thread_id, self._on_progress = setup, given, thread_id, on_progress
         self.stop = setup.stop if setup.chat else None
         self.input: dict[str, Any] | None = given
@@ -164,10 +165,10 @@ class _Invocation:
         if difference := self.setup.difference_from(with_effort(saved["job"])) if is_same_input else "input":
             raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {difference}")
         result = saved.get("result")
-        if result and not any(finding.kind in HALTS for finding in result.findings):
+        if result and not _is_worth_another_try(result):
             self.found = result
         elif halted := result or (starts and starts[0].values.get("result")):
-            # It ran out of budget, or its endpoint died: go again, without paying twice.
+            # The answers that it did get are not paid for twice.
             self.graph = compile_graph(replace(self.setup, earlier_calls=halted.calls), self.graph.checkpointer)
         self.input = self.input if result else None
 
@@ -184,3 +185,9 @@ class _Invocation:
         items = self._given["items"]
         survivors = [item for item, decision in zip(items, self.found.decisions, strict=True) if decision.survives]
         return self.found.model_copy(update={"items": items, "survivors": survivors})
+
+
+def _is_worth_another_try(result: Result) -> bool:
+    """It ran out of budget, or was left incomplete by calls that failed."""
+    was_halted = any(finding.kind in HALTS for finding in result.findings)
+    return was_halted or result.status == "failed" or (result.status != "ok" and any(c.error for c in result.calls))

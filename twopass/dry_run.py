@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from twopass.api import deduplicate
-from twopass.chat.tokens import estimate_tokens
+from twopass.chat.protocol import Request
+from twopass.chat.tokens import prompt_tokens
 from twopass.evidence.matcher import Matcher
 from twopass.judges.llm.prompts import Prompts
 from twopass.judges.local import LocalJudge
 from twopass.models.questions import Answer, Question
-from twopass.models.result import Message
 from twopass.models.settings import Settings
+from twopass.models.verdicts import links
 
-_ROW_TOKENS, _WHY_TOKENS, _PROFILE_TOKENS = 16, 20, 50
+_NUMBER_TOKENS, _ROW_TOKENS, _WHY_TOKENS, _PROFILE_TOKENS = 1, 12, 22, 50
 
 
 @dataclass
@@ -42,25 +43,31 @@ def estimate(items: Iterable[Any], context: str = "", *, settings: Settings | No
 
 
 class _Meter(LocalJudge):
-    capacity = None  # that of a chat model
-
     def __init__(self, matcher: Matcher, settings: Settings, total: Estimate) -> None:
         super().__init__(matcher)
         self._prompts, self._total = Prompts(settings), total
         self._writes_profiles = settings.strategy == "mechanism"
+        self.capacity = replace(self._prompts.capacity, whole_list=True)
 
     async def resolve(self, question: Question) -> Answer:
-        answer = await super().resolve(question)
-        explained = sum(verdict["decision"] != "keep" for _, verdict in answer.verdicts)
+        answer, request = await super().resolve(question), self._prompts.overlaps(question)
+        merged = links(dict(answer.verdicts))
+        explained = 0 if question.is_pair else len(merged if _has_rows(request) else set(merged.values()))
         profiles = len(question.asks) * (self._writes_profiles and question.node != "repair")
-        self._count(question, self._prompts.overlaps(question), explained * _WHY_TOKENS + profiles * _PROFILE_TOKENS)
+        self._count(question, request, explained, profiles)
         return answer
 
     async def rank(self, question: Question) -> Answer:
-        self._count(question, self._prompts.priorities(question), len(question.asks) * _WHY_TOKENS)
-        return await super().rank(question)
+        answer, request = await super().rank(question), self._prompts.priorities(question)
+        self._count(question, request, sum(_has_rows(request) or r["priority"] == "primary" for _, r in answer.ranks))
+        return answer
 
-    def _count(self, question: Question, messages: list[Message], prose_tokens: int) -> None:
+    def _count(self, question: Question, request: Request, reasons: int, profiles: int = 0) -> None:
+        an_item = _ROW_TOKENS if _has_rows(request) else _NUMBER_TOKENS
         self._total.calls_by_node[question.node] += 1
-        self._total.input_tokens += sum(estimate_tokens(message.content) for message in messages)
-        self._total.output_tokens += len(question.asks) * _ROW_TOKENS + prose_tokens
+        self._total.input_tokens += prompt_tokens(request)
+        self._total.output_tokens += len(question.asks) * an_item + reasons * _WHY_TOKENS + profiles * _PROFILE_TOKENS
+
+
+def _has_rows(request: Request) -> bool:
+    return bool(request.schema and "rows" in request.schema["properties"])

@@ -10,15 +10,16 @@ from typing import Any, cast
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
-from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
 from langsmith import tracing_context
 from platformdirs import user_cache_path
 
 from twopass.cache import digest
 from twopass.chat.budget import Budget
 from twopass.chat.caller import Caller
-from twopass.chat.langchain import LangChainChat, named_chat
+from twopass.chat.langchain import LangChainChat, chat_models_in
 from twopass.chat.protocol import Chat, name_of
+from twopass.chat.providers import named_chat
 from twopass.chat.reply_store import ReplyStore
 from twopass.effort import toolkit_for
 from twopass.errors import InputError
@@ -36,10 +37,10 @@ from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
 from twopass.models.questions import Capacity
 from twopass.models.result import Call
-from twopass.models.settings import DEFAULT_BATCH_SIZE, Options, Settings
+from twopass.models.settings import ROW_BATCH_SIZE, Options, Settings
 from twopass.models.validation import explained
 
-Model = str | BaseChatModel | Chat
+Model = str | Runnable[Any, Any] | Chat
 JudgeFactory = Callable[[Matcher], Judge]
 
 ONE_BATCH_REQUESTS = 30
@@ -64,6 +65,7 @@ class Setup:
     prompts: str
     """A digest of the prompt files that the user replaced."""
     earlier_calls: Sequence[Call] = ()
+    is_checkpointed: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
     """Once it is set, no request goes out."""
 
@@ -103,7 +105,7 @@ def set_up(
         raise InputError("give a model or a judge, not both")
     chat = None if judge else _chat_for(settings.model if model is None else model, settings)
     if not (chat or judge):
-        settings.refuse_without_model("base_url", "strategy", "criteria", "prompts_dir")
+        settings.refuse_without_model("base_url", "strategy", "cascade", "criteria", "prompts_dir")
     if embeddings is None and settings.embedding_model:
         embeddings = sentence_transformer(settings.embedding_model)
     name = name_of(chat) if chat else str(getattr(judge or LocalJudge, "name", "custom"))
@@ -135,13 +137,20 @@ class Run:
         self.effort = job.get("effort", self.settings.effort)
         """Settled, like `notes`, once there is a matcher."""
         self.notes: list[Diagnostic] = []
-        self.batches_answered: Counter[int] = Counter()
-        """By step of the graph."""
+        self.batches_answered: Counter[tuple[int, int]] = Counter()
+        """By step of the graph, and by refit within it."""
         self._budget = Budget(self.settings.max_calls, self.settings.max_tokens, *spent)
         self._is_factory = not setup.chat and (isinstance(setup.judge, type) or not hasattr(setup.judge, "resolve"))
         self._matcher: Matcher | None = None
         self._judge: Judge | None = None
         self._lock = threading.RLock()
+
+    @property
+    def weighs_evidence(self) -> bool:
+        """Whether a model is held to the evidence. One that was given the user's own rules knows more than that."""
+        settings = self.settings
+        is_stock = settings.strategy == "coverage" and not (settings.criteria or settings.prompts_dir)
+        return bool(self.setup.chat) and settings.similarity_checks and is_stock
 
     def matcher(self, contents: Sequence[Content]) -> Matcher:
         with self._lock:
@@ -154,8 +163,8 @@ class Run:
             return self._judge
 
     def capacity(self, contents: Sequence[Content]) -> Capacity:
-        """What the judge declares, else what suits a chat model."""
-        usual = Capacity(DEFAULT_BATCH_SIZE, self.settings.batch_tokens, whole_list=self._is_factory)
+        """What the judge declares, else what suits one that writes rows."""
+        usual = Capacity(ROW_BATCH_SIZE, self.settings.batch_tokens, whole_list=self._is_factory)
         declared: Capacity = getattr(self.judge(contents), "capacity", None) or usual
         return replace(declared, items=self.settings.batch_size or declared.items)
 
@@ -172,7 +181,8 @@ class Run:
     def _new_judge(self, contents: Sequence[Content]) -> Judge:
         setup = self.setup
         if setup.chat:
-            caller = caller_for(setup.chat, self.settings, setup.earlier_calls, budget=self._budget, stop=setup.stop)
+            parts = {"budget": self._budget, "stop": setup.stop, "is_checkpointed": setup.is_checkpointed}
+            caller = caller_for(setup.chat, self.settings, setup.earlier_calls, **parts)
             return LLMJudge(caller, self.settings)
         return cast(JudgeFactory, setup.judge)(self.matcher(contents)) if self._is_factory else cast(Judge, setup.judge)
 
@@ -203,8 +213,8 @@ def _options_of(job: Job) -> dict[str, Any]:
 def _chat_for(model: object, settings: Settings) -> Chat | None:
     if isinstance(model, str) and model.strip():
         return named_chat(model, settings)
-    if isinstance(model, BaseChatModel):
-        return LangChainChat(model)
+    if isinstance(model, Runnable) and any(chat_models_in(model)):
+        return LangChainChat(model, settings)
     if model is None or isinstance(model, Chat):
         return model
     raise InputError(f"model must be a name, a LangChain chat model or a twopass Chat, not {type(model).__name__}")

@@ -8,12 +8,12 @@ from twopass.evaluation.cases import Case, Labels
 WORDS = ["".join(parts) for parts in product("bdfgklmnprstvz", "aeiou", "bdklmnrst", "aeiou", "lnrst")]
 
 
-def invented(groups, size=2, seed=0):
+def invented(groups, size=2, seed=0, words=30):
     """Each group is one bag of words in `size` wordings, which stand far apart in the list."""
     chance = random.Random(seed)
-    bags = [chance.sample(WORDS, 40) for _ in range(groups)]
+    bags = [chance.sample(WORDS, words * 4 // 3) for _ in range(groups)]
     items = [
-        {"id": f"{group}-{wording}", "text": " ".join(chance.sample(bag, 30))}
+        {"id": f"{group}-{wording}", "text": " ".join(chance.sample(bag, words))}
         for wording in range(size)
         for group, bag in enumerate(bags)
     ]

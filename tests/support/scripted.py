@@ -12,7 +12,7 @@ def shown(prompt):
 
 
 def is_pass_2(prompt):
-    return '"priority":"primary"' in prompt
+    return "\nprimary: " in prompt
 
 
 def agreeable(prompt):

@@ -53,6 +53,8 @@ class FakeEndpoint(ThreadingHTTPServer):
         self.queue = []
         self.default = answer
         self.requests = []
+        self.open = set()
+        self.most_open = 0
         self.closing = threading.Event()
 
     def __enter__(self):
@@ -73,8 +75,11 @@ class _Handler(BaseHTTPRequestHandler):
         response = self.server.queue.pop(0) if self.server.queue else self.server.default
         response = response(request) if callable(response) else response
         if response is not None:  # None hangs up without a word
+            self.server.open.add(self)
+            self.server.most_open = max(self.server.most_open, len(self.server.open))
             with suppress(ConnectionError):
                 self._send(response)
+            self.server.open.remove(self)
 
     def _send(self, response):
         data = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()

@@ -1,35 +1,29 @@
 """One run's use of a chat: retries, limits, the record of calls, and knowing when to stop."""
 
 import asyncio
-import math
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from threading import Event
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from langchain_core.rate_limiters import InMemoryRateLimiter
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception,
-    stop_after_attempt,
-    wait_exponential,
-    wait_random,
-)
 
 from twopass.chat.budget import Budget
 from twopass.chat.failures import classify
-from twopass.chat.protocol import Abort, Chat, ChatError, Reply, Request, name_of
+from twopass.chat.protocol import Abort, Chat, ChatError, Corrected, Refused, Reply, Request, name_of
 from twopass.chat.reply_store import ReplyStore
-from twopass.chat.threads import in_thread
+from twopass.chat.retries import retrying
+from twopass.chat.threads import in_thread, unless
 from twopass.chat.tokens import prompt_tokens, was_truncated
 from twopass.log import logger
 from twopass.models.questions import Halt
 from twopass.models.result import Call
 from twopass.models.settings import Settings
 
-_BACKOFF = wait_exponential(multiplier=0.5, max=30) + wait_random(0, 0.25)
+T = TypeVar("T")
+
 _REJECTIONS_IN_A_ROW = 3
 _ERROR_CHARS = 600
 
@@ -41,6 +35,7 @@ class Exchange:
     text: str = ""
     calls: list[Call] = field(default_factory=list)
     too_long: bool = False
+    refusal: str | None = None
 
 
 class _Halted(Exception):
@@ -55,30 +50,37 @@ class Caller:
         budget: Budget | None = None,
         store: ReplyStore | None = None,
         stop: Event | None = None,
+        is_checkpointed: bool = False,
     ) -> None:
         self.name = name_of(chat)
         self.halt: Halt | None = None
         self._chat = chat
         self._settings = settings
         self._budget = budget or Budget(settings.max_calls, settings.max_tokens)
-        self._store = store or ReplyStore()
+        self._store = ReplyStore() if store is None else store
+        self._can_save_answers = is_checkpointed or settings.cache_replies
         self._stop = stop or Event()
         self._slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
         self._rate = _rate_limiter(settings.requests_per_minute)
         self._sends_schema = True
-        self._too_long = math.inf
+        self._overflows: list[int] = []
         self._replies = 0
         self._rejections = 0
         self._abort: Abort | None = None
 
-    async def ask(self, request: Request, node: str, usable: Callable[[str], bool]) -> Exchange:
-        """Never raises for a failure of the endpoint: one raising worker would cancel its siblings."""
+    async def ask(
+        self, request: Request, node: str, usable: Callable[[str], bool], formerly: Callable[[], Request] | None = None
+    ) -> Exchange:
+        """Never raises for a failure of the endpoint: one raising worker would cancel its siblings.
+
+        `formerly` makes the same question as an earlier release worded it, whose stored reply is as good.
+        """
         # The limit is here, not in LangGraph's max_concurrency, which makes checkpoint writes queue behind workers.
         loop = asyncio.get_running_loop()
         async with self._slots.setdefault(loop, asyncio.Semaphore(self._settings.concurrency)):
             if self._abort:
                 raise self._abort
-            stored = await in_thread(lambda: self._store.get(request))
+            stored = await in_thread(lambda: self._stored(request, formerly)) if self._store else None
             if stored and stored.reply:
                 return Exchange(stored.reply, [stored.model_copy(update={"node": node, "cached": True, "seconds": 0})])
             exchange = await self._exchange(request, node)
@@ -88,49 +90,58 @@ class Caller:
                     exchange.text = call.reply or ""
                     await in_thread(lambda: self._store.put(request, call))
                 else:
-                    cut = " before the output cap cut it off" if call.finish_reason == "length" else ""
+                    cut = " before the output cap cut it off" if call.was_cut else ""
                     call.error = f"the reply has no usable row{cut}"
             return exchange
 
+    def _stored(self, request: Request, formerly: Callable[[], Request] | None) -> Call | None:
+        return self._store.get(request) or (self._store.get(formerly()) if formerly else None)
+
     async def _exchange(self, request: Request, node: str) -> Exchange:
-        exchange = Exchange(too_long=prompt_tokens(request) >= self._too_long)
+        # One overflow may be a false alarm. After two, a prompt as long is not worth sending.
+        exchange = Exchange(too_long=sum(size <= prompt_tokens(request) for size in self._overflows) >= 2)
         if exchange.too_long:
             return exchange
         replies_before = self._replies
-        retrying = AsyncRetrying(
-            retry=retry_if_exception(self._is_worth_retrying),
-            wait=_retry_after_or_backoff,
-            stop=stop_after_attempt(self._settings.attempts),
-            reraise=True,
-        )
+        with_retries = retrying(self._settings.attempts, self._settings.timeout, self._pause)
         try:
-            await retrying(self._try_with_schema_then_without, request, node, exchange.calls)
+            await with_retries(self._send_in_a_form_it_takes, request, node, exchange.calls)
+        except Refused as refusal:
+            exchange.refusal = str(refusal)
         except _Halted:
             pass
         except ChatError as error:
             exchange.too_long = error.kind == "too_long"
             if exchange.too_long:
-                self._too_long = min(self._too_long, prompt_tokens(request))
+                self._overflows.append(prompt_tokens(request))
             elif self._is_hopeless(error, replies_before):
                 self.halt = self.halt or Halt(kind="judge_unavailable", message=f"{self.name}: {error}")
         return exchange
 
-    def _is_worth_retrying(self, error: BaseException) -> bool:
-        is_transient = isinstance(error, ChatError) and error.kind == "transient"
-        return is_transient and (getattr(error, "retry_after", None) or 0) <= self._settings.timeout
+    async def _pause(self, seconds: float) -> None:
+        await self._unless_interrupted(asyncio.sleep(seconds))
+
+    async def _unless_interrupted(self, work: Awaitable[T]) -> T:
+        return await unless(self._stop, work, Abort("the run was interrupted"))
 
     def _is_hopeless(self, error: ChatError, replies_before: int) -> bool:
-        if error.kind == "rejected":  # a content filter may reject one batch and take the next
+        if error.kind == "rejected":  # it may take the next batch
             self._rejections += 1
             return self._rejections >= _REJECTIONS_IN_A_ROW
         return error.kind == "fatal" or self._replies == replies_before
+
+    async def _send_in_a_form_it_takes(self, request: Request, node: str, calls: list[Call]) -> None:
+        try:
+            await self._try_with_schema_then_without(request, node, calls)
+        except Corrected:
+            await self._try_with_schema_then_without(request, node, calls)
 
     async def _try_with_schema_then_without(self, request: Request, node: str, calls: list[Call]) -> None:
         if request.schema and self._sends_schema:
             try:
                 return await self._send(request, node, calls)
             except ChatError as error:
-                if error.kind != "rejected":
+                if error.kind != "rejected" or isinstance(error, Refused):
                     raise
         await self._send(replace(request, schema=None), node, calls)
         self._sends_schema = self._sends_schema and not request.schema
@@ -138,7 +149,7 @@ class Caller:
 
     async def _send(self, request: Request, node: str, calls: list[Call]) -> None:
         if self._rate and not self.halt:
-            await self._rate.aacquire()
+            await self._unless_interrupted(self._rate.aacquire())
         if self._stop.is_set():
             raise Abort("the run was interrupted")
         reserved = prompt_tokens(request)
@@ -150,14 +161,17 @@ class Caller:
         calls.append(call)
         started = time.perf_counter()
         try:
-            self._record(await self._complete(request), call)
+            self._record(reply := await self._complete(request), call)
+            if reply.refusal:
+                raise Refused(f"the model refused: {reply.refusal}")
             if was_truncated(request, call.input_tokens):
                 raise ChatError("too_long", f"the server read only {call.input_tokens} tokens of the prompt")
         except ChatError as error:
             wait = f"; it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
-            call.error, call.failure = self._redact(str(error))[:_ERROR_CHARS] + wait, error.kind
+            call.error, call.failure = self._redact(str(error)).removesuffix(wait)[:_ERROR_CHARS] + wait, error.kind
             logger().info("call_failed", node=node, kind=error.kind, error=call.error)
-            raise ChatError(error.kind, call.error, error.retry_after) from None
+            error.args = (call.error,)
+            raise
         finally:
             call.seconds = round(time.perf_counter() - started, 3)
             self._budget.settle(reserved, call)
@@ -165,7 +179,8 @@ class Caller:
     async def _complete(self, request: Request) -> Reply:
         try:
             async with asyncio.timeout(self._settings.timeout) as deadline:
-                return await self._chat.complete(request)
+                reply = self._chat.complete(request)
+                return await (reply if self._can_save_answers else self._unless_interrupted(reply))
         except Abort as abort:
             self._abort = abort
             raise
@@ -177,7 +192,7 @@ class Caller:
     def _record(self, reply: Reply, call: Call) -> None:
         self._replies += 1
         self._rejections = 0
-        call.reply = self._redact(reply.text)
+        call.reply = self._redact(reply.text or reply.refusal or "")
         call.model = reply.model or call.model
         call.finish_reason = reply.finish_reason
         call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
@@ -188,11 +203,6 @@ class Caller:
             if len(secret) >= 8:
                 text = text.replace(secret, "[key]")
         return text.encode(errors="replace").decode()
-
-
-def _retry_after_or_backoff(state: RetryCallState) -> float:
-    asked = getattr(state.outcome and state.outcome.exception(), "retry_after", None)
-    return _BACKOFF(state) if asked is None else float(asked)
 
 
 def _rate_limiter(requests_per_minute: float | None) -> InMemoryRateLimiter | None:

@@ -1,80 +1,160 @@
-"""`Chat` for LangChain's chat models, and the OpenAI-compatible model that a name stands for."""
+"""`Chat` for LangChain's chat models, bare or wrapped."""
 
-import os
+import asyncio
+import math
 import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.runnables import Runnable, RunnableWithFallbacks
+from langchain_core.runnables.base import RunnableBindingBase
 from pydantic import SecretStr
 
 from twopass.cache import digest
 from twopass.chat.protocol import Reply, Request
 from twopass.chat.threads import in_thread
-from twopass.errors import InputError
 from twopass.models.settings import Settings
+
+Model = Runnable[Any, Any]
+Arguments = dict[str, Any]
+
+_OPENAI = "langchain_openai.chat_models.base", "BaseChatOpenAI"
+_ANTHROPIC = "langchain_anthropic", "ChatAnthropic"
+_GEMINI = "langchain_google_genai", "ChatGoogleGenerativeAI"
+_OLLAMA = "langchain_ollama", "ChatOllama"
+_REFUSALS = {"refusal", "content_filter", "safety", "prohibited_content", "blocklist", "spii"}
 
 
 class LangChainChat:
-    def __init__(self, model: BaseChatModel, **arguments: Any) -> None:
-        self.name = str(getattr(model, "model_name", None) or getattr(model, "model", None) or type(model).__name__)
-        self._model = model
-        self._arguments = arguments
-        self.secrets = [value.get_secret_value() for value in vars(model).values() if isinstance(value, SecretStr)]
-        address = getattr(model, "openai_api_base", None) or getattr(model, "base_url", None)
-        if isinstance(address, str):
-            self.secrets.append(urlsplit(address).password or "")
-        self.identity = digest(type(model).__name__, self.name, address, model._identifying_params)
+    """For the user's own model. Its async client may be tied to one of their event loops, so the blocking one is used.
+
+    A blocking request cannot be cancelled. One that timed out keeps its place among `concurrency` until it has ended.
+    """
+
+    def __init__(self, model: Model, settings: Settings) -> None:
+        self.model, self._settings = model, settings
+        inner = list(chat_models_in(model))
+        self.name = _name_of(inner[0][0])
+        self.secrets = [secret for each, _ in inner for secret in _secrets_of(each)]
+        identities = [_identity_of(each, bound) for each, bound in inner]
+        self.identity = digest(*identities) if len(identities) > 1 else identities[0]
+        self._open: set[asyncio.Task[Any]] = set()
+        self._abandoned: set[asyncio.Task[Any]] = set()
 
     async def complete(self, request: Request) -> Reply:
         messages = [(message.role, message.content) for message in request.messages]
-        arguments = {**self._arguments, **self._schema_argument(request)}
-        # The blocking client works under any event loop. The async one is tied to the first loop that used it.
-        message = await in_thread(partial(self._model.invoke, messages, **arguments))
-        usage = message.usage_metadata
-        return Reply(
-            text=message.text,
-            finish_reason=message.response_metadata.get("finish_reason"),
-            input_tokens=usage["input_tokens"] if usage else None,
-            output_tokens=usage["output_tokens"] if usage else None,
-        )
+        model = _rebound(self.model, {}, partial(self._arguments_for, request.schema))
+        return _reply_of(await self._invoke(model, messages))
 
-    def _schema_argument(self, request: Request) -> dict[str, Any]:
-        """Send the schema in `extra_body`: every other route raises on a cut reply and loses its good rows."""
-        openai = sys.modules.get("langchain_openai.chat_models.base")
-        if not (request.schema and openai and isinstance(self._model, openai.BaseChatOpenAI)):
-            return {}
-        if self._model._use_responses_api(self._model._default_params):
-            return {}
-        schema = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": request.schema}}
-        return {"extra_body": {**(self._model.extra_body or {}), "response_format": schema}}
+    async def _invoke(self, model: Model, messages: Sequence[tuple[str, str]]) -> Any:
+        while self._abandoned and len(self._open) >= self._settings.concurrency:
+            await asyncio.sleep(0.05)
+        self._open.add(request := asyncio.ensure_future(in_thread(partial(model.invoke, messages))))
+        request.add_done_callback(self._ended)
+        try:
+            return await asyncio.shield(request)
+        finally:
+            if not request.done():
+                self._abandoned.add(request)
+
+    def _ended(self, request: asyncio.Task[Any]) -> None:
+        self._open.discard(request)
+        self._abandoned.discard(request)
+
+    def _arguments_for(self, schema: Arguments | None, model: BaseChatModel, bound: Arguments) -> Arguments:
+        can_hang_up = math.isfinite(self._settings.timeout) and _is(model, _OPENAI, _ANTHROPIC, _GEMINI)
+        timeout = {"timeout": self._settings.timeout + 0.1} if can_hang_up else {}
+        return timeout | bound | (_schema_arguments(schema, model, bound) if schema else {})
 
 
-def named_chat(name: str, settings: Settings) -> LangChainChat:
-    import openai
-    from langchain_openai import ChatOpenAI
+def chat_models_in(model: object, bound: Mapping[str, Any] = {}) -> Iterator[tuple[BaseChatModel, Arguments]]:
+    """What `bind`, `with_retry` and `with_fallbacks` wrap, each with the arguments bound to it."""
+    if isinstance(model, BaseChatModel):
+        yield model, dict(bound)
+    elif isinstance(model, RunnableBindingBase):
+        yield from chat_models_in(model.bound, {**model.kwargs, **bound})
+    elif isinstance(model, RunnableWithFallbacks):
+        yield from (found for each in model.runnables for found in chat_models_in(each, bound))
 
-    key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
-    cap: dict[str, Any] = {"max_completion_tokens": settings.max_output_tokens}
-    headers: dict[str, Any] = {}
-    if settings.base_url:
-        # Ollama ignores max_completion_tokens, and no other host may learn of the user's OpenAI account.
-        cap = {"extra_body": {"max_tokens": settings.max_output_tokens}} if settings.max_output_tokens else {}
-        withheld = ["OpenAI-Organization", "OpenAI-Project", *([] if key else ["Authorization"])]
-        headers = {"extra_headers": dict.fromkeys(withheld, openai.omit)}
-    elif not (key := key or os.environ.get("OPENAI_API_KEY", "").strip()):
-        raise InputError(f"the model {name!r} needs a key: set OPENAI_API_KEY or TWOPASS_API_KEY, or give a base URL")
-    model = ChatOpenAI(
-        model=name,
-        base_url=settings.base_url,
-        api_key=SecretStr(key or "no-key-is-sent"),
-        temperature=settings.temperature,
-        reasoning_effort=settings.reasoning_effort,
-        timeout=settings.timeout + 1,  # per read; closes the connection that the whole-call timeout gave up on
-        max_retries=0,
-        use_responses_api=False,
-        disable_streaming=True,
-        **cap,
+
+def _rebound(model: Model, bound: Arguments, arguments_for: Callable[[BaseChatModel, Arguments], Arguments]) -> Model:
+    """The same wrappers, with arguments bound to each model alone: a fallback may be another provider's."""
+    if isinstance(model, RunnableBindingBase):
+        inner = _rebound(model.bound, {**model.kwargs, **bound}, arguments_for)
+        return model.model_copy(update={"bound": inner, "kwargs": {}})
+    if isinstance(model, RunnableWithFallbacks):
+        first, *fallbacks = (_rebound(each, bound, arguments_for) for each in model.runnables)
+        return model.model_copy(update={"runnable": first, "fallbacks": fallbacks})
+    return model.bind(**arguments_for(model, bound) if isinstance(model, BaseChatModel) else bound)
+
+
+def _schema_arguments(schema: Arguments, model: Any, bound: Arguments) -> Arguments:
+    """`with_structured_output` would raise on a cut reply, and lose its good rows."""
+
+    def with_format(name: str, **added: Any) -> Arguments:
+        return {name: {**(bound.get(name) or getattr(model, name, None) or model.model_kwargs.get(name, {})), **added}}
+
+    named = {"name": "answer", "strict": True, "schema": schema}
+    if _is(model, _OPENAI) and model._use_responses_api(model._default_params | bound):
+        return with_format("text", format={"type": "json_schema", **named})
+    if _is(model, _OPENAI):
+        return with_format("extra_body", response_format={"type": "json_schema", "json_schema": named})
+    if _is(model, _ANTHROPIC):
+        return with_format("output_config", format={"type": "json_schema", "schema": schema})
+    if _is(model, _GEMINI):
+        return {"response_mime_type": "application/json", "response_json_schema": schema}
+    return {"format": schema} if _is(model, _OLLAMA) else {}
+
+
+def _is(model: object, *kinds: tuple[str, str]) -> bool:
+    """Without importing: a provider's package is slow to load, and may be absent."""
+    return any(isinstance(model, getattr(sys.modules.get(module), name, ())) for module, name in kinds)
+
+
+def _reply_of(message: AIMessage) -> Reply:
+    metadata, usage = message.response_metadata, message.usage_metadata
+    reasons = (metadata.get(key) for key in ("finish_reason", "stop_reason", "done_reason"))
+    reason = (metadata.get("incomplete_details") or {}).get("reason") or next(filter(None, reasons), None)
+    return Reply(
+        text=message.text,
+        finish_reason=reason,
+        input_tokens=usage["input_tokens"] if usage else None,
+        output_tokens=usage["output_tokens"] if usage else None,
+        refusal=_refusal_in(message, reason),
     )
-    return LangChainChat(model, **headers)
+
+
+def _refusal_in(message: AIMessage, finish_reason: str | None) -> str | None:
+    metadata = message.response_metadata
+    blocks = [block for block in message.content if isinstance(block, dict)]
+    stated = (part.get("refusal") for part in (message.additional_kwargs, *blocks))
+    if text := next(filter(None, stated), None):
+        return str(text)
+    if str(finish_reason).lower() in _REFUSALS:
+        return (metadata.get("stop_details") or {}).get("explanation") or message.text or finish_reason
+    blocked = (metadata.get("prompt_feedback") or {}).get("block_reason")
+    return f"the prompt was blocked ({getattr(blocked, 'name', blocked)})" if blocked else None
+
+
+def _name_of(model: BaseChatModel) -> str:
+    return str(getattr(model, "model_name", None) or getattr(model, "model", None) or type(model).__name__)
+
+
+def _address_of(model: BaseChatModel) -> Any:
+    return next(filter(None, (getattr(model, name, None) for name in ("openai_api_base", "base_url"))), None)
+
+
+def _secrets_of(model: BaseChatModel) -> list[str]:
+    keys = [value.get_secret_value() for value in vars(model).values() if isinstance(value, SecretStr)]
+    return [*keys, urlsplit(str(_address_of(model))).password or ""]
+
+
+def _identity_of(model: BaseChatModel, bound: Arguments) -> str:
+    """A model that names no parameters, as ChatOllama does not, is known by all its plain settings."""
+    plain = {name: value for name, value in vars(model).items() if isinstance(value, str | int | float | list | dict)}
+    parameters = dict(model._identifying_params or plain) | bound
+    return digest(type(model).__name__, _name_of(model), _address_of(model), parameters)

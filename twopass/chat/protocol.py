@@ -20,6 +20,8 @@ class Reply:
     input_tokens: int | None = None
     output_tokens: int | None = None
     model: str | None = None
+    refusal: str | None = None
+    """What the model said, or why a filter stopped it, if it would not answer."""
 
 
 @runtime_checkable
@@ -40,6 +42,25 @@ class ChatError(Exception):
         super().__init__(message)
         self.kind = kind
         self.retry_after = retry_after
+
+
+class RateLimited(ChatError):
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__("transient", message, retry_after)
+
+
+class Refused(ChatError):
+    """These items will not be answered. Others may be."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("rejected", message)
+
+
+class Corrected(ChatError):
+    """The transport has changed what the endpoint objected to, so the request can go again."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("transient", message, retry_after=0)
 
 
 class Abort(Exception):

@@ -16,11 +16,15 @@ class ReplyStore:
         self._cache = Cache(path) if path and identity else None
         self._identity = identity
 
+    def __bool__(self) -> bool:
+        return bool(self._earlier or self._cache)
+
     def get(self, request: Request) -> Call | None:
         if call := self._earlier.get(_contents(request.messages)):
             return call
         key = self._key(request)
-        return self._cache.get([key], Call.model_validate_json).get(key) if self._cache else None
+        call = self._cache.get([key], Call.model_validate_json).get(key) if self._cache else None
+        return call if call and _is_reusable(call) else None
 
     def put(self, request: Request, call: Call) -> None:
         if self._cache and _is_reusable(call):
@@ -35,4 +39,4 @@ def _contents(messages: list[Message]) -> tuple[tuple[str, str], ...]:
 
 
 def _is_reusable(call: Call) -> bool:
-    return call.reply is not None and call.error is None and call.finish_reason != "length"
+    return call.reply is not None and call.error is None and not call.was_cut

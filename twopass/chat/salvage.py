@@ -2,9 +2,12 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 _FLAT_OBJECT = re.compile(r'\{\s*"(?:[^"\\]|\\.)*+"(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}', re.DOTALL)
+_DECODER = json.JSONDecoder(strict=False)
+_AFTER_ELEMENT = re.compile(r"\s*[,\]]\s*")
 _THOUGHT_START = re.compile(r"\s*<(?:think|thinking|reasoning)>")
 _THOUGHT_END = re.compile(r"</(?:think|thinking|reasoning)>")
 _ANSWER_START = re.compile(r"\s*(?:[{\[]|```)")
@@ -22,6 +25,18 @@ def read_rows(reply: str) -> list[dict[str, Any]]:
         except (ValueError, RecursionError):
             continue
     return rows
+
+
+def read_list(reply: str, key: str) -> list[Any]:
+    """The elements of the list under this key, as far as they are whole."""
+    text, elements = _without_thought(reply), []
+    place = re.search(rf'(?<!\\)"{key}"\s*:\s*\[\s*', text)
+    with suppress(ValueError, RecursionError):
+        while place and not place[0].rstrip().endswith("]"):
+            element, end = _DECODER.raw_decode(text, place.end())
+            place = _AFTER_ELEMENT.match(text, end)
+            elements += [element] if place or isinstance(element, dict) else []
+    return elements
 
 
 def _without_thought(reply: str) -> str:

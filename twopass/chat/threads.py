@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import os
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import Any, TypeVar
@@ -14,27 +14,51 @@ from anyio.from_thread import BlockingPortal
 
 T = TypeVar("T")
 
+_GLANCE = 0.05
 _starting = threading.Lock()
 
 
 def wait_for(function: Callable[..., Awaitable[T]], *arguments: Any) -> T:
     """Call an async function from blocking code, even under a running loop."""
-    with _starting:
-        portal = _portal(os.getpid())
+    portal, _ = _shared()
     return portal.call(function, *arguments)
 
 
+async def on_shared_loop(work: Coroutine[Any, Any, T]) -> T:
+    """Run it where `wait_for` would, from any loop. Cancelling the wait cancels the work."""
+    _, loop = await in_thread(_shared)
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+
+
+async def unless(stop: threading.Event, work: Awaitable[T], otherwise: Exception) -> T:
+    """Cancel the work and raise, as soon as another thread sets `stop`."""
+    task = asyncio.ensure_future(work)
+    try:
+        while not task.done():
+            if stop.is_set():
+                raise otherwise
+            await asyncio.wait([task], timeout=_GLANCE)
+        return task.result()
+    finally:
+        task.cancel()
+
+
+def _shared() -> tuple[BlockingPortal, asyncio.AbstractEventLoop]:
+    with _starting:
+        return _portal(os.getpid())
+
+
 @cache
-def _portal(process: int) -> BlockingPortal:
+def _portal(process: int) -> tuple[BlockingPortal, asyncio.AbstractEventLoop]:
     """One for the life of each process: a user's async client is tied to the first loop that used it.
 
     It is never stopped. `start_blocking_portal` would try to at exit, and wait for a thread that no longer runs.
     """
-    started: Future[BlockingPortal] = Future()
+    started: Future[tuple[BlockingPortal, asyncio.AbstractEventLoop]] = Future()
 
     async def serve() -> None:
         async with BlockingPortal() as portal:
-            started.set_result(portal)
+            started.set_result((portal, asyncio.get_running_loop()))
             await portal.sleep_until_stopped()
 
     threading.Thread(target=anyio.run, args=[serve], name="twopass", daemon=True).start()

@@ -4,7 +4,7 @@ import regex
 
 from twopass.chat.protocol import Request
 
-_PIECE = regex.compile(r"\w+|[^\w\s]+")  # the \w of `re` would split Hindi and Thai words at every vowel sign
+_WORD = regex.compile(r"\w+")  # the \w of `re` would split Hindi and Thai words at every vowel sign
 _SMALLEST_CONTEXT = 256
 
 
@@ -19,8 +19,10 @@ def prompt_tokens(request: Request) -> int:
 def was_truncated(request: Request, reported: int | None) -> bool:
     """Whether a server read less than it was sent, as Ollama does without a word.
 
-    Tokenizers split at least at every word. A count below any real context window is a placeholder, not a cut.
+    Tokenizers split at every word, but may join punctuation to it, as in a URL. A count below any real context window
+    is a placeholder, not a cut.
     """
     if reported is None or reported < _SMALLEST_CONTEXT:
         return False
-    return reported < 0.8 * sum(len(_PIECE.findall(message.content)) for message in request.messages)
+    words = sum(len(_WORD.findall(message.content)) for message in request.messages)
+    return reported < 0.9 * min(words, prompt_tokens(request))

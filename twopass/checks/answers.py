@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from twopass.grouping import grouped
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.questions import Ask, Conflict
-from twopass.models.verdicts import Rank, Verdict
+from twopass.models.verdicts import Rank, Verdict, links
 
 
 def sift_verdicts(
@@ -25,7 +25,7 @@ def sift_verdicts(
             faults.append(fault)
         else:
             usable[ask["id"]] = given[0]
-    return usable, faults
+    return usable | _unswapped(usable, asks), faults
 
 
 def sift_ranks(rows: Iterable[tuple[str, Rank]], asks: Sequence[Ask]) -> dict[str, Rank]:
@@ -39,6 +39,16 @@ def sift_conflicts(rows: Iterable[Conflict], shown: set[str]) -> list[Conflict]:
     """A row that names an item which was not shown is no answer."""
     usable = (row for row in rows if shown.issuperset([row.item, *row.rivals]))
     return [row._replace(rivals=[rival for rival in row.rivals if rival != row.item]) for row in usable]
+
+
+def _unswapped(verdicts: dict[str, Verdict], asks: Sequence[Ask]) -> dict[str, Verdict]:
+    """Of two equals, the one that survived so far goes on surviving, whichever the judge names this time."""
+    concern, swapped = {ask["id"]: ask.get("concern") for ask in asks}, dict[str, Verdict]()
+    for item, into in links(verdicts).items():
+        is_swap = (concern[item], concern.get(into), verdicts[item]["reason"]) == ("alike", "merged", "duplicate")
+        if is_swap and into not in swapped and into in verdicts and verdicts[into]["decision"] == "keep":
+            swapped |= {item: verdicts[into], into: verdicts[item] | {"absorbed_into": item}}
+    return swapped
 
 
 def _fault(ask: Ask, given: list[Verdict], known: Collection[str]) -> Diagnostic | None:

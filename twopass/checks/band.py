@@ -1,26 +1,30 @@
 """Calibration. Survival outside the band buys one second look; it is never a quota."""
 
+from collections.abc import Iterable
+
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.result import Side
 
-_ITEMS_A_PAIR = 8
-_FEWEST_PAIRS, _MOST_PAIRS = 2, 30
+_ITEMS_A_PAIR = 12
+_MOST_PAIRS = 30
+_WORTH_A_LOOK = 0.15
 
 
-def second_look(side: Side, resolution: Resolution, matcher: Matcher) -> list[Diagnostic]:
-    """Above the band, the closest surviving pairs. Below it, the weakest absorptions and the removals."""
-    count = min(max(len(resolution.free) // _ITEMS_A_PAIR, _FEWEST_PAIRS), _MOST_PAIRS)
+def second_look(side: Side, resolution: Resolution, matcher: Matcher, asked: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """The most doubtful verdicts beyond those `asked` about: close survivors above the band, weak merges below it."""
+    count = min(max(len(resolution.free) // _ITEMS_A_PAIR, 1), _MOST_PAIRS)
+    doubted = {frozenset(finding["ids"]) for finding in asked}
     if side == "above":
-        return [
-            diagnostic(
-                "above_band", [item, other], f"Many items survive; {item!r} and {other!r} are among the closest."
-            )
-            for item, other in _closest_pairs(resolution, matcher)[:count]
-        ]
+        pairs = [pair for pair in _closest_pairs(resolution, matcher) if frozenset(pair) not in doubted][: 2 * count]
+        found = zip(matcher.evidence(pairs, exploring=True), pairs, strict=True)
+        closest = sorted((-evidence.same, pair) for evidence, pair in found if not evidence.is_conflict)[:count]
+        closest[1:] = [(negated, pair) for negated, pair in closest[1:] if -negated >= _WORTH_A_LOOK]
+        message = "Many items survive; {!r} and {!r} are among the closest."
+        return [diagnostic("above_band", list(pair), message.format(*pair)) for _, pair in closest]
     if side == "below":
-        pairs = resolution.unconfirmed_links
+        pairs = [p for p in resolution.unconfirmed_links if frozenset(p) not in doubted and not matcher.together(*p)]
         weakest = [pair for _, pair in sorted(zip(matcher.scores(pairs), pairs, strict=True))[:count]]
         message = "Few items survive; the verdict on {!r} is among the weakest."
         removals = [(item,) for item in resolution.unconfirmed_removals]

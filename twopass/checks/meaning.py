@@ -1,46 +1,53 @@
-"""Verdicts that similarity finds hard to believe. It only nominates: the judge decides."""
+"""Verdicts that the evidence finds hard to believe. They are put to the judge again."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from twopass.checks.resolution import Resolution
+from twopass.checks.support import unsupported_members
+from twopass.evidence.clustering import THRESHOLD
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic, diagnostic
+from twopass.models.verdicts import links
 
-UNLIKE = 0.1
-"""An absorption that scores less is asked about."""
 ALIKE = 0.6
 """Two survivors that score more are asked about, even if they fell into different clusters."""
 _COLLAPSE_FROM = 4
 _COLLAPSE_SHARE = 0.25
+_ALWAYS_A_COLLAPSE = {False: 15, True: 50}
 
 
-def doubtful_absorptions(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
-    pairs = resolution.unconfirmed_links
+def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_thrifty: bool = False) -> Iterator[Diagnostic]:
+    """A merge that the evidence supports is not asked about again."""
+    pairs, unsupported = resolution.unconfirmed_links, unsupported_members(resolution, matcher)
     strangers = [(item, into) for item, into in pairs if not matcher.together(item, into)]
-    scores = dict(zip(strangers, matcher.scores(strangers), strict=True))
-    swallowed = Counter(into for _, into in strangers)
-    too_many = max(_COLLAPSE_FROM, _COLLAPSE_SHARE * min(len(resolution.free), 60))
+    loose = {pair: e for pair, e in zip(strangers, matcher.evidence(strangers), strict=True) if e.same < THRESHOLD}
+    swallowed, taken_in = Counter(into for _, into in loose), Counter(links(resolution.given).values())
+    too_many = max(_COLLAPSE_FROM, min(_COLLAPSE_SHARE * len(resolution.free), _ALWAYS_A_COLLAPSE[is_thrifty]))
     for item, into in pairs:
-        if scores.get((item, into), 1) < UNLIKE:
-            yield diagnostic(
-                "unlike_absorption", [item, into], f"{item!r} was absorbed into {into!r}, which is unlike it."
-            )
-        elif (item, into) in scores and swallowed[into] >= too_many:
-            yield diagnostic(
-                "collapse", [item, into], f"{item!r} is one of {swallowed[into]} loose matches for {into!r}."
-            )
+        ids, found = [item, into], loose.get((item, into))
+        if found and found.is_conflict:
+            yield diagnostic("conflicting_merge", ids, f"{item!r} was absorbed into {into!r}, but {found.seen}.")
+        elif found and (item in unsupported or found.splits or _belongs_elsewhere(item, resolution, matcher)):
+            yield diagnostic("unlike_absorption", ids, f"{item!r} was absorbed into {into!r}, which is unlike it.")
+        elif found and swallowed[into] >= too_many:
+            yield diagnostic("collapse", ids, f"{item!r} is one of {swallowed[into]} loose matches for {into!r}.")
+        elif found and taken_in[item] and taken_in[into] > 1:
+            yield diagnostic("fused_groups", ids, f"Only a loose match of {item!r} with {into!r} joins their groups.")
         elif into not in resolution.fixed and _looks_reversed(item, into, resolution, matcher):
-            yield diagnostic(
-                "wrong_direction", [item, into], f"{item!r} looks broader than {into!r}, which absorbed it."
-            )
+            yield diagnostic("wrong_direction", ids, f"{item!r} looks broader than {into!r}, which absorbed it.")
+
+
+def _belongs_elsewhere(item: str, resolution: Resolution, matcher: Matcher) -> bool:
+    return resolution.home(matcher.sure_links.get(item, item)) != resolution.home(item)
 
 
 def _looks_reversed(item: str, into: str, resolution: Resolution, matcher: Matcher) -> bool:
+    """Of two ideas that the judge calls equal, either will do. Of two claims, one may hold a fact more."""
     is_subset = resolution.given[item]["reason"] == "subset"
-    if resolution.settled.has(into):
+    if resolution.settled.has(into) or not (is_subset or matcher.preset == "claims"):
         return False
-    return matcher.should_yield(into, item) or (is_subset and matcher.has_narrower_heading(into, item))
+    return matcher.should_yield(into, item) or matcher.has_narrower_heading(into, item)
 
 
 def doubtful_removals(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:

@@ -9,7 +9,7 @@ from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, members_by_target, unresolved
 
 # An item that went on one of these grounds stays gone only if the judge confirms it.
-_NEEDS_CONFIRMING = {"unlike_absorption", "collapse", "wrong_direction", "removed_twin"}
+_NEEDS_CONFIRMING = {"unlike_absorption", "collapse", "fused_groups", "wrong_direction", "removed_twin"}
 
 
 def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str, Verdict]:

@@ -1,6 +1,6 @@
 """From open findings to what the judge is asked, about the items concerned and no others."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
@@ -13,10 +13,15 @@ _WORTH_SHOWING = 0.1
 
 
 def asks_for(
-    diagnostics: Iterable[Diagnostic], resolution: Resolution, matcher: Matcher, may_remove: Callable[[str], bool]
+    diagnostics: Iterable[Diagnostic],
+    resolution: Resolution,
+    matcher: Matcher,
+    may_remove: Callable[[str], bool],
+    refused: Set[str],
 ) -> list[Ask]:
+    """Items that were `refused` are left out: they would get the others refused too."""
     asks: dict[str, Ask] = {}
-    for finding in diagnostics:
+    for finding in (finding for finding in diagnostics if refused.isdisjoint(finding["ids"])):
         for item, others in _comparisons(finding, resolution):
             concern = _concern(item, resolution)
             removable = concern in ("undecided", "removed") and may_remove(item)
@@ -25,7 +30,7 @@ def asks_for(
 
     # An item that may come back needs its other likely homes in view, or it would return as a duplicate.
     homeless = [item for item, ask in asks.items() if ask["concern"] != "alike"]
-    homes = list(dict.fromkeys([*resolution.fixed, *resolution.standing, *homeless]))
+    homes = list(dict.fromkeys(h for h in (*resolution.fixed, *resolution.standing, *homeless) if h not in refused))
     for item, matches in matcher.closest(homeless, homes, _NEIGHBOURS_SHOWN).items():
         floor = 0 if asks[item]["concern"] == "undecided" else _WORTH_SHOWING
         asks[item]["compare_with"] += [
@@ -34,7 +39,7 @@ def asks_for(
 
     for ask in asks.values():
         ask["compare_with"] = list(dict.fromkeys(ask["compare_with"]))[: 2 * _NEIGHBOURS_SHOWN]
-    return list(_related_together(asks))
+    return list(_candidates_first(asks))
 
 
 def _comparisons(finding: Diagnostic, resolution: Resolution) -> Iterator[tuple[str, list[str]]]:
@@ -55,10 +60,12 @@ def _concern(item: str, resolution: Resolution) -> Concern:
     return "merged" if decision == "absorb" else "removed" if decision == "remove" else "alike"
 
 
-def _related_together(asks: dict[str, Ask]) -> Iterator[Ask]:
-    """Depth first, so that asks which show the same items land in the same batch."""
-    waiting = list(reversed(asks))
+def _candidates_first(asks: dict[str, Ask]) -> Iterator[Ask]:
+    """Depth first, so that asks which show the same items land in one batch, or else a candidate in the earlier."""
+    waiting, opened = list(reversed(asks)), set()
     while waiting:
-        if ask := asks.pop(waiting.pop(), None):
+        if (item := waiting[-1]) in asks and item not in opened:
+            opened.add(item)
+            waiting += (other for other in reversed(asks[item]["compare_with"]) if other not in opened)
+        elif ask := asks.pop(waiting.pop(), None):
             yield ask
-            waiting += reversed(ask["compare_with"])

@@ -34,6 +34,20 @@ class Resolution:
     def __post_init__(self) -> None:
         self.verdicts, self.mended = mend(self.given, self.keep_apart, self.scopes)
 
+    def is_decided(self, item: str) -> bool:
+        return item in self.verdicts or item in self.fixed
+
+    def home(self, item: str) -> str | None:
+        """The item that stands for it, perhaps itself. A removed one has none."""
+        while (verdict := self.verdicts.get(item)) and verdict["absorbed_into"]:
+            item = verdict["absorbed_into"]
+        return None if verdict and verdict["decision"] == "remove" else item
+
+    @cached_property
+    def followed(self) -> set[str]:
+        """The items that another was put into."""
+        return set(links(self.given).values())
+
     @cached_property
     def undecided(self) -> list[str]:
         return [item for item in self.free if item not in self.given]

@@ -1,13 +1,14 @@
 """Pairs of survivors that nearly merged, for a person to look at."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.pairs import UNCONFIRMED
+from twopass.models.findings import Diagnostic
 from twopass.models.result import Suggestion
 
 _AT_LEAST, _SURVIVORS_A_PAIR = 10, 3
-_CONFLICTING = 0.5
+_CONFLICTING = _EVEN = 0.5
 
 
 def suggestions_among(
@@ -28,6 +29,15 @@ def suggestions_among(
         if evidence.same >= UNCONFIRMED and evidence.conflict < _CONFLICTING
     ]
     return sorted(found, key=lambda suggestion: -suggestion.score)[:most]
+
+
+def withheld_merges(findings: Iterable[Diagnostic], survivors: Collection[str], matcher: Matcher) -> list[Suggestion]:
+    """The judge is for them and the evidence against, so the odds are taken to be even."""
+    return [
+        Suggestion(ids=sorted(finding["ids"], key=matcher.row.__getitem__), score=_EVEN, reason=finding["message"])
+        for finding in findings
+        if finding["kind"] == "merge_withheld" and all(item in survivors for item in finding["ids"])
+    ]
 
 
 def rounded_down(score: float) -> float:

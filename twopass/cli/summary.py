@@ -37,7 +37,8 @@ def _lines(result: Result) -> Iterator[str]:
     def absorbed_by(item: str) -> Iterator[str]:
         for member in map(decisions.__getitem__, groups.get(item, ())):
             yield f"{'':11}+ absorbed {titles[member.id]} [{member.id}]"
-            yield f"{'':13}{member.reason}: {member.justification}"
+            by = ", on the evidence" if member.source == "evidence" else ""
+            yield f"{'':13}{member.reason}{by}: {member.justification}"
 
     for decision in sorted((d for d in result.decisions if d.survives), key=_place):
         yield f"{decision.priority or 'kept':11}{titles[decision.id]} [{decision.id}]"

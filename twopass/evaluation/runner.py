@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from twopass.chat.langchain import named_chat
 from twopass.chat.protocol import Chat
+from twopass.chat.providers import named_chat
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.recordings import ReplayedChat
@@ -18,7 +18,7 @@ from twopass.judges.llm.prompts import Prompts
 from twopass.models.settings import Settings
 
 LOCAL, SIMULATED = "local", "simulated"
-_WITHOUT_A_MODEL = {"criteria": "", "prompts_dir": None}
+_WITHOUT_A_MODEL = {"criteria": "", "prompts_dir": None, "cascade": False}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ It shows what the machinery costs and mends. It says nothing about any model's q
 import json
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import cycle, islice
@@ -16,12 +16,15 @@ from twopass.chat.protocol import Reply, Request
 from twopass.evaluation.baselines import instructions
 from twopass.evaluation.cases import Case
 from twopass.grouping import grouped
-from twopass.judges.llm.prompts import EXCERPT_CHARS, item_line
+from twopass.judges.llm.lines import item_line
 from twopass.models.content import text_of
 from twopass.models.settings import Settings
 
 _LOOKALIKES = 3
 _RANK_WORDS = 8
+_LINE = r'^(\d+) (["{].*)$'
+
+Verdicts = dict[str, tuple[str, str | None]]
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,14 @@ class SimulatedChat:
         max_item_chars: int = Settings.model_fields["max_item_chars"].default,
     ) -> None:
         """`case` has its items in the order that the prompts will show."""
-        self._limits = EXCERPT_CHARS, max_item_chars
+        self._max_item_chars = max_item_chars
         self._case, self._rates, self._seed, self._why_words = case, rates or ErrorRates(), seed, why_words
         self._contents = {content["id"]: content for content in case.contents}
         self._group = {item: group for group in case.labels.groups for item in group}
         self._narrow = {narrow for narrow, _ in case.labels.narrow_into_broad}
+        self._redundant = {
+            item for group in case.labels.groups for item in sorted(group, key=self._narrow.__contains__)[1:]
+        }
         self._primary = set(case.labels.primary)
 
     async def complete(self, request: Request) -> Reply:
@@ -74,27 +80,39 @@ class SimulatedChat:
         return Reply(json.dumps(answer, ensure_ascii=False, separators=(",", ":")))
 
     def _twopass(self, prompt: str) -> dict[str, Any]:
-        numbers = {self._by_line[line]: int(n) for n, line in re.findall(r'^(\d+) (["{].*)$', prompt, re.MULTILINE)}
+        numbers = {self._by_line[line]: int(n) for n, line in re.findall(_LINE, prompt, re.MULTILINE)}
+        if '{"same":true}' in prompt.rpartition("\n")[2]:
+            item, other = numbers
+            return {
+                "same": self._verdicts([item], [item, other], prompt, may_remove=False).get(item, ("", ""))[1] == other
+            }
+        first_key = re.findall(r'^Format: \{"(\w+)":\[\{"(\w+)"', prompt, re.MULTILINE)[-1]
         ending = prompt.rpartition("\n\n")[2]
-        wanted = {int(n) for n in re.findall(r"^Item (\d+) ", ending, re.MULTILINE)}
+        wanted = {int(n) for n in re.findall(r"^Item (\d+)", ending, re.MULTILINE)}
         wanted = wanted or set(range(1, int(re.findall(r"from 1 to (\d+)", ending)[-1]) + 1))
         asked = [item for item, number in numbers.items() if number in wanted]
-        if '\nFormat: {"rows":[{"item":1,"why"' in prompt:
+        if first_key[0] == "primary":
             return {
-                "rows": [
-                    {"item": numbers[i], "why": self._words(i, _RANK_WORDS), "priority": self._priority(i)}
-                    for i in asked
-                ]
+                "primary": [
+                    {"item": numbers[i], "why": self._words(i, _RANK_WORDS)} for i in asked if i in self._primary
+                ],
+                "secondary": [numbers[item] for item in asked if item not in self._primary],
             }
+        if '"priority":"primary"' in prompt:
+            whys = {item: self._words(item, _RANK_WORDS) for item in asked}
+            return {"rows": [{"item": numbers[i], "why": whys[i], "priority": self._priority(i)} for i in asked]}
 
-        verdicts = self._verdicts(asked, list(numbers), prompt, may_remove="\nirrelevant: " in prompt)
-        if '\nFormat: {"rows":[{"members"' in prompt:
+        may_remove = "\nirrelevant: " in prompt
+        verdicts = self._verdicts(asked, list(numbers), prompt, may_remove=may_remove)
+        if first_key[0] == "groups":
+            return self._grouped(verdicts, numbers, may_remove=may_remove)
+        if first_key[1] == "members":
             return {"rows": self._group_rows(verdicts, numbers)}
         rows = [
             {"item": numbers[i], "verdict": verdict, "into": numbers.get(into or ""), "why": self._why(i, verdict)}
             for i, (verdict, into) in verdicts.items()
         ]
-        if '\nFormat: {"profiles"' not in prompt:
+        if first_key[0] == "rows":
             return {"rows": rows}
         traits = ("actor", "mechanism", "effect", "horizon", "domain")
         return {
@@ -102,25 +120,47 @@ class SimulatedChat:
             "rows": rows,
         }
 
-    def _verdicts(
-        self, asked: Sequence[str], shown: Sequence[str], occasion: str, *, may_remove: bool
-    ) -> dict[str, tuple[str, str | None]]:
-        rates, verdicts = self._rates, dict[str, tuple[str, str | None]]()
+    def _grouped(self, verdicts: Verdicts, numbers: dict[str, int], *, may_remove: bool) -> dict[str, Any]:
+        members = grouped((into, item) for item, (_, into) in verdicts.items() if into)
+
+        def having(verdict: str, items: Iterable[str]) -> list[str]:
+            return [item for item in items if verdicts[item][0] == verdict]
+
+        groups = [
+            {
+                "keep": numbers[head],
+                "same": [numbers[item] for item in having("duplicate", items)],
+                "subset": [numbers[item] for item in having("subset", items)],
+                "why": self._why(head),
+            }
+            for head, items in members.items()
+        ]
+        alone = [numbers[item] for item in having("keep", verdicts) if item not in members]
+        gone = [
+            {"item": numbers[i], "verdict": "irrelevant", "why": self._why(i)} for i in having("irrelevant", verdicts)
+        ]
+        return {"groups": groups, "alone": alone, **({"removed": gone} if may_remove else {})}
+
+    def _verdicts(self, asked: Sequence[str], shown: Sequence[str], occasion: str, *, may_remove: bool) -> Verdicts:
+        rates, verdicts = self._rates, Verdicts()
         in_question, in_view = set(asked), set(shown)
+        chances = {item: random.Random(f"{self._seed} {item} {'' if rates.stubborn else occasion}") for item in shown}
+        draws = {item: [chance.random() for _ in range(5)] for item, chance in chances.items()}
+        # A missed duplicate is missed from either side, so turning the question round does not find it.
+        missed = {item for item in shown if draws[item][3] < rates.missed and item in self._redundant}
         for item in asked:
-            chance = random.Random(f"{self._seed} {item} {'' if rates.stubborn else occasion}")
-            omits, removes, misplaces, misses, loops = (chance.random() for _ in range(5))
-            group = [other for other in self._group.get(item, [item]) if other in in_view]
+            omits, removes, misplaces, _, loops = draws[item]
+            group = [o for o in self._group.get(item, [item]) if o == item or (o in in_view and not {item, o} & missed)]
             leader = min(group, key=lambda other: (other in in_question, other in self._narrow))
             if omits < rates.omitted:
                 continue
             if may_remove and (item in self._case.labels.irrelevant or removes < rates.removed):
                 verdicts[item] = ("irrelevant", None)
-            elif misplaces < rates.misplaced and (lookalike := self._lookalike(item, chance)) in in_view:
+            elif misplaces < rates.misplaced and (lookalike := self._lookalike(item, chances[item])) in in_view:
                 verdicts[item] = ("subset", lookalike)
-            elif item != leader and misses >= rates.missed:
+            elif item != leader:
                 verdicts[item] = ("subset" if item in self._narrow else "duplicate", leader)
-            elif item == leader and len(group) > 1 and loops < rates.looped:
+            elif len(group) > 1 and loops < rates.looped:
                 verdicts[item] = ("subset", next(other for other in group if other != item))
             else:
                 verdicts[item] = ("keep", None)
@@ -134,7 +174,7 @@ class SimulatedChat:
         strangers = sorted(self._contents.keys() - self._case.partners[item] - {item})
         return chance.choice(sorted(strangers, key=shared_words)[-_LOOKALIKES:]) if strangers else None
 
-    def _unnumbered(self) -> dict[str, tuple[str, str | None]]:
+    def _unnumbered(self) -> Verdicts:
         return self._verdicts(self._case.ids, self._case.ids, "", may_remove=True)
 
     def _classified(self, item: str, verdict: tuple[str, str | None], removal: str = "remove") -> dict[str, Any]:
@@ -142,10 +182,10 @@ class SimulatedChat:
             return {"classification": self._priority(item), "justification": self._why(item)}
         return {"classification": removal, "justification": f"Covered by {verdict[1] or 'nothing'}. {'so ' * 17}"}
 
-    def _groups(self, verdicts: dict[str, tuple[str, str | None]], numbers: dict[str, int]) -> dict[str, list[int]]:
+    def _groups(self, verdicts: Verdicts, numbers: dict[str, int]) -> dict[str, list[int]]:
         return grouped((into or item, numbers[item]) for item, (_, into) in verdicts.items())
 
-    def _group_rows(self, verdicts: dict[str, tuple[str, str | None]], numbers: dict[str, int]) -> list[dict[str, Any]]:
+    def _group_rows(self, verdicts: Verdicts, numbers: dict[str, int]) -> list[dict[str, Any]]:
         rows = []
         for head, members in self._groups(verdicts, numbers).items():
             verdict = verdicts[head][0] if members == [numbers[head]] else "duplicate"
@@ -172,7 +212,7 @@ class SimulatedChat:
     @cached_property
     def _by_line(self) -> dict[str, str]:
         return {
-            item_line(content, limit): item
-            for limit in self._limits
+            item_line(content, self._max_item_chars, is_ranking=is_ranking): item
+            for is_ranking in (True, False)
             for item, content in reversed(self._contents.items())
         }

@@ -32,7 +32,7 @@ def twopass_system(name: str = "twopass", **changes: Any) -> System:
     async def run(case: Case, chat: Chat | None, settings: Settings) -> Output:
         return Output.of(await adeduplicate(**case.inputs | changes, model=chat, settings=settings))
 
-    return System(name, run, "required" if "strategy" in changes else "optional")
+    return System(name, run, "required" if changes.keys() & {"strategy", "cascade"} else "optional")
 
 
 def system_named(name: str) -> System:
@@ -68,12 +68,13 @@ def _baseline(name: str, ask: Callable[[Case, Caller], Awaitable[Output]]) -> Sy
     return System(name, run, "required")
 
 
-_STRATEGIES: tuple[Strategy, ...] = ("clusters", "mechanism")
+_STRATEGIES: tuple[Strategy, ...] = ("clusters", "mechanism", "pairs")
 SYSTEMS = {
     system.name: system
     for system in (
         twopass_system(),
         *(twopass_system(f"twopass-{strategy}", strategy=strategy) for strategy in _STRATEGIES),
+        twopass_system("twopass-cascade", cascade=True),
         _baseline("single-call", baselines.single_call),
         _baseline("groups", baselines.duplicate_groups),
         _baseline("per-item", baselines.per_item),

@@ -65,7 +65,7 @@ def places(near: Neighbours) -> Indices:
 def pack(
     rows: list[int], near: Neighbours, capacity: Capacity, tokens: Sequence[int], *, leave_out_lone: bool = False
 ) -> list[list[int]]:
-    """Join the closest pairs first while they fit, then deal the clumps out, largest first, to the emptiest batch."""
+    """Join the closest pairs first while they fit, then deal the clumps out."""
     clump_of = {row: [row] for row in rows}
     weight = {row: tokens[row] if tokens else 0 for row in rows}  # a clump's, under its first row
     order = np.lexsort((places(near), -near.scores))  # near-copies tie, and each one's best link should come first
@@ -81,16 +81,21 @@ def pack(
             clump_of.update(dict.fromkeys(smaller, larger))
 
     clumps = [clump for row, clump in clump_of.items() if clump[0] == row and len(clump) > leave_out_lone]
+    return deal(clumps, capacity, tokens)
+
+
+def deal(clumps: Sequence[list[int]], capacity: Capacity, tokens: Sequence[int]) -> list[list[int]]:
+    """The largest first, each to the emptiest batch."""
     batches: list[list[int]] = [[] for _ in range(math.ceil(sum(map(len, clumps)) / capacity.items))]
     emptiest = [(0.0, number, 0) for number in range(len(batches))]
     for clump in sorted(clumps, key=len, reverse=True):
-        _, number, used = emptiest[0]
-        if len(batches[number]) + len(clump) <= capacity.items and used + weight[clump[0]] <= capacity.tokens:
+        (_, number, used), weight = emptiest[0], sum(tokens[row] for row in clump) if tokens else 0
+        if len(batches[number]) + len(clump) <= capacity.items and used + weight <= capacity.tokens:
             heapq.heappop(emptiest)
         else:
             number, used = len(batches), 0
             batches.append([])
         batches[number] += clump
-        used += weight[clump[0]]
+        used += weight
         heapq.heappush(emptiest, (max(len(batches[number]) / capacity.items, used / capacity.tokens), number, used))
     return [sorted(batch) for batch in batches if batch]

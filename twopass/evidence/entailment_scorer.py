@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from twopass.evidence.documents import LONG
 from twopass.evidence.neural.networks import Entailment
-from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair
+from twopass.evidence.pairs import SURE, UNCONFIRMED, Evidence, Pair
 from twopass.evidence.similarity import Encoded, Similarity
 from twopass.evidence.text.spelling import is_english, is_latin
 from twopass.evidence.text.templates import differing_passages
@@ -18,7 +18,7 @@ from twopass.evidence.vectors import Vectors
 from twopass.evidence.word_scorer import NEAR_COPY, WordScorer, is_inside, is_one_clause
 from twopass.models.settings import Preset
 
-SURE, LIKELY = 0.85, 0.5
+LIKELY = 0.5
 _ON_ONE_SUBJECT = 0.6
 """The cosine below which the model calls any two statements contradictory."""
 

@@ -9,6 +9,7 @@ Pair = tuple[int, int]
 
 UNCONFIRMED = 0.15
 """The most that a pair scores which needs positive evidence and has none. Too little to merge, enough to suggest."""
+SURE = 0.85
 _CLEARLY = 0.4
 
 
@@ -31,6 +32,10 @@ class Evidence(NamedTuple):
     @property
     def first_is_broader(self) -> bool:
         return self.first_covers - self.second_covers > _CLEARLY
+
+    @property
+    def is_conflict(self) -> bool:
+        return self.conflict >= SURE
 
     def reversed(self) -> "Evidence":
         return self._replace(first_covers=self.second_covers, second_covers=self.first_covers)

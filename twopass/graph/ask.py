@@ -1,20 +1,23 @@
 """The workers, which put one batch to the judge. They run concurrently, and return failures as data."""
 
-from collections.abc import AsyncIterator
-from dataclasses import replace
-from typing import TypedDict
+import math
+from typing import NotRequired, TypedDict
 
 from langgraph.config import get_stream_writer
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
 from twopass.chat.threads import in_thread
+from twopass.chat.tokens import estimate_tokens
 from twopass.checks.answers import sift_conflicts, sift_ranks, sift_verdicts
-from twopass.graph.state import Attempt, Phase, State, run_of, spent_in
+from twopass.graph.state import Attempt, Phase, State, node_asking, run_of, spent_in
+from twopass.judges.llm.lines import context_line, item_tokens
 from twopass.models.content import Content
+from twopass.models.findings import diagnostic
 from twopass.models.job import Job
-from twopass.models.questions import FIXED_AN_ITEM, Answer, Ask, Node, Progress, Question, shown_by
-from twopass.runtime import Context
+from twopass.models.questions import Answer, Ask, Node, Progress, Question, shown_by
+from twopass.models.verdicts import links
+from twopass.runtime import Context, Run
 
 _METHODS: dict[Phase, str] = {"overlap": "resolve", "priority": "rank", "conflict": "find_conflicts"}
 
@@ -28,21 +31,23 @@ class Task(TypedDict):
     batches: list[list[Ask]]
     contents: list[Content]
     step: int
+    refits: NotRequired[int]
     batches_in_step: int
     spent: tuple[int, int]
 
 
-def sends(worker: str, node: Node, state: State, runtime: Runtime[Context]) -> list[Send]:
+def sends(worker: str, state: State, runtime: Runtime[Context]) -> list[Send]:
     batches, contents = state["batches"], state["intake"]["contents"]
     if not batches:
         return []
     whole = Task(
         job=state["job"],
-        node=node,
+        node=node_asking(state),
         context=state["intake"]["context"],
         batches=batches,
         contents=contents,
         step=len(state["route"]),
+        refits=len(state.get("refits", [])),
         batches_in_step=len(batches),
         spent=spent_in(state),
     )
@@ -54,38 +59,56 @@ def sends(worker: str, node: Node, state: State, runtime: Runtime[Context]) -> l
 
 
 async def ask_judge(task: Task, phase: Phase, context: Context) -> State:
-    update = State(verdicts={}, ranks={}, conflicts=[], faults=[], attempts=[], calls=[])
-    async for question, answer in _answers(task, phase, context):
-        attempt = Attempt(phase=phase, step=task["step"], is_repair=question.node == "repair", halt=answer.halt)
-        if answer.too_long and _halves(question):
-            attempt["overflow"] = len(question.shown)
-        else:
-            answered = _add_usable_rows(update, phase, question, answer)
-            attempt["answered"] = list(answered)
-            attempt["unanswered"] = [ask["id"] for ask in question.asks if ask["id"] not in answered]
-            attempt["settled"] = _settled_by(question, answered) if attempt["is_repair"] else []
-        update["attempts"].append(attempt)
-        update["calls"] += [call.model_dump() for call in answer.calls]
-    return update
-
-
-async def _answers(task: Task, phase: Phase, context: Context) -> AsyncIterator[tuple[Question, Answer]]:
-    """Ask each batch, and its halves if it overflows the model's context."""
     # Making a judge reads files, which a server does not allow on its event loop.
     run = await in_thread(lambda: context.run(task["job"], task["spent"]))
     put = getattr(await in_thread(lambda: run.judge(task["contents"])), _METHODS[phase])
     if task["job"].get("is_one_batch"):
         run.limit_to_one_batch()
     contents = {content["id"]: content for content in task["contents"]}
+    update = State(verdicts={}, ranks={}, conflicts=[], faults=[], attempts=[], calls=[])
     for batch in task["batches"]:
-        waiting = [Question(task["node"], task["context"], batch, contents)]
-        while waiting:
-            answer = await put(question := waiting.pop())
-            waiting += reversed(_halves(question)) if answer.too_long else ()
-            yield question, answer
-        run.batches_answered[task["step"]] += 1
-        done = run.batches_answered[task["step"]]
-        get_stream_writer()(Progress(event="progress", node=task["node"], done=done, total=task["batches_in_step"]))
+        answer = await put(question := Question(task["node"], task["context"], batch, contents))
+        attempt = Attempt(phase=phase, step=task["step"], is_repair=question.node == "repair", halt=answer.halt)
+        if question.is_pair:
+            attempt["pair"] = question.shown
+        if answer.too_long or math.isfinite(run.capacity(task["contents"]).tokens):
+            attempt["tokens"] = _size_of(question, phase, run)
+        update["attempts"].append(attempt | _record(update, phase, question, answer))
+        update["calls"] += [call.model_dump() for call in answer.calls]
+        _report_progress(task, run)
+    return update
+
+
+def _record(update: State, phase: Phase, question: Question, answer: Answer) -> Attempt:
+    if answer.too_long and len(question.shown) > 2:
+        return Attempt(overflowed=question.asks)
+    if answer.refusal:
+        asked = [ask["id"] for ask in question.asks]
+        if phase == "overlap":
+            update["faults"] += [diagnostic("refused", [item], f"{item!r}: {answer.refusal}") for item in asked]
+        return Attempt(answered=[], unanswered=asked, refusal=answer.refusal)
+    if question.is_pair:  # a yes or no becomes a verdict only together with the evidence
+        said, _ = sift_verdicts(answer.verdicts, question.asks, question.shown)
+        return Attempt(answered=list(said), is_same=bool(links(said))) if said else Attempt(answered=[])
+    answered = _add_usable_rows(update, phase, question, answer)
+    return Attempt(
+        answered=list(answered),
+        unanswered=[ask["id"] for ask in question.asks if ask["id"] not in answered],
+        settled=_settled_by(question, answered) if question.node == "repair" else [],
+    )
+
+
+def _size_of(question: Question, phase: Phase, run: Run) -> int:
+    chars, is_ranking = run.settings.max_item_chars, phase == "priority"
+    items = sum(item_tokens(question.cards[item], chars, is_ranking=is_ranking) for item in question.shown)
+    return items + estimate_tokens(context_line(question.context, question.asks))
+
+
+def _report_progress(task: Task, run: Run) -> None:
+    sent_together = task["step"], task.get("refits", 0)
+    run.batches_answered[sent_together] += 1
+    done = run.batches_answered[sent_together]
+    get_stream_writer()(Progress(event="progress", node=task["node"], done=done, total=task["batches_in_step"]))
 
 
 def _add_usable_rows(update: State, phase: Phase, question: Question, answer: Answer) -> dict[str, str | None]:
@@ -101,18 +124,6 @@ def _add_usable_rows(update: State, phase: Phase, question: Question, answer: An
     update["verdicts"] |= verdicts
     update["faults"] += faults
     return {item: verdict["absorbed_into"] for item, verdict in verdicts.items()}
-
-
-def _halves(question: Question) -> list[Question]:
-    asks = question.asks
-    if len(question.shown) <= 2:
-        return []
-    if len(asks) > 1:
-        if question.node == "resolve_overlaps":
-            asks = [{**ask, "compare_with": ask["compare_with"][:FIXED_AN_ITEM]} for ask in asks]
-        return [replace(question, asks=part) for part in (asks[: len(asks) // 2], asks[len(asks) // 2 :])]
-    closest = asks[0]["compare_with"][: len(asks[0]["compare_with"]) // 2]
-    return [replace(question, asks=[{**asks[0], "compare_with": closest}])]
 
 
 def _settled_by(question: Question, answered: dict[str, str | None]) -> list[list[str]]:

@@ -1,70 +1,111 @@
 """Fits asks into questions."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from twopass.evidence.batches import Compared, best_few, similar_batches, stranger_batches
+import numpy as np
+
+from twopass.chat.tokens import estimate_tokens
+from twopass.checks.limit import Limit
+from twopass.evidence.batches import Compared, best_few, stranger_batches
 from twopass.evidence.candidates import Neighbours
+from twopass.evidence.themes import themed_batches
 from twopass.graph.state import State
 from twopass.intake.intake import Intake
-from twopass.judges.llm.prompts import EXCERPT_CHARS, item_tokens
-from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity
+from twopass.judges.llm.lines import context_line, item_tokens
+from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, shown_by
 from twopass.runtime import Run
 
-_WORTH_MEETING = 0.02
+_WORTH_MEETING, _WORTH_MEETING_IN_A_CASCADE = 0.02, 1
 """The pair score from which survivors of different batches are brought together."""
+_REPLY_TOKENS = 4
+"""An item's share of the reply, which must fit a model's context too."""
 
 
 class Batcher:
-    def __init__(self, run: Run, state: State) -> None:
+    def __init__(
+        self, run: Run, state: State, node: Node, asks: Sequence[Ask] = (), *, may_probe: bool = False
+    ) -> None:
+        """With `may_probe`, batches are larger than any that is known to fit, while the model's limit is in doubt."""
         contents, self._fixed = state["intake"]["contents"], state["intake"]["fixed"]
-        self._matcher, declared = run.matcher(contents), run.capacity(contents)
-        self._may_overflow = math.isfinite(declared.tokens)
-        halved = [max(attempt["overflow"] // 2, 2) for attempt in state["attempts"] if "overflow" in attempt]
-        self._capacity = replace(declared, items=min([declared.items, *halved]))
-        limit = EXCERPT_CHARS if state["phase"] == "priority" else run.settings.max_item_chars
-        self._tokens = [item_tokens(content, limit) for content in contents] if self._may_overflow else []
+        self._matcher, self._capacity, self._node = run.matcher(contents), run.capacity(contents), node
+        self._worth_meeting = _WORTH_MEETING_IN_A_CASCADE if run.settings.cascade else _WORTH_MEETING
+        limit = _limit_in(state, estimate_tokens(context_line(state["intake"]["context"], asks)))
+        self.knows_limit, self.is_probing = bool(limit), bool(limit and may_probe and not limit.is_settled)
+        self._tokens: list[int] = []
+        if limit or math.isfinite(self._capacity.tokens):
+            chars, is_ranking = run.settings.max_item_chars, state["phase"] == "priority"
+            self._tokens = [item_tokens(content, chars, is_ranking=is_ranking) for content in contents]
+        if limit:
+            room = min(max(limit.worth_trying if self.is_probing else limit.safe, 2), self._capacity.tokens)
+            self._capacity = replace(self._capacity, tokens=room)
+            spare = 0 if self.is_probing else _REPLY_TOKENS
+            self._tokens = [min(tokens + spare, int(room / 2)) for tokens in self._tokens]  # a pair is always tried
+
+    def show_at_most(self, items: int) -> None:
+        self._capacity = replace(self._capacity, items=min(max(items, 2), self._capacity.items))
 
     def first_round(self, free: Sequence[str], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
         capacity = self._capacity
         fits_whole = self._fits([*free, *self._fixed])
         if self._fixed and not fits_whole:  # leave room for each item's closest fixed item
             capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
-        batches = self._as_asks(
-            similar_batches(self._matcher.candidates, self._matcher.rows_of(free), capacity, self._tokens), may_remove
-        )
-        if self._fixed and (self._may_overflow or not fits_whole):  # a batch that is halved keeps only these
-            self._add_closest_fixed(batches, free)
+        matcher = self._matcher
+        rows = themed_batches(matcher.candidates, matcher.vectors, matcher.rows_of(free), capacity, self._tokens)
+        batches = self._as_asks(rows, may_remove)
         if fits_whole and batches:
-            batches[0][0]["compare_with"] = list(dict.fromkeys([*batches[0][0]["compare_with"], *self._fixed]))
+            batches[0][0]["compare_with"] = list(self._fixed)
+        elif self._fixed:
+            self._add_closest_fixed(batches, free)
         return batches
 
-    def cross_round(self, standing: Sequence[str], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
-        rows = self._matcher.rows_of(standing)
+    def with_audit(self, batches: list[list[Ask]], audit: list[Ask]) -> list[list[Ask]]:
+        """A short list needs no second call for it."""
+        together = [*(ask for batch in batches for ask in batch), *audit]
+        return [together] if together and self._fits(shown_by(together)) else batches + self.in_order(audit)
+
+    def cross_round(self, standing: Mapping[str, int], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
+        """`standing` holds each survivor's group size. The more that two groups hold, the likelier they were one."""
+        rows, sizes = self._matcher.rows_of(list(standing)), np.zeros(len(self._matcher.ids))
+        sizes[rows] = list(standing.values())
         near = best_few(self._matcher.candidates.neighbours(rows, rows))
-        return self._bring_together(near.where(near.scores >= _WORTH_MEETING), compared)
+        worth = near.scores * sizes[near.rows] * sizes[near.others]
+        return self._bring_together(near.where(worth >= self._worth_meeting), compared)
 
     def related_round(self, compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
         return self._bring_together(self._matcher.related, compared)
 
-    def _bring_together(self, near: Neighbours, earlier: Iterable[Sequence[str]]) -> list[list[Ask]]:
-        compared = Compared(len(self._matcher.ids))
-        compared.add(self._matcher.rows_of(batch).tolist() for batch in earlier)
-        return self._as_asks(stranger_batches(near, compared, self._capacity, self._tokens), lambda _: False)
+    def again(self, asks: Sequence[Ask]) -> list[list[Ask]]:
+        """Asks whose batches were too large."""
+        if self._node in ("repair", "prioritize") or any("concern" in ask for ask in asks):
+            return self.in_order(asks)
+        may_remove = {ask["id"]: ask.get("may_remove", False) for ask in asks}
+        return self.first_round(list(may_remove), may_remove.__getitem__)
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """As few questions as hold these asks, of about one size."""
         even = math.ceil(len(asks) / max(math.ceil(len(asks) / self._capacity.items), 1))
         batches: list[list[Ask]] = []
         shown: set[str] = set()
-        for ask in asks:
+        for ask in map(self._with_candidates_that_fit, asks):
             shown.update((ask["id"], *ask["compare_with"]))
             if not batches or len(batches[-1]) == even or not self._fits(shown):
                 batches.append([])
                 shown = {ask["id"], *ask["compare_with"]}
             batches[-1].append(ask)
-        return batches
+        return _looking_back_only(batches)
+
+    def _with_candidates_that_fit(self, ask: Ask) -> Ask:
+        others = list(ask["compare_with"])
+        while len(others) > 1 and not self._fits([ask["id"], *others]):
+            others.pop()
+        return ask | {"compare_with": others}
+
+    def _bring_together(self, near: Neighbours, earlier: Iterable[Sequence[str]]) -> list[list[Ask]]:
+        compared = Compared(len(self._matcher.ids))
+        compared.add(self._matcher.rows_of(batch).tolist() for batch in earlier)
+        return self._as_asks(stranger_batches(near, compared, self._capacity, self._tokens), lambda _: False)
 
     def _add_closest_fixed(self, batches: list[list[Ask]], free: Sequence[str]) -> None:
         closest = self._matcher.closest(free, self._fixed, FIXED_AN_ITEM)
@@ -92,3 +133,18 @@ class Batcher:
 def removable(run: Run, intake: Intake) -> Callable[[str], bool]:
     protected = set(intake["never_remove"])
     return lambda item: run.settings.allow_removal and item not in protected
+
+
+def _limit_in(state: State, taken: int) -> Limit | None:
+    sized = [attempt for attempt in state["attempts"] if "tokens" in attempt]
+    answered = [attempt["tokens"] for attempt in sized if attempt.get("answered")]
+    return Limit.of(answered, [attempt["tokens"] for attempt in sized if "overflowed" in attempt], taken)
+
+
+def _looking_back_only(batches: list[list[Ask]]) -> list[list[Ask]]:
+    """No batch shows an item that a later one decides, so items of two batches can never absorb each other."""
+    batch_of = {ask["id"]: number for number, batch in enumerate(batches) for ask in batch}
+    return [
+        [ask | {"compare_with": [o for o in ask["compare_with"] if batch_of.get(o, 0) <= number]} for ask in batch]
+        for number, batch in enumerate(batches)
+    ]

@@ -19,9 +19,9 @@ def check_conflicts(state: State, runtime: Runtime[Context]) -> State:
     if not hasattr(judge := run.judge(state["intake"]["contents"]), "find_conflicts"):
         raise InputError(f"the judge {type(judge).__name__} cannot look for contradictions: it has no find_conflicts")
     is_over = halts_in(state) or state["route"].count("check_conflicts") > run.settings.cross_rounds
-    batches = [] if is_over else Batcher(run, state).related_round(compared_in(state))
+    batches = [] if is_over else Batcher(run, state, "contradictions").related_round(compared_in(state))
     return State(phase="conflict", batches=batches, route=["check_conflicts"])
 
 
 def after_checking(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["__end__"]:
-    return sends("judge_conflicts", "contradictions", state, runtime) or "__end__"
+    return sends("judge_conflicts", state, runtime) or "__end__"

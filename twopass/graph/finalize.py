@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from langgraph.runtime import Runtime
 
-from twopass.checks.suggestions import rounded_down, suggestions_among
+from twopass.checks.suggestions import rounded_down, suggestions_among, withheld_merges
 from twopass.graph.prioritize import stand_in
 from twopass.graph.state import State, halts_in, run_of, settled_in
 from twopass.graph.storage import to_write
@@ -16,6 +16,9 @@ from twopass.models.result import Calibration, Call, Decision, Fields, Finding, 
 from twopass.models.verdicts import links, survives
 from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run
+
+_LOCAL_LIMITS = ("short_items", "not_english")
+"""A model that judges reads the paraphrases and the language for itself."""
 
 
 def finalize(state: State, runtime: Runtime[Context]) -> State:
@@ -79,8 +82,7 @@ def _findings(state: State, run: Run) -> list[Finding]:
     for halt in halts_in(state)[:1]:
         still_open.insert(0, diagnostic(halt["kind"], [], halt["message"]))
     stuck = {item for item, verdict in state["outcome"].items() if verdict["decision"] == "unresolved"}
-    # A model that judges reads the paraphrases and the language for itself.
-    limits = [note for note in state["notes"] if note["kind"] == "effort_fallback" or not state["calls"]]
+    limits = [note for note in state["notes"] if note["kind"] not in _LOCAL_LIMITS or not state["calls"]]
     groups = (
         ("resolved", [*state["faults"], *state["findings"]]),
         ("note", [*state["intake"]["notes"], *limits, *_shortened(state, run), *_unchecked(state, run)]),
@@ -116,7 +118,10 @@ def _suggestions(state: State, run: Run) -> list[Suggestion]:
     survivors = {stand_in(item, intake): item for item in intake["ids"] if survives(state["outcome"][item])}
     if len(survivors) < 2 or not run.settings.similarity_checks:
         return []
-    found = suggestions_among(list(survivors), intake["keep_apart"], run.matcher(intake["contents"]))
+    matcher = run.matcher(intake["contents"])
+    found = withheld_merges(state["notes"], survivors, matcher)
+    found += suggestions_among(list(survivors), intake["keep_apart"], matcher)
+    found.sort(key=lambda suggestion: -suggestion.score)
     return [each.model_copy(update={"ids": tuple(map(survivors.get, each.ids))}) for each in found]
 
 

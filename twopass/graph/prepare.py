@@ -27,6 +27,7 @@ def prepare(state: Input, runtime: Runtime[Context]) -> State:
         phase="overlap",
         batches=[],
         asks=[],
+        waiting=[],
         repair_rounds=0,
         second_look=None,
         result=None,

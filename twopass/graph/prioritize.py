@@ -8,7 +8,7 @@ from langgraph.types import Send
 from twopass.checks.priorities import missing_priorities, uniform_priorities
 from twopass.graph.ask import sends
 from twopass.graph.batching import Batcher
-from twopass.graph.state import State, halts_in, run_of
+from twopass.graph.state import State, halts_in, refused_in, run_of
 from twopass.intake.intake import Intake
 from twopass.models.questions import Ask
 from twopass.models.verdicts import Rank, survives
@@ -24,15 +24,16 @@ def prioritize(state: State, runtime: Runtime[Context]) -> State:
         return _check(state, run, list(survivors.values()), state["ranks"])
 
     ranks = _ruled(state["intake"], survivors)
-    asks = [Ask(id=item, compare_with=[]) for item in survivors.values() if item not in ranks]
+    closed = ranks.keys() | refused_in(state)
+    asks = [Ask(id=item, compare_with=[]) for item in survivors.values() if item not in closed]
     update = State(phase="priority", ranks=ranks, route=["prioritize"])
     if not asks or halts_in(state):
         return update | _check(state, run, list(survivors.values()), ranks)
-    return update | State(batches=Batcher(run, state | update).in_order(asks))
+    return update | State(batches=Batcher(run, state | update, "prioritize").in_order(asks))
 
 
 def after_prioritizing(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["repair", "finalize"]:
-    return sends("judge_priorities", "prioritize", state, runtime) or ("repair" if state["asks"] else "finalize")
+    return sends("judge_priorities", state, runtime) or ("repair" if state["asks"] else "finalize")
 
 
 def stand_in(item: str, intake: Intake) -> str:
@@ -67,9 +68,8 @@ def _check(state: State, run: Run, survivors: list[str], ranks: dict[str, Rank])
     }
     uniform = [found for found in uniform_priorities(survivors, ranks) if not asked_again.issuperset(found["ids"])]
     diagnostics = [*missing_priorities(survivors, ranks), *uniform]
-    if diagnostics and not halts_in(state) and state["repair_rounds"] < run.settings.repair_rounds:
-        asks = [
-            Ask(id=item, compare_with=[]) for found in diagnostics for item in found["ids"] if item not in asked_again
-        ]
+    closed = asked_again | refused_in(state)
+    asks = [Ask(id=item, compare_with=[]) for found in diagnostics for item in found["ids"] if item not in closed]
+    if asks and not halts_in(state) and state["repair_rounds"] < run.settings.repair_rounds:
         return State(findings=diagnostics, asks=asks, batches=[])
     return State(left_open=diagnostics, asks=[], batches=[])

@@ -10,9 +10,9 @@ from twopass.runtime import Context
 
 
 def repair(state: State, runtime: Runtime[Context]) -> State:
-    batches = Batcher(run_of(state, runtime), state).in_order(state["asks"])
+    batches = Batcher(run_of(state, runtime), state, "repair", state["asks"]).in_order(state["asks"])
     return State(batches=batches, asks=[], repair_rounds=state["repair_rounds"] + 1, route=["repair"])
 
 
 def after_repairing(state: State, runtime: Runtime[Context]) -> list[Send]:
-    return sends("judge_priorities" if state["phase"] == "priority" else "judge_repairs", "repair", state, runtime)
+    return sends("judge_priorities" if state["phase"] == "priority" else "judge_repairs", state, runtime)

@@ -1,28 +1,32 @@
 """Pass 1. Sends out the batches, then lets survivors meet their neighbours from other batches."""
 
+from collections import Counter
 from typing import Literal
 
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
 from twopass.checks.answers import sift_verdicts
+from twopass.checks.triage import UNMATCHED, Triage
 from twopass.graph.ask import sends
 from twopass.graph.batching import Batcher, removable
-from twopass.graph.state import State, compared_in, halts_in, resolution_of, run_of
+from twopass.graph.narrowing import narrow_if_needed, narrow_round
+from twopass.graph.state import State, compared_in, halts_in, pairs_asked_in, refused_in, resolution_of, run_of
 from twopass.models.findings import diagnostic
 from twopass.models.questions import Ask
+from twopass.models.settings import ROW_BATCH_SIZE
 from twopass.models.verdicts import keep
 from twopass.runtime import Context, Run
 
 
 def resolve_overlaps(state: State, runtime: Runtime[Context]) -> State:
-    run, rounds = run_of(state, runtime), state["route"].count("resolve_overlaps")
-    update = _cross_round(state, run, rounds) if rounds else _first_round(state, run)
-    return update | State(route=["resolve_overlaps"] if update["batches"] or not rounds else [])
+    run, is_first = run_of(state, runtime), "resolve_overlaps" not in state["route"]
+    update = _first_round(state, run) if is_first else _later_round(state, run)
+    return update | State(route=["resolve_overlaps"] if update["batches"] or is_first else [])
 
 
 def after_resolving(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["validate_survivors"]:
-    return sends("judge_overlaps", "resolve_overlaps", state, runtime) or "validate_survivors"
+    return sends("judge_overlaps", state, runtime) or "validate_survivors"
 
 
 def _first_round(state: State, run: Run) -> State:
@@ -30,8 +34,16 @@ def _first_round(state: State, run: Run) -> State:
     if len(intake["contents"]) < 2 or not intake["free"]:
         alone = keep("There is nothing to compare it with.", "rule")
         return State(verdicts=dict.fromkeys(intake["free"], alone), batches=[])
-    batches = Batcher(run, state).first_round(intake["free"], may_remove)
-    job = state["job"] | {"is_one_batch": len(batches) == 1}
+    if run.settings.strategy == "pairs" and intake["given"] is None:
+        return narrow_round(state, run)
+    batcher = Batcher(run, state, "resolve_overlaps")
+    if run.settings.cascade and intake["given"] is None:
+        triage = _triage(state, run)
+        batches = batcher.with_audit(batcher.first_round(triage.unsure, may_remove), triage.audit)
+        return State(verdicts=triage.verdicts(run.matcher(intake["contents"])), batches=batches)
+    batches = batcher.first_round(intake["free"], may_remove)
+    is_short = len(intake["free"]) <= (run.settings.batch_size or ROW_BATCH_SIZE)
+    job = state["job"] | {"is_one_batch": len(batches) == 1 and is_short}
     if intake["given"] is None:
         return State(job=job, batches=batches)
     asks = [Ask(id=item, compare_with=[], may_remove=may_remove(item)) for item in intake["free"]]
@@ -39,12 +51,38 @@ def _first_round(state: State, run: Run) -> State:
     return State(job=job, verdicts=verdicts, faults=faults, batches=[])
 
 
+def _later_round(state: State, run: Run) -> State:
+    if state["job"].get("is_narrow"):
+        return narrow_round(state, run)
+    rounds = state["route"].count("resolve_overlaps") - bool(pairs_asked_in(state))
+    if rounds == 1 and not halts_in(state):
+        if run.weighs_evidence and (narrowed := narrow_if_needed(state, run)):
+            return narrowed
+        if run.settings.cascade and (asks := _triage(state, run).widened(resolution_of(state))):
+            message = f"The model disagreed with the audited evidence, so it was asked about {len(asks):,} more items."
+            batches = Batcher(run, state, "resolve_overlaps").in_order(asks)
+            return State(batches=batches, notes=[diagnostic("audit_widened", [], message)])
+    return _cross_round(state, run, rounds)
+
+
 def _cross_round(state: State, run: Run, rounds: int) -> State:
     compared = compared_in(state)
     if len(compared) > 1 and rounds <= run.settings.cross_rounds and not halts_in(state):
-        return State(batches=Batcher(run, state).cross_round(resolution_of(state).standing, compared))
+        resolution, refused = resolution_of(state), refused_in(state)
+        sizes = Counter(map(resolution.home, resolution.free))
+        open_to_meet = {
+            item: sizes[item]
+            for item in resolution.standing
+            if item not in refused and resolution.given.get(item) != UNMATCHED
+        }
+        return State(batches=Batcher(run, state, "resolve_overlaps").cross_round(open_to_meet, compared))
     # Items that a first batch left out go to repair. Those of a later one have a verdict, so only this shows.
     latest = [attempt for attempt in state["attempts"] if attempt["step"] == len(state["route"]) and rounds > 1]
     unchecked = [item for attempt in latest for item in attempt.get("unanswered", ())]
     message = f"{len(unchecked)} survivors were not compared with their neighbours from other batches."
     return State(batches=[], left_open=[diagnostic("unchecked_batch", unchecked, message)] if unchecked else [])
+
+
+def _triage(state: State, run: Run) -> Triage:
+    intake = state["intake"]
+    return Triage.of(intake["free"], intake["fixed"], run.matcher(intake["contents"]))

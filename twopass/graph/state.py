@@ -1,19 +1,22 @@
 """The graph's state. All that is checkpointed is plain data, and none of it names a host, a file or a key."""
 
 import operator
-from typing import Annotated, Any, Literal, Required
+from collections import Counter
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Required, cast
 
 from langgraph.channels import EphemeralValue
 from langgraph.runtime import Runtime
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.chat.budget import Budget
+from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution, Settled
 from twopass.graph.storage import ResultChannel
 from twopass.intake.intake import Intake
 from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
-from twopass.models.questions import Ask, Halt
+from twopass.models.questions import Ask, Halt, Node
 from twopass.models.result import Call, Result
 from twopass.models.verdicts import Rank, Verdict
 from twopass.runtime import Context, Run
@@ -50,8 +53,14 @@ class Attempt(TypedDict, total=False):
     unanswered: list[str]
     settled: list[list[str]]
     """The pairs that repair need not ask about again."""
-    overflow: int
-    """Set in place of the three lists if this many items did not fit the model's context."""
+    overflowed: list[Ask]
+    """Set in place of the three lists if the question did not fit the model's context."""
+    tokens: int
+    """The estimated size of its context and items."""
+    pair: list[str]
+    """The two items, if it was the narrow question."""
+    is_same: bool
+    refusal: str
     halt: Halt | None
 
 
@@ -67,10 +76,12 @@ class Gathered(TypedDict, total=False):
     attempts: Annotated[list[Attempt], operator.add]
     calls: Annotated[list[dict[str, Any]], operator.add]
     notes: Annotated[list[Diagnostic], operator.add]
-    """What limits the evidence."""
+    """What a reader should know of how the run went."""
     findings: Annotated[list[Diagnostic], operator.add]
     left_open: Annotated[list[Diagnostic], operator.add]
     route: Annotated[list[str], operator.add]
+    refits: Annotated[list[int], operator.add]
+    """How many attempts there had been, each time that overflows were asked again."""
 
 
 class State(Gathered, total=False):
@@ -84,10 +95,15 @@ class State(Gathered, total=False):
     """The questions that go out next."""
     asks: list[Ask]
     """What a check wants repair to ask."""
+    waiting: list[Ask]
+    """What overflowed, and waits until the model's limit is known."""
     repair_rounds: int
     second_look: list[Diagnostic] | None
     outcome: dict[str, Verdict]
     """The final verdict on every input item, once pass 1 is closed."""
+
+
+Step = Callable[[State, Runtime[Context]], State]
 
 
 def run_of(state: State, runtime: Runtime[Context]) -> Run:
@@ -103,9 +119,27 @@ def halts_in(state: State) -> list[Halt]:
     return [halt for attempt in state["attempts"] if (halt := attempt.get("halt"))]
 
 
+def refused_in(state: State) -> set[str]:
+    return {item for attempt in state["attempts"] if "refusal" in attempt for item in attempt["unanswered"]}
+
+
+def node_asking(state: State) -> Node:
+    latest = state["route"][-1]
+    return "contradictions" if latest == "check_conflicts" else cast(Node, latest)
+
+
 def compared_in(state: State) -> list[list[str]]:
     """The items that were answered together, batch by batch, outside repair."""
-    return [each["answered"] for each in state["attempts"] if each.get("answered") and not each["is_repair"]]
+    batches = (each for each in state["attempts"] if not (each["is_repair"] or "pair" in each))
+    return [each["answered"] for each in batches if each.get("answered")]
+
+
+def pairs_asked_in(state: State) -> Counter[Pair]:
+    return Counter((each["pair"][0], each["pair"][1]) for each in state["attempts"] if "pair" in each)
+
+
+def pair_answers_in(state: State) -> dict[Pair, bool]:
+    return {(each["pair"][0], each["pair"][1]): each["is_same"] for each in state["attempts"] if "is_same" in each}
 
 
 def settled_in(state: State) -> Settled:

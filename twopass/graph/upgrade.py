@@ -1,19 +1,16 @@
 """Lets a run go on that version 0.1 checkpointed. Its answers are kept; what repair had settled may be asked again."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from langgraph.runtime import Runtime
 
-from twopass.graph.state import Attempt, State
+from twopass.graph.state import Attempt, State, Step
 from twopass.models.job import Job
 from twopass.runtime import Context
 
-Node = Callable[[State, Runtime[Context]], State]
 
-
-def upgrading(node: Node) -> Node:
+def upgrading(node: Step) -> Step:
     """The first node to meet an old state writes what it lacks."""
 
     @wraps(node)

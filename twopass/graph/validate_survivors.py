@@ -1,17 +1,21 @@
 """Checks pass 1 without a model. Sends what is open to repair, or closes the pass."""
 
+from dataclasses import replace
 from typing import Literal
 
 from langgraph.runtime import Runtime
+from langgraph.types import Send
 
 from twopass.checks.band import second_look, still_open
 from twopass.checks.links import broken_links, nothing_survives
 from twopass.checks.meaning import doubtful_absorptions, doubtful_removals, overlapping_survivors
 from twopass.checks.outcome import close, elect, unfold
+from twopass.checks.overrules import Overruling, warranted_overrules, withhold_conflicts
 from twopass.checks.repairs import asks_for
 from twopass.checks.resolution import Resolution
+from twopass.graph.ask import sends
 from twopass.graph.batching import removable
-from twopass.graph.state import State, halts_in, resolution_of, run_of
+from twopass.graph.state import State, halts_in, refused_in, resolution_of, run_of
 from twopass.intake.intake import Intake
 from twopass.models.findings import Diagnostic
 from twopass.models.result import Calibration
@@ -20,33 +24,56 @@ from twopass.runtime import Context, Run
 
 
 def validate_survivors(state: State, runtime: Runtime[Context]) -> State:
-    rescued = _rescued(state)
     run, intake = run_of(state, runtime), state["intake"]
+    rescued = _rescued(state)
     resolution = resolution_of(state | State(verdicts=state["verdicts"] | rescued))
+    if state["job"].get("is_narrow"):  # the evidence has had its say, and the model has had every question it can take
+        update = State(findings=resolution.mended, batches=[], route=["validate_survivors"])
+        return update | _closed(state, run, resolution, [])
     rounds_left = 0 if halts_in(state) else run.settings.repair_rounds - state["repair_rounds"]
 
-    diagnostics = _structural(state, resolution)
+    structural, semantic = _structural(state, resolution), _semantic(state, resolution, run)
     look = state["second_look"]
-    if len(intake["contents"]) > 1:
-        # While items are undecided, survival says little. The band waits for them if a round is left for it.
-        if look is None and run.settings.repair_rounds and not (diagnostics and rounds_left > 1):
-            look = _calibrate(state, resolution, run) or None
-        diagnostics += _semantic(state, resolution, run) + still_open(look or [], resolution)
+    # While items are undecided, survival says little. The band waits for them if a round is left for it.
+    if look is None and run.settings.repair_rounds and not (structural and rounds_left > 1):
+        look = _calibrate(state, resolution, run, semantic) or None
+    diagnostics = [*structural, *semantic, *still_open(look or [], resolution)]
 
     findings = [*resolution.mended, *diagnostics]
-    update = State(verdicts=rescued, findings=findings, second_look=look, route=["validate_survivors"])
-    if (
-        diagnostics
-        and rounds_left > 0
-        and (asks := asks_for(diagnostics, resolution, run.matcher(intake["contents"]), removable(run, intake)))
-    ):
-        return update | State(asks=asks)
+    update = State(verdicts=rescued, findings=findings, second_look=look, batches=[], route=["validate_survivors"])
+    if diagnostics and rounds_left > 0:
+        matcher = run.matcher(intake["contents"])
+        if asks := asks_for(diagnostics, resolution, matcher, removable(run, intake), refused_in(state)):
+            return update | State(asks=asks)
+    return update | _closed(state, run, resolution, diagnostics)
+
+
+def after_validating(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["repair", "prioritize"]:
+    return sends("judge_repairs", state, runtime) or ("repair" if state["asks"] else "prioritize")
+
+
+def _closed(state: State, run: Run, resolution: Resolution, diagnostics: list[Diagnostic]) -> State:
+    intake, notes = state["intake"], list[Diagnostic]()
+    for overrule in _overrules(state, run, resolution):
+        overruled = list(overrule(resolution, run.matcher(intake["contents"])))
+        if verdicts := {each.item: each.verdict for each in overruled}:
+            resolution = replace(resolution, given={**resolution.given, **verdicts})
+            diagnostics = [finding for finding in diagnostics if finding["ids"][0] not in verdicts]
+            notes += [each.finding for each in overruled]
     outcome = _outcome(close(resolution, diagnostics), intake, run)
-    return update | State(asks=[], batches=[], left_open=diagnostics, outcome=outcome, repair_rounds=0)
+    return State(asks=[], left_open=diagnostics, notes=notes, outcome=outcome, repair_rounds=0)
 
 
-def after_validating(state: State) -> Literal["repair", "prioritize"]:
-    return "repair" if state["asks"] else "prioritize"
+def _overrules(state: State, run: Run, resolution: Resolution) -> list[Overruling]:
+    contents = state["intake"]["contents"]
+    if not run.settings.similarity_checks or len(contents) < 2:
+        return []
+    was_asked_again = run.settings.repair_rounds and not (halts_in(state) or state["job"].get("is_narrow"))
+    is_held = run.weighs_evidence and was_asked_again
+    return [
+        *(warranted_overrules(resolution, run.matcher(contents)) if is_held else ()),
+        *([withhold_conflicts] if run.settings.withhold_conflicts else ()),
+    ]
 
 
 def _rescued(state: State) -> dict[str, Verdict]:
@@ -66,18 +93,23 @@ def _structural(state: State, resolution: Resolution) -> list[Diagnostic]:
 
 
 def _semantic(state: State, resolution: Resolution, run: Run) -> list[Diagnostic]:
-    if not run.settings.similarity_checks:
+    if not run.settings.similarity_checks or len(state["intake"]["contents"]) < 2:
         return []
     matcher = run.matcher(state["intake"]["contents"])
-    checks = (doubtful_absorptions, doubtful_removals, overlapping_survivors)
-    return [finding for check in checks for finding in check(resolution, matcher)]
+    is_thrifty = run.settings.cascade  # it pays for a second look only where an item may be lost
+    return [
+        *doubtful_absorptions(resolution, matcher, is_thrifty=is_thrifty),
+        *doubtful_removals(resolution, matcher),
+        *(() if is_thrifty else overlapping_survivors(resolution, matcher)),
+    ]
 
 
-def _calibrate(state: State, resolution: Resolution, run: Run) -> list[Diagnostic]:
-    intake = state["intake"]
+def _calibrate(state: State, resolution: Resolution, run: Run, asked: list[Diagnostic]) -> list[Diagnostic]:
+    if len((intake := state["intake"])["contents"]) < 2:
+        return []
     pinned = len(intake["ids"]) - len(intake["free"]) - len(intake["folded"])
     side = Calibration.of(run.settings.survival_band, len(resolution.standing) + pinned, len(intake["ids"])).verdict
-    return second_look(side, resolution, run.matcher(intake["contents"]))
+    return second_look(side, resolution, run.matcher(intake["contents"]), asked)
 
 
 def _outcome(verdicts: dict[str, Verdict], intake: Intake, run: Run) -> dict[str, Verdict]:

@@ -12,6 +12,7 @@ from twopass.graph.ask import Task, ask_judge
 from twopass.graph.check_conflicts import after_checking, check_conflicts
 from twopass.graph.compiled import Graph
 from twopass.graph.finalize import finalize
+from twopass.graph.overflow import refitting
 from twopass.graph.prepare import prepare
 from twopass.graph.prioritize import after_prioritizing, prioritize
 from twopass.graph.repair import after_repairing, repair
@@ -28,7 +29,7 @@ Builder = StateGraph[Any, Any, Any, Any]
 def compile_graph(setup: Setup, checkpointer: Checkpointer = None, *, with_review: bool = False) -> Graph:
     graph: Builder = StateGraph(State, input_schema=Input, output_schema=Output)
     graph.add_node(prepare)
-    for node in (resolve_overlaps, validate_survivors, repair, prioritize, finalize):
+    for node in (refitting(resolve_overlaps), refitting(validate_survivors), repair, refitting(prioritize), finalize):
         graph.add_node(node.__name__, upgrading(node))  # type: ignore[arg-type]
     _add_worker(graph, "judge_overlaps", "overlap", then="resolve_overlaps")
     _add_worker(graph, "judge_repairs", "overlap", then="validate_survivors")
@@ -37,7 +38,7 @@ def compile_graph(setup: Setup, checkpointer: Checkpointer = None, *, with_revie
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "resolve_overlaps")
     graph.add_conditional_edges("resolve_overlaps", after_resolving, ["judge_overlaps", "validate_survivors"])
-    graph.add_conditional_edges("validate_survivors", after_validating)
+    graph.add_conditional_edges("validate_survivors", after_validating, ["judge_repairs", "repair", "prioritize"])
     graph.add_conditional_edges("repair", after_repairing, ["judge_repairs", "judge_priorities"])
     graph.add_conditional_edges("prioritize", after_prioritizing, ["judge_priorities", "repair", "finalize"])
     if with_review:
@@ -49,7 +50,8 @@ def compile_graph(setup: Setup, checkpointer: Checkpointer = None, *, with_revie
 def compile_conflict_graph(setup: Setup) -> Graph:
     """Its output is its whole state."""
     graph: Builder = StateGraph(State, input_schema=Input)
-    graph.add_sequence([prepare, check_conflicts]).add_edge(START, "prepare")
+    graph.add_node(prepare).add_node("check_conflicts", refitting(check_conflicts))  # type: ignore[call-overload]
+    graph.add_edge(START, "prepare").add_edge("prepare", "check_conflicts")
     _add_worker(graph, "judge_conflicts", "conflict", then="check_conflicts")
     graph.add_conditional_edges("check_conflicts", after_checking, ["judge_conflicts", END])
     return _compiled(graph, setup, checkpointer=False)

@@ -1,14 +1,11 @@
 """The judge that needs no key. It answers from the evidence alone."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from twopass.chat.threads import in_thread
 from twopass.evidence.clustering import FLOOR
-from twopass.evidence.entailment_scorer import SURE
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.pairs import Evidence
 from twopass.grouping import grouped
@@ -71,7 +68,7 @@ class LocalJudge:
 
     def _why_kept(self, kept: list[str], shown: Sequence[str]) -> Iterator[tuple[str, str]]:
         matcher = self._matcher
-        sizes = {item: self._cluster_sizes[matcher.cluster_of(item)] for item in kept}
+        sizes = {item: matcher.cluster_size(item) for item in kept}
         closest = matcher.closest([item for item in kept if sizes[item] == 1], shown, 1)
         pairs = [
             (item, other) for item, matches in closest.items() for other, score in matches if score >= _WORTH_NAMING
@@ -87,7 +84,7 @@ class LocalJudge:
     def _why_apart(self, other: str, found: Evidence, described: str) -> str:
         if not found.is_checked:
             return f"Closest to {other!r}, but the list is too long for the entailment model to have read the two."
-        has_group = found.same >= FLOOR and self._cluster_sizes[self._matcher.cluster_of(other)] > 1
+        has_group = found.same >= FLOOR and self._matcher.cluster_size(other) > 1
         return f"Closest to {other!r}{', but not to the rest of its group' * has_group}. {described}"
 
     def _conflicts(self, question: Question) -> list[Conflict]:
@@ -97,13 +94,13 @@ class LocalJudge:
         return [Conflict(item, []) for item in question.shown] + [
             Conflict(one, [other], f"{found.seen[0].upper()}{found.seen[1:]}.")
             for (one, other), found in zip(pairs, self._matcher.evidence(pairs), strict=True)
-            if found.conflict >= SURE
+            if found.is_conflict
         ]
 
     def _ranks(self, question: Question) -> list[tuple[str, Rank]]:
         """A heuristic: what the list kept coming back to, and what is closest to the context, is primary."""
         shown = question.shown
-        repeats = np.array([self._cluster_sizes[self._matcher.cluster_of(item)] for item in shown])
+        repeats = np.array([self._matcher.cluster_size(item) for item in shown])
         relevance = self._matcher.relevance(shown, question.context)
         weight = _standardised(np.log(repeats)) + _standardised(relevance)
         primary = set(np.argsort(-weight, kind="stable")[: max(1, round(PRIMARY_SHARE * len(shown)))].tolist())
@@ -117,10 +114,6 @@ class LocalJudge:
             return Rank(priority="primary" if place in primary else "secondary", justification=why, source="heuristic")
 
         return [(item, rank(place)) for place, item in enumerate(shown)]
-
-    @cached_property
-    def _cluster_sizes(self) -> Counter[int]:
-        return Counter(cluster for cluster, _ in self._matcher.places.values())
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

@@ -16,3 +16,5 @@ class Job(TypedDict):
     encoder: NotRequired[list[float]]
     effort: NotRequired[Effort]
     is_one_batch: NotRequired[bool]
+    is_narrow: NotRequired[bool]
+    """Pass 1 asks about single pairs, and not for groups."""

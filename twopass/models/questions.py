@@ -11,7 +11,7 @@ from twopass.models.result import Call
 from twopass.models.verdicts import Rank, Verdict
 
 Node = Literal["resolve_overlaps", "repair", "prioritize", "contradictions"]
-Concern = Literal["undecided", "alike", "merged", "removed"]
+Concern = Literal["undecided", "alike", "merged", "removed", "pair"]
 
 FIXED_AN_ITEM = 3
 """How many accepted or pinned items pass 1 shows with each item, where it cannot show them all."""
@@ -24,7 +24,7 @@ class Ask(TypedDict):
     compare_with: list[str]
     """Other items that must be shown with it."""
     concern: NotRequired[Concern]
-    """In repair, why it is asked about."""
+    """Where it is asked about with candidates of its own, how it stands so far; or "pair", for a yes or no."""
     may_remove: NotRequired[bool]
 
 
@@ -44,6 +44,11 @@ class Question:
     @property
     def shown(self) -> list[str]:
         return shown_by(self.asks)
+
+    @property
+    def is_pair(self) -> bool:
+        """One item, and one other that it may go into."""
+        return [ask.get("concern") for ask in self.asks] == ["pair"]
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,8 @@ class Answer:
     """The question did not fit the model's context."""
     halt: "Halt | None" = None
     conflicts: list[Conflict] = field(default_factory=list)
+    refusal: str | None = None
+    """Why the judge will not answer for these items. They are not put to it again."""
 
 
 class Halt(TypedDict):

@@ -15,6 +15,7 @@ from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, S
 
 FORMAT_VERSION: Final = 1
 _FEWEST_CALIBRATED = 8
+_CUT = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
 
 Status = Literal["ok", "degraded", "failed"]
 Side = Literal["within", "above", "below", "skipped"]
@@ -73,6 +74,11 @@ class Call(BaseModel):
     failure: Failure | None = None
     """For a request that failed, which kind of failure it was taken for."""
     cached: bool = False
+
+    @property
+    def was_cut(self) -> bool:
+        """The reply ended at a cap on its length."""
+        return str(self.finish_reason).lower() in _CUT
 
 
 class Calibration(BaseModel):

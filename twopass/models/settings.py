@@ -10,12 +10,15 @@ from twopass.errors import InputError
 from twopass.models.validation import explained
 
 Preset = Literal["ideas", "claims"]
-Strategy = Literal["coverage", "clusters", "mechanism"]
+Strategy = Literal["coverage", "clusters", "mechanism", "pairs"]
 Effort = Literal["standard", "fast"]
 Band = tuple[float, float]
 
 IDEAS_BAND: Band = (0.35, 0.70)
-DEFAULT_BATCH_SIZE = 60
+ROW_BATCH_SIZE = 60
+"""For a judge that writes a row for every item."""
+GROUPED_BATCH_SIZE = 200
+"""For one that writes groups. Only the shortest items reach it before they reach `batch_tokens`."""
 
 # These change how fast or how far a run goes, not what it asks, so a run may be resumed with other values.
 _OPERATIONAL = {
@@ -51,8 +54,9 @@ class Settings(BaseSettings):
     )
     models_dir: Path | None = Field(None, description="The folder of those models; the hub's own cache if unset.")
 
-    preset: Preset = Field("ideas", description="ideas merges the same mechanism; claims only where no fact is lost.")
+    preset: Preset = Field("ideas", description="ideas merges the same point; claims only where no fact is lost.")
     strategy: Strategy = Field("coverage", description="How pass 1 puts its question to a model.")
+    cascade: bool = Field(False, description="Ask a model only where the evidence is unsure, and audit the rest.")
     criteria: str = Field("", description="Your own criteria, added to every prompt.")
     prompts_dir: Path | None = Field(None, description="A folder whose files replace the prompts of the same name.")
     survivor: Literal["general", "first"] = Field("general", description="Which member of a group survives.")
@@ -62,6 +66,7 @@ class Settings(BaseSettings):
         "preset", description="Survival outside LOW,HIGH (such as 0.35,0.7) buys a second look; or 'off'."
     )
     similarity_checks: bool = Field(True, description="Check the judge's answers against similarity.")
+    withhold_conflicts: bool = Field(True, description="Keep apart opposites and other numbers that a judge merges.")
     repair_rounds: int = Field(2, ge=0, le=20, description="Rounds of repair in each pass.")
 
     model: str | None = Field(None, description="The chat model to ask. With none, the local judge decides.")
@@ -75,7 +80,7 @@ class Settings(BaseSettings):
     embedding_model: str | None = Field(None, description="A sentence-transformers model to embed with, locally.")
 
     batch_size: int | None = Field(
-        None, ge=4, description=f"Items in one question: {DEFAULT_BATCH_SIZE} for a model, all for the local judge."
+        None, ge=4, description=f"Most items in one question: {GROUPED_BATCH_SIZE} for a model, all with none."
     )
     batch_tokens: int = Field(24_000, ge=100, description="Estimated tokens of items in one prompt.")
     max_item_chars: int = Field(8_000, ge=50, description="A longer item is shortened in prompts.")

@@ -8,7 +8,7 @@ from twopass.grouping import grouped
 Outcome = Literal["keep", "absorb", "remove", "unresolved"]
 Reason = Literal["duplicate", "subset", "irrelevant", "too_narrow"]
 Priority = Literal["primary", "secondary"]
-Source = Literal["judge", "given", "rule", "person"]
+Source = Literal["judge", "evidence", "given", "rule", "person"]
 PrioritySource = Literal["judge", "heuristic", "rule", "person"]
 
 

@@ -56,7 +56,7 @@ def _reply_of(response: Any, model: str) -> Reply:
 
 
 def _has_answers(reply: str) -> bool:
-    reader = ReplyReader({})
+    reader = ReplyReader({"one": 1, "other": 2})  # any items will do, and two also make a yes or no an answer
     return bool(reader.verdicts(reply).verdicts or reader.ranks(reply).ranks)
 
 

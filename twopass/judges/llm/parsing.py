@@ -1,33 +1,45 @@
-"""Reads a model's rows as verdicts and ranks. A row that makes no sense is left out, and repair asks again."""
+"""Reads a model's reply as verdicts and ranks. A row that makes no sense is left out, and repair asks again."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, get_args
 
-from twopass.chat.salvage import read_rows
+from twopass.chat.salvage import read_list, read_rows
 from twopass.checks.answers import sift_conflicts
 from twopass.models.questions import Answer, Conflict
 from twopass.models.verdicts import Priority, Rank, Verdict, absorb, keep, remove, unresolved
 
 MAX_WORDS = 25
 _MAX_CHARS = 400
+_UNEXPLAINED = {"primary": "", "secondary": "Not among the items on which success or failure turns."}
 
 Row = dict[str, Any]
 
 
 class ReplyReader:
-    def __init__(self, numbers: Mapping[str, int]) -> None:
-        self._ids = {str(number): item for item, number in numbers.items()}
+    """It reads each format whichever was asked for: a model with no schema may pick its own."""
+
+    def __init__(self, numbers: Mapping[str, int], asked: Collection[str] = ()) -> None:
+        self._ids, self._asked = {str(number): item for item, number in numbers.items()}, asked
 
     def verdicts(self, reply: str) -> Answer:
-        rows = (row for given in read_rows(reply) for row in self._ungrouped(given) if "item" in row)
-        return Answer(verdicts=[(self.id_of(row["item"]), verdict) for row in rows if (verdict := self._verdict(row))])
+        given = read_rows(reply)
+        rows = [row for each in given for row in self._as_rows(each) if "item" in row]
+        rows += [{"item": _number_in(entry), "verdict": "keep"} for entry in read_list(reply, "alone")]
+        verdicts = [(self.id_of(row["item"]), verdict) for row in rows if (verdict := self._verdict(row))]
+        named = dict(verdicts).keys()  # a group's head may itself be a member of another
+        heads = dict.fromkeys(self.id_of(self._head_of(group)) for group in given if "keep" in group)
+        return Answer(verdicts=verdicts + [(head, keep()) for head in heads if head not in named])
 
     def ranks(self, reply: str) -> Answer:
+        rows = [row for row in read_rows(reply) if "item" in row and "priority" in row]
+        for tier in get_args(Priority):
+            entries = (entry if isinstance(entry, dict) else {"item": entry} for entry in read_list(reply, tier))
+            rows += [{"why": _UNEXPLAINED[tier], "item": None, **entry, "priority": tier} for entry in entries]
         ranks = [
             (self.id_of(row["item"]), Rank(priority=priority, justification=justification(row), source="judge"))
-            for row in read_rows(reply)
+            for row in rows
             for priority in get_args(Priority)
-            if "item" in row and _label(row, "priority") == priority
+            if _label(row, "priority") == priority
         ]
         return Answer(ranks=ranks)
 
@@ -58,23 +70,43 @@ class ReplyReader:
             "unsure": unresolved(why),
         }.get(_label(row, "verdict"))
 
-    def _ungrouped(self, row: Row) -> Iterator[Row]:
-        """A row of the `clusters` strategy as one row for each member."""
-        members, head = row.get("members"), row.get("representative")
-        if not isinstance(members, list):
-            yield row
-        elif _label(row, "verdict") in ("duplicate", "subset"):
-            yield {"item": head, "verdict": "keep"}
-            yield from ({**row, "item": item, "into": head} for item in members if str(item) != str(head))
+    def _as_rows(self, given: Row) -> Iterator[Row]:
+        """One row for each item that it speaks of."""
+        if "keep" in given:
+            yield from self._members_of(given)
+        elif isinstance(given.get("same"), bool) and len(self._ids) == 2:
+            yield {"item": 1, "verdict": "duplicate", "into": 2} if given["same"] else {"item": 1, "verdict": "keep"}
+        elif not isinstance(members := given.get("members"), list):
+            yield given
+        elif _label(given, "verdict") in ("duplicate", "subset"):
+            yield {"item": (head := given.get("representative")), "verdict": "keep"}
+            yield from ({**given, "item": item, "into": head} for item in members if str(item) != str(head))
         else:
-            yield from ({**row, "item": item} for item in members)
+            yield from ({**given, "item": item} for item in members)
+
+    def _members_of(self, group: Row) -> Iterator[Row]:
+        head = self._head_of(group)
+        kinds = {"duplicate": [group["keep"], *_listed(group.get("same"))], "subset": _listed(group.get("subset"))}
+        kind_of = {str(item): (item, kind) for kind, items in kinds.items() for item in items if str(item) != str(head)}
+        for item, kind in kind_of.values():
+            yield {"item": item, "verdict": kind, "into": head, "why": group.get("why")}
+
+    def _head_of(self, group: Row) -> Any:
+        """Among equals, one that is settled must be the one that stays."""
+        equals = [group["keep"], *_listed(group.get("same"))]
+        settled = (item for item in equals if str(item) in self._ids and self.id_of(item) not in self._asked)
+        return next(settled, group["keep"])
 
 
 def justification(row: Row) -> str:
-    """Cut to the length that the prompt asks for. The whole reply stays in the record of calls."""
+    """Cut to a length that a reader can take in. The whole reply stays in the record of calls."""
     words = str(row.get("why") or "").encode(errors="replace").decode().split()
     text = " ".join(words[:MAX_WORDS])
     return text[:_MAX_CHARS] + "…" * (len(words) > MAX_WORDS or len(text) > _MAX_CHARS)
+
+
+def _number_in(entry: Any) -> Any:
+    return entry.get("item") if isinstance(entry, dict) else entry
 
 
 def _listed(value: Any) -> list[Any]:

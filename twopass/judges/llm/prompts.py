@@ -1,81 +1,68 @@
-"""Questions as prompts. The wording lives in prompts/."""
+"""Questions as requests. The wording lives in prompts/."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from string import Template
 
-from twopass.cache import digest
-from twopass.chat.tokens import estimate_tokens
-from twopass.errors import InputError
-from twopass.models.content import Content, length_of
-from twopass.models.questions import Ask, Question
+from twopass.chat.protocol import Request
+from twopass.judges.llm import schemas
+from twopass.judges.llm.lines import context_line, item_line
+from twopass.judges.llm.templates import Templates
+from twopass.models.questions import Capacity, Question
 from twopass.models.result import Message
-from twopass.models.settings import Settings
+from twopass.models.settings import GROUPED_BATCH_SIZE, ROW_BATCH_SIZE, Settings
 from twopass.resources import PROMPTS
-
-EXCERPT_CHARS = 260
-"""Pass 2 sees this much of an item: enough to tell what it is, which is all that ranking needs."""
-
-_OPENING_CHARS = 600
-_SHORTEST_FRAGMENT = 150
-_CONCERNS = {
-    "undecided": "has no verdict yet",
-    "alike": "may overlap",
-    "merged": "was merged",
-    "removed": "was removed",
-}
-# JSON leaves these bare, yet they end a line or open a chat template's special token.
-_ESCAPES = str.maketrans({"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"})
 
 
 class Prompts:
     """Every prompt of a run starts with the same system message and context, so that providers can cache them."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        shipped = _read_templates(PROMPTS)
-        own = _replacements(settings.prompts_dir, shipped) if settings.prompts_dir else {}
-        self._templates = shipped | own
-        self.digest = digest({name: template.template for name, template in own.items()})
+    def __init__(self, settings: Settings, folder: Path = PROMPTS) -> None:
+        self._settings, self._templates = settings, Templates(settings.prompts_dir, folder)
+        self._fill, self.digest = self._templates.fill, self._templates.digest
 
-    def overlaps(self, question: Question) -> list[Message]:
-        numbers = numbers_for(question)
-        removals = "\n" + self._fill("removals") if any(ask.get("may_remove") for ask in question.asks) else ""
-        is_repair = question.node == "repair"
-        if is_repair and all(ask["concern"] in ("alike", "merged") for ask in question.asks):
-            question = _with_opening_only(question)
-        return self.messages(
-            "repair" if is_repair else self._settings.strategy,
+    @property
+    def capacity(self) -> Capacity:
+        has_rows = self._templates.asks_for_rows(self._settings.strategy)
+        return Capacity(ROW_BATCH_SIZE if has_rows else GROUPED_BATCH_SIZE, self._settings.batch_tokens)
+
+    def overlaps(self, question: Question) -> Request:
+        if question.is_pair:
+            return Request(self._messages("pair", question), schemas.SAME)
+        task = "repair" if question.node == "repair" else self._settings.strategy
+        wants_rows, may_remove = self._templates.asks_for_rows(task), any(a.get("may_remove") for a in question.asks)
+        removals = "\n" + self._fill("removals") if may_remove else ""
+        messages = self._messages(
+            self._templates.for_task(task),
             question,
             verdicts=self._fill("verdicts", removals=removals),
             removals=removals,
-            asked="\n".join(_concern(ask, numbers) for ask in question.asks) if is_repair else _rows_wanted(question),
+            deletions=" " + self._fill("deletions", removals=removals) if may_remove else "",
+            asked=_comparisons(question, wants_rows) if task == "repair" else _answers_wanted(question, wants_rows),
         )
+        return Request(messages, schemas.ROWS.get(task, schemas.VERDICTS) if wants_rows else schemas.GROUPS[may_remove])
 
-    def priorities(self, question: Question) -> list[Message]:
+    def priorities(self, question: Question) -> Request:
         again = self._fill("prioritize_again") + "\n" if question.node == "repair" else ""
-        return self.messages("prioritize", question, chars=EXCERPT_CHARS, asked=again + _rows_wanted(question))
+        messages = self._messages("prioritize", question, asked=again + _answers_wanted(question))
+        return Request(messages, schemas.PRIORITIES if self._templates.asks_for_rows("prioritize") else schemas.TIERS)
 
-    def conflicts(self, question: Question) -> list[Message]:
-        return self.messages("contradictions", question, asked=_rows_wanted(question))
+    def conflicts(self, question: Question) -> Request:
+        return Request(self._messages("contradictions", question, asked=_answers_wanted(question)), schemas.CONFLICTS)
 
-    def messages(self, task: str, question: Question, chars: int | None = None, **values: str) -> list[Message]:
-        criteria = self._settings.criteria.strip()
-        system = self._fill(
-            "system",
-            preset=self._fill(f"preset_{self._settings.preset}"),
-            criteria=f"Also apply these criteria: {criteria}" if criteria else "",
-        )
-        limit = min(chars or self._settings.max_item_chars, self._settings.max_item_chars)
-        lines = [f"{number} {item_line(question.cards[item], limit)}" for item, number in numbers_for(question).items()]
-        context = f"Context: {_as_json(question.context.strip())}\n\n" if question.context.strip() else ""
-        user = context + self._fill(task, items="\n".join(lines), **values)
+    def _messages(self, task: str, question: Question, **values: str) -> list[Message]:
+        criteria, preset = self._settings.criteria.strip(), self._fill(f"preset_{self._settings.preset}")
+        system = self._fill("system", preset=preset, criteria=criteria and f"Also apply these criteria: {criteria}")
+        needs_preset = task not in ("prioritize", "contradictions")
+        definition = f"{preset}\n" if needs_preset and not self._templates.has_placeholder("system", "preset") else ""
+        items = "\n".join(self._lines(question, is_ranking=task == "prioritize"))
+        opening = context_line(question.context, question.asks) + definition
+        user = opening + self._fill(task, items=items, **values)
         return [Message(role="system", content=system), Message(role="user", content=user)]
 
-    def _fill(self, name: str, **values: str) -> str:
-        return self._templates[name].safe_substitute(values).strip()
+    def _lines(self, question: Question, *, is_ranking: bool) -> list[str]:
+        line = partial(item_line, limit=self._settings.max_item_chars, is_ranking=is_ranking)
+        return [f"{number} {line(question.cards[item])}" for item, number in numbers_for(question).items()]
 
 
 def numbers_for(question: Question) -> dict[str, int]:
@@ -84,63 +71,28 @@ def numbers_for(question: Question) -> dict[str, int]:
     return {item: number for number, item in enumerate(order, 1)}
 
 
-def item_line(content: Content, limit: int) -> str:
-    """One line of JSON, which no text can break out of."""
-    fields = _shortened(content["fields"], limit) if length_of(content) > limit else content["fields"]
-    return _as_json(fields["text"] if list(fields) == ["text"] else fields)
+def _answers_wanted(question: Question, wants_rows: bool = True) -> str:
+    wanted = f"Answer for every item from 1 to {len(question.asks)}."
+    if len(question.shown) == len(question.asks):
+        return wanted
+    if wants_rows:
+        return f"{wanted} The later items are settled: give them no row, though they may cover others."
+    return f'{wanted} A later item can only be a group\'s "keep".'
 
 
-def item_tokens(content: Content, limit: int) -> int:
-    return estimate_tokens(item_line(content, limit))
+def _comparisons(question: Question, wants_rows: bool) -> str:
+    """What was answered before is left unsaid, since it would sway the answer."""
+    numbers = numbers_for(question)
+    if wants_rows:
+        return "\n".join(f"Item {numbers[a['id']]}{_against(a['compare_with'], numbers)}." for a in question.asks)
+    pairs: set[tuple[str, str]] = set()
+    parts = []
+    for ask in question.asks:
+        others = [other for other in ask["compare_with"] if (other, ask["id"]) not in pairs]
+        pairs.update((ask["id"], other) for other in others)
+        parts += [f"{numbers[ask['id']]} with {', '.join(str(numbers[other]) for other in others)}"] if others else []
+    return f"Compare {'; '.join(parts) or 'them all'}. {_answers_wanted(question, wants_rows)}"
 
 
-def _shortened(fields: Mapping[str, str], limit: int) -> dict[str, str]:
-    """Short fields stay whole and the long ones share the rest, or leave it to the first if it would be scraps."""
-    allowed = {}
-    for done, name in enumerate(sorted(fields, key=lambda name: len(fields[name]))):
-        allowed[name] = min(len(fields[name]), limit // (len(fields) - done))
-        limit -= allowed[name]
-    first, *later = [name for name in fields if allowed[name] < len(fields[name])]
-    if allowed[first] < _SHORTEST_FRAGMENT:
-        allowed[first] += sum(allowed.pop(name) for name in later)
-    return {n: text[: allowed[n]] + "…" * (allowed[n] < len(text)) for n, text in fields.items() if n in allowed}
-
-
-def _with_opening_only(question: Question) -> Question:
-    """To compare two items again, it is enough to know what the list is about. Relevance needs the whole context."""
-    context = question.context.strip()
-    return replace(question, context=context[:_OPENING_CHARS] + "…" * (len(context) > _OPENING_CHARS))
-
-
-def _as_json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.translate(_ESCAPES).replace("<|", "\\u003c|")
-
-
-def _rows_wanted(question: Question) -> str:
-    asked, shown = len(question.asks), len(question.shown)
-    rest = " The later items are settled: give them no row, though they may cover others." if shown > asked else ""
-    return f"Answer for every item from 1 to {asked}.{rest}"
-
-
-def _concern(ask: Ask, numbers: Mapping[str, int]) -> str:
-    others = ", ".join(str(numbers[other]) for other in ask["compare_with"])
-    return f"Item {numbers[ask['id']]} {_CONCERNS[ask['concern']]}{f'; compare with {others}' if others else ''}."
-
-
-def _read_templates(folder: Path) -> dict[str, Template]:
-    try:
-        return {path.stem: Template(path.read_text(encoding="utf-8-sig")) for path in folder.glob("*.txt")}
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"cannot read the prompts in {folder} as UTF-8 text: {error}") from None
-
-
-def _replacements(folder: Path, shipped: Mapping[str, Template]) -> dict[str, Template]:
-    own = _read_templates(folder)
-    if (names := own.keys() - shipped.keys()) or not own:
-        found = f"{min(names)}.txt is not a prompt" if names else "there is no .txt file"
-        raise InputError(f"{folder}: {found}; the prompts are {', '.join(sorted(shipped))}")
-    for name, template in own.items():
-        if "items" in shipped[name].get_identifiers() and "items" not in template.get_identifiers():
-            raise InputError(f"{folder / name}.txt has no $items, so the model would see no list")
-    return own
+def _against(others: list[str], numbers: Mapping[str, int]) -> str:
+    return f": compare with {', '.join(str(numbers[other]) for other in others)}" if others else ""

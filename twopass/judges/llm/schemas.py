@@ -5,8 +5,6 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, WithJsonSchema, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
-from twopass.models.settings import Strategy
-
 Schema = dict[str, Any]
 
 
@@ -30,9 +28,19 @@ def schema_of(**fields: Any) -> Schema:
 _Verdict = Literal["keep", "duplicate", "subset", "irrelevant", "too_narrow", "unsure"]
 _VERDICTS = rows(item=int, verdict=_Verdict, into=int | None, why=str)
 _PROFILES = rows(item=int, actor=str, mechanism=str, effect=str, horizon=str, domain=str)
+_GROUPS = rows(keep=int, same=list[int], subset=list[int], why=str)
+_REMOVED = rows(item=int, verdict=Literal["irrelevant", "too_narrow"], why=str)
 
-OVERLAPS: dict[Strategy, Schema] = {
-    "coverage": schema_of(rows=_VERDICTS),
+GROUPS = {
+    False: schema_of(groups=_GROUPS, alone=list[int]),
+    True: schema_of(groups=_GROUPS, alone=list[int], removed=_REMOVED),
+}
+"""By whether an item may be removed."""
+SAME = schema_of(same=bool)
+TIERS = schema_of(primary=rows(item=int, why=str), secondary=list[int])
+
+VERDICTS = schema_of(rows=_VERDICTS)
+ROWS = {
     "clusters": schema_of(rows=rows(members=list[int], representative=int, verdict=_Verdict, why=str)),
     "mechanism": schema_of(profiles=_PROFILES, rows=_VERDICTS),
 }

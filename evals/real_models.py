@@ -1,0 +1,51 @@
+"""Real models.
+
+Each row is **replayed** from a recording of `twopass eval`, in one order of each list, beside `groups`: one plain call
+that lists the duplicates. The local judge is **measured** with the shipped weights, which were fitted on the `people/`
+suites. The lists were named before they were run, and are not those on which the prompts and thresholds were chosen.
+They are few, so the intervals are wide. The recordings hold the items, and so are not in this repository.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from evals.publish import publish, quality_table, run, summary_of
+from twopass.evaluation.recordings import read_recording
+from twopass.evaluation.runner import Plan, plan_replay
+from twopass.evaluation.suites import load_cases
+from twopass.evaluation.systems import twopass_system
+from twopass.grouping import grouped
+
+_RECORDINGS = {
+    "smollm3": (
+        "## SmolLM3-3B\n\nThe model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and with "
+        "`--max-output-tokens 700`. The `claim-`, `hotel` and `pc` lists are labelled by people, and the others are "
+        "model-written and model-labelled."
+    ),
+    "blind": (
+        "## A large model's blind replies\n\nThe replies are **model-written**: a large model was shown the rendered "
+        "prompts and nothing else, and what it wrote was fed back. No reader saw both systems' prompts, or two rounds "
+        "of one run. People labelled the lists. Tokens are counted with `cl100k_base`."
+    ),
+}
+
+
+def sections(data: Path) -> Iterator[str]:
+    known = [*load_cases([data / "people" / suite for suite in ("uses", "reviews", "arguments")]), *load_cases()]
+    for name, method in _RECORDINGS.items():
+        recording = read_recording(data / "recordings" / f"{name}.jsonl")
+        cases = [case for case in known if case.name in {trial.case for trial in recording}]
+        trials = grouped((trial.system, trial) for trial in run(plan_replay(recording, cases)))
+        trials["The local judge"] = run(Plan(twopass_system(), case) for case in cases)
+        yield f"{method} Lists: {', '.join(case.name for case in cases)}.\n\n" + quality_table(
+            "System",
+            {system: summary_of(each, cases) for system, each in trials.items()},
+            degraded=lambda summary: summary.degraded,
+            calls=lambda summary: f"{summary.calls:.1f}",
+            input_tokens=lambda summary: f"{summary.input_tokens:,.0f}",
+            output_tokens=lambda summary: f"{summary.output_tokens:,.0f}",
+        )
+
+
+if __name__ == "__main__":
+    publish("real_models", __doc__, sections)

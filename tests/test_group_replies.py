@@ -1,0 +1,135 @@
+"""Replies that give groups and bare lists, and the rows that replaced prompts still get."""
+
+import json
+
+import pytest
+
+from tests.support.data import DISTINCT, lettered
+from tests.support.lists import WORDS
+from tests.support.promises import fates, kinds
+from tests.support.scripted import Scripted, says, shown
+from twopass import deduplicate
+from twopass.chat.salvage import read_list
+from twopass.judges.llm.templates import FIRST_RELEASE
+
+ITEMS = lettered(DISTINCT[:5])
+
+
+def group(keep, same=(), subset=(), why="One idea."):
+    return {"keep": keep, "same": list(same), "subset": list(subset), "why": why}
+
+
+def reply(*groups, alone=(), **more):
+    return json.dumps({"groups": groups, "alone": list(alone), **more})
+
+
+def run(*replies, items=ITEMS, **settings):
+    chat = Scripted(*replies)
+    return deduplicate(items, model=chat, **{"similarity_checks": False, "prioritize": False, **settings}), chat
+
+
+def test_each_member_gets_its_link_its_kind_and_the_groups_reason():
+    removed = [{"item": 5, "verdict": "too_narrow", "why": "A trifle."}]
+    result, chat = run(reply(group(2, [1], [3]), alone=[4], removed=removed))
+    assert [(d.absorbed_into, d.reason, d.justification) for d in result.decisions if not d.survives] == [
+        ("b", "duplicate", "One idea."),
+        ("b", "subset", "One idea."),
+        (None, "too_narrow", "A trifle."),
+    ]
+    assert (result.status, result.findings, len(chat.prompts)) == ("ok", [], 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "kind"),
+    [
+        (reply(group(1, [2]), alone=[3, 4]), "missing"),
+        (reply(group(1, [2]), alone=[3, 4, 5])[:-2], "missing"),
+        (reply(group(1, [2, 5]), alone=[3, 4, 5]), "repeated_id"),
+        (reply(group(1, [2, 5]), group(3, [5]), alone=[4]), "repeated_id"),
+        (reply(group(1, [2]), group(77, [5]), alone=[3, 4]), "unknown_id"),
+    ],
+)
+def test_an_item_that_is_not_accounted_for_once_goes_to_repair(first, kind):
+    result, chat = run(first, reply(alone=[1]))
+    assert (result.status, result.redirects(), kinds(result)) == ("ok", {"b": "a"}, {kind})
+    assert (shown(chat.prompts[1])[1], chat.prompts[1].count("from 1 to 1.")) == (DISTINCT[4], 1)
+
+
+def test_a_head_that_is_also_listed_among_its_members_or_alone_is_no_fault():
+    result, _ = run(reply(group(1, [1, 2]), alone=[1, 3, 4, 5]))
+    assert (result.redirects(), result.findings) == ({"b": "a"}, [])
+
+
+def test_an_accepted_item_stays_whichever_equal_the_model_keeps():
+    result, _ = run(reply(group(1, [3], [2])), items=ITEMS[:2], against=[{"id": "old", "text": "Mend it"}])
+    assert fates(result) == {"a": "old", "b": "old"}
+
+
+def test_secondary_items_need_no_reason():
+    ranks = json.dumps({"primary": [{"item": 2, "why": "Lives depend on it."}], "secondary": [1, {"item": 3}]})
+    result, _ = run(reply(alone=[1, 2, 3]), ranks, items=ITEMS[:3], prioritize=True)
+    assert [d.priority for d in result.decisions] == ["secondary", "primary", "secondary"]
+    assert result.decisions[1].priority_justification == "Lives depend on it."
+    assert all(decision.priority_justification for decision in result.decisions)
+
+
+@pytest.mark.parametrize(
+    ("text", "elements"),
+    [
+        ('{"alone": [ 1, 2 ],"other":[3]}', [1, 2]),
+        ('{"alone":[],"other":[3]}', []),
+        ('{"alone":[1,17', [1]),
+        ('{"alone":[{"item":1}', [{"item": 1}]),
+        ('{"why":"\\"alone\\":[9]","alone":[1]}', [1]),
+        ('<think>{"alone":[9]}</think>```json\n{"alone":["1"]}```', ["1"]),
+        ('{"alone":' + "[" * 5000, []),
+    ],
+)
+def test_a_bare_list_is_salvaged(text, elements):
+    assert read_list(text, "alone") == elements
+
+
+def test_short_items_share_one_batch_and_rows_do_not():
+    items = [f"{one} {other}" for one, other in zip(WORDS[::41], WORDS[::-37], strict=False)][:100]
+    sizes = {
+        strategy: [len(shown(p)) for p in run(items=items, strategy=strategy, band="off", cross_rounds=0)[1].prompts]
+        for strategy in ("coverage", "mechanism")
+    }
+    assert (sizes["coverage"], len(sizes["mechanism"])) == ([100], 2)
+
+
+class Recording(Scripted):
+    def __init__(self, *replies):
+        super().__init__(*replies)
+        self.keys = []
+
+    async def complete(self, request):
+        self.keys.append(next(iter(request.schema["properties"])))
+        return await super().complete(request)
+
+
+@pytest.mark.parametrize(
+    ("replaced", "keys"),
+    [
+        (["coverage"], ["rows", "groups", "primary"]),
+        (["verdicts"], ["rows", "rows", "primary"]),
+        (["prioritize"], ["groups", "groups", "rows"]),
+        (["system", "preset_ideas", "removals"], ["groups", "groups", "primary"]),
+    ],
+)
+def test_a_prompt_that_was_replaced_for_the_first_release_keeps_its_reply_format(tmp_path, replaced, keys):
+    for name in replaced:
+        (tmp_path / f"{name}.txt").write_text("Mine. " + (FIRST_RELEASE / f"{name}.txt").read_text())
+    chat = Recording(says({"Train": None, "Ban": ("subset", "Repair")}))
+    result = deduplicate(ITEMS, model=chat, prompts_dir=tmp_path, similarity_checks=False)
+    assert (result.status, chat.keys, list(result.redirects().values())) == ("ok", keys, ["a"])
+    first = "".join(message.content for message in result.calls[0].messages)
+    assert first.count("One item covers another") == 1
+    assert any("Mine. " in message.content for call in result.calls for message in call.messages)
+
+
+def test_repair_does_not_say_what_was_answered_and_pass_2_gets_no_definition():
+    chat = Scripted(says({"Ban": ("duplicate", "Repair")}))
+    deduplicate(ITEMS, model=chat)
+    assert not any(word in chat.prompts[1] for word in ("merged", "earlier", "again", "first"))
+    assert "covers" not in chat.prompts[2]

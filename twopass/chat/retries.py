@@ -1,0 +1,52 @@
+"""When a failed request is sent again."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+
+from twopass.chat.protocol import ChatError, RateLimited
+from twopass.log import logger
+
+WINDOW = 61
+"""Providers count requests and tokens by the minute."""
+
+_BACKOFF = wait_exponential_jitter(0.5, max=30, jitter=0.25)
+_NOTICEABLE = 3
+
+
+def retrying(attempts: int, timeout: float, sleep: Callable[[float], Awaitable[None]]) -> AsyncRetrying:
+    return AsyncRetrying(
+        retry=retry_if_exception(partial(_is_worth_retrying, patience=max(timeout, WINDOW))),
+        wait=partial(_pause, attempts=attempts),
+        stop=stop_after_attempt(attempts),
+        before_sleep=_announce,
+        sleep=sleep,
+        reraise=True,
+    )
+
+
+def _is_worth_retrying(error: BaseException, patience: float) -> bool:
+    return isinstance(error, ChatError) and error.kind == "transient" and (error.retry_after or 0) <= patience
+
+
+def _pause(state: RetryCallState, attempts: int) -> float:
+    """As asked. A rate limit that names no time gets growing pauses, so that the last try falls in the next window."""
+    error = _error_of(state)
+    if error.retry_after is not None:
+        return float(error.retry_after)
+    if isinstance(error, RateLimited):
+        return max(WINDOW * (state.attempt_number / max(attempts - 1, 1)) ** 2 - state.idle_for, _BACKOFF(state))
+    return _BACKOFF(state)
+
+
+def _announce(state: RetryCallState) -> None:
+    if state.upcoming_sleep >= _NOTICEABLE:
+        cause = "the rate limit is reached" if isinstance(_error_of(state), RateLimited) else "the request failed"
+        logger().warning("waiting_to_retry", seconds=round(state.upcoming_sleep), because=cause)
+
+
+def _error_of(state: RetryCallState) -> ChatError:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, ChatError)
+    return error

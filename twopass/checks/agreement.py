@@ -1,0 +1,88 @@
+"""How far a model's answers agree with the evidence, where the evidence is worth believing."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
+from typing import NamedTuple, Self
+
+from twopass.checks.links import Pair
+from twopass.checks.pairing import LIKELY, Answers
+from twopass.checks.resolution import Resolution
+from twopass.evidence.matcher import Matcher
+from twopass.models.findings import Diagnostic
+from twopass.models.verdicts import links
+
+_LOOSE = 0.1
+"""A merge that scores less has no evidence for it. Up to two in five of the merges that people make are like that."""
+_TELLING = 5
+"""Fewer disagreements than this say nothing about a model."""
+_DISPUTES_ASKED = 6
+
+Batches = Sequence[Sequence[str]]
+
+
+class Agreement(NamedTuple):
+    confirmed: int
+    """Likely links of the evidence whose items the model put together."""
+    denied: int
+    backed: int
+    """The model's merges for which there is some evidence."""
+    loose: int
+    """Its other merges, and the items that it put in two places."""
+
+    @classmethod
+    def of(cls, resolution: Resolution, matcher: Matcher, batches: Batches, faults: Iterable[Diagnostic]) -> Self:
+        likely = [pair for pair in _likely_links(batches, matcher) if all(map(resolution.is_decided, pair))]
+        denied = sum(_are_apart(pair, resolution) for pair in likely)
+        merged = sum(_is_judged(item, resolution) for item in links(resolution.verdicts))
+        loose, muddled = len(_loose_links(resolution, matcher)), sum(f["kind"] == "repeated_id" for f in faults)
+        return cls(len(likely) - denied, denied, merged - loose, loose + muddled)
+
+    @property
+    def is_widely_off(self) -> bool:
+        overlooks = self.denied >= max(_TELLING, 4 * self.confirmed)
+        return overlooks or self.loose >= max(_TELLING, self.backed + 1)
+
+
+def disputes(resolution: Resolution, matcher: Matcher, batches: Batches) -> list[Pair]:
+    """The few pairs on which the model and the evidence are furthest apart, in either direction."""
+    denied = [pair for pair in _likely_links(batches, matcher) if _are_apart(pair, resolution)]
+    in_turn = chain.from_iterable(zip_longest(denied, _loose_links(resolution, matcher)))
+    return [pair for pair in in_turn if pair][:_DISPUTES_ASKED]
+
+
+def changes_its_mind(answers: Answers, resolution: Resolution) -> bool:
+    taken_back = sum(is_same == _are_apart(pair, resolution) for pair, is_same in answers.items())
+    return 2 * taken_back >= max(len(answers), 2)
+
+
+def share_of_sure_pairs_parted(resolution: Resolution, matcher: Matcher) -> float:
+    """Of those that the model was asked about. With none, it has confirmed nothing, which counts as all."""
+    confirmed = parted = 0
+    for leader, *members in matcher.sure_groups:
+        answered = [leader] * resolution.is_decided(leader) + [item for item in members if _is_judged(item, resolution)]
+        homes = {resolution.home(item) or item for item in answered}
+        confirmed, parted = confirmed + len(answered) - len(homes), parted + max(len(homes) - 1, 0)
+    return parted / (confirmed + parted) if confirmed else 1
+
+
+def _likely_links(batches: Batches, matcher: Matcher) -> list[Pair]:
+    """Those whose items the model saw together, the likeliest first."""
+    batch_of = {item: number for number, batch in enumerate(batches) for item in batch}
+    pairs = [(item, leader) for item in batch_of if (leader := matcher.leader_of(item)) != item]
+    scores = matcher.weights([(item, leader) for item, leader in pairs if batch_of[item] == batch_of.get(leader)])
+    return sorted((pair for pair in scores if scores[pair] >= LIKELY), key=lambda pair: -scores[pair])
+
+
+def _loose_links(resolution: Resolution, matcher: Matcher) -> list[Pair]:
+    """The unlikeliest first."""
+    merges = [pair for pair in links(resolution.verdicts).items() if _is_judged(pair[0], resolution)]
+    strangers = [pair for pair in merges if not matcher.together(*pair)]
+    return [pair for score, pair in sorted(zip(matcher.scores(strangers), strangers, strict=True)) if score < _LOOSE]
+
+
+def _is_judged(item: str, resolution: Resolution) -> bool:
+    return item in resolution.given and resolution.given[item]["source"] == "judge"
+
+
+def _are_apart(pair: Pair, resolution: Resolution) -> bool:
+    return (resolution.home(pair[0]) or pair[0]) != (resolution.home(pair[1]) or pair[1])

@@ -1,0 +1,67 @@
+"""Pass 1 for a model that cannot group: the evidence's groups, changed by a yes or no on each doubtful pair."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from twopass.checks.links import Pair
+from twopass.checks.triage import UNMATCHED, by_evidence
+from twopass.evidence.clustering import FLOOR, THRESHOLD
+from twopass.evidence.matcher import Matcher
+from twopass.models.verdicts import Verdict, keep, unresolved
+
+LIKELY = 0.5
+"""From this score a small model's "no" would not tip the odds, so it is not asked."""
+_HOMES_TRIED = 3
+_FEWEST_ASKED, _ITEMS_A_PAIR = 15, 4
+
+Answers = Mapping[Pair, bool]
+
+
+@dataclass(frozen=True)
+class Pairing:
+    free: Sequence[str]
+    linked: dict[str, str]
+    doubtful: dict[str, str]
+    """Weak links, and near misses of items that stand alone."""
+
+    @classmethod
+    def of(cls, free: Sequence[str], fixed: Collection[str], matcher: Matcher) -> Self:
+        linked = {item: leader for item in free if (leader := matcher.leader_of(item)) != item}
+        weak = [pair for pair, score in matcher.weights(list(linked.items())).items() if score < LIKELY]
+        scores = matcher.weights([*weak, *_near_misses([i for i in free if i not in linked], fixed, matcher)])
+        closest_calls = sorted(scores, key=lambda pair: abs(scores[pair] - THRESHOLD))
+        return cls(free, linked, dict(closest_calls[: max(_FEWEST_ASKED, len(free) // _ITEMS_A_PAIR)]))
+
+    def unanswered(self, answers: Answers) -> list[Pair]:
+        return [pair for pair in self.doubtful.items() if pair not in answers]
+
+    def verdicts(self, answers: Answers, matcher: Matcher) -> dict[str, Verdict]:
+        return {item: self._verdict(item, answers, matcher) for item in self.free}
+
+    def _verdict(self, item: str, answers: Answers, matcher: Matcher) -> Verdict:
+        """A yes or no holds neither a kind nor a reason, so those are the evidence's."""
+        if (home := self.doubtful.get(item) or self.linked.get(item)) is None:
+            return UNMATCHED
+        if (is_same := answers.get((item, home))) is None:
+            is_open = item in self.doubtful
+            return (
+                unresolved(f"No answer on {home!r}, so kept.", "rule") if is_open else by_evidence(item, home, matcher)
+            )
+        return by_evidence(item, home, matcher) | {"source": "judge"} if is_same else keep(f"Not the same as {home!r}.")
+
+
+def _near_misses(leaders: Sequence[str], fixed: Collection[str], matcher: Matcher) -> list[Pair]:
+    """Of two items only the lesser may go into the other, and only into one that stays. So no links chain."""
+    standing = {item: (item in fixed, matcher.cluster_size(item), -matcher.row[item]) for item in (*fixed, *leaders)}
+    alone = [item for item in leaders if matcher.cluster_size(item) == 1]
+    closest = matcher.closest(alone, list(standing), _HOMES_TRIED)
+    pairs = [(item, other) for item in alone for other, _ in closest[item] if standing[other] > standing[item]]
+    best = {}
+    for pair, found in sorted(
+        zip(pairs, matcher.evidence(pairs, exploring=True), strict=True), key=lambda p: p[1].same
+    ):
+        loses_a_fact = found.first_is_broader and matcher.preset == "claims"
+        if found.is_checked and matcher.discounted(found.same, *pair) >= FLOOR and not (found.splits or loses_a_fact):
+            best[pair[0]] = pair
+    return [(item, other) for item, other in best.values() if other not in best]

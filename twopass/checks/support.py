@@ -1,0 +1,30 @@
+"""Which members of a group the evidence ties to its survivor."""
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from twopass.checks.resolution import Resolution
+from twopass.evidence.matcher import Matcher
+from twopass.models.verdicts import members_by_target
+
+UNLIKE = 0.05
+"""A pair that scores less is no tie."""
+
+
+def unsupported_members(resolution: Resolution, matcher: Matcher) -> set[str]:
+    """A member may be unlike its survivor and still belong, if it is like another member that does."""
+    groups = [
+        [survivor, *members]
+        for survivor, members in members_by_target(resolution.verdicts).items()
+        if not all(matcher.together(survivor, member) for member in members)
+    ]
+    matcher.evidence([(member, survivor) for survivor, *members in groups for member in members])  # in one batch
+    return {member for group in groups for member in _cut_off(group, matcher)}
+
+
+def _cut_off(group: list[str], matcher: Matcher) -> list[str]:
+    survivor, *members = group
+    clusters, scores = np.array([matcher.cluster_of(item) for item in group]), matcher.quick_scores(group)
+    scores[0, 1:] = scores[1:, 0] = matcher.scores([(member, survivor) for member in members])
+    _, parts = connected_components((scores >= UNLIKE) | (clusters[:, None] == clusters), directed=False)
+    return [item for item, part in zip(group, parts, strict=True) if part != parts[0]]

@@ -1,0 +1,92 @@
+"""What the evidence settles alone, and what it leaves to a model."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from twopass.checks.resolution import Resolution
+from twopass.evidence.matcher import Matcher
+from twopass.models.questions import Ask
+from twopass.models.verdicts import Verdict, absorb, keep, links
+
+_SURE = 0.9
+_ALONE = 0.05
+"""An item whose best match scores less has none."""
+_CANDIDATES = 3
+_FEWEST_AUDITED, _MOST_AUDITED, _SHARE_AUDITED = 3, 25, 0.05
+_TOLERATED = 1 / 3
+"""Two people who sort one list differ on about a quarter of the sure links."""
+
+UNMATCHED = keep("Nothing else that survives is like it.", "evidence")
+
+
+@dataclass(frozen=True)
+class Triage:
+    """Both lists hold the question that would check an item, and begin with the least sure."""
+
+    linked: list[Ask]
+    alone: list[Ask]
+    unsure: list[str]
+
+    @classmethod
+    def of(cls, free: Sequence[str], fixed: Collection[str], matcher: Matcher) -> Self:
+        leaders = matcher.links_from(_SURE)
+        sure = [(item, leaders[item]) for item in free if item in leaders]
+        linked = [_ask(i, [to]) for _, (i, to) in sorted(zip(matcher.scores(sure), sure, strict=True))]
+        rest = [item for item in free if item not in leaders]
+        closest = matcher.closest(rest, [*fixed, *rest], _CANDIDATES)
+        best = {item: max((matcher.discounted(s, item, o) for o, s in closest[item]), default=0) for item in rest}
+        alone = sorted((item for item in rest if best[item] < _ALONE), key=lambda item: -best[item])
+        asks = [_ask(item, [other for other, _ in closest[item]]) for item in alone]
+        return cls(linked, asks, [item for item in rest if best[item] >= _ALONE])
+
+    @property
+    def audit(self) -> list[Ask]:
+        return [asks[place] for asks in (self.alone, self.linked) for place in _sampled(len(asks))]
+
+    def verdicts(self, matcher: Matcher) -> dict[str, Verdict]:
+        """On the sure items that are not audited."""
+        verdicts = dict.fromkeys((ask["id"] for ask in self.alone), UNMATCHED)
+        verdicts |= {ask["id"]: by_evidence(ask["id"], ask["compare_with"][0], matcher) for ask in self.linked}
+        for ask in self.audit:
+            del verdicts[ask["id"]]
+        return verdicts
+
+    def widened(self, resolution: Resolution) -> list[Ask]:
+        """What is no longer sure, now that the audit is answered."""
+        foreseen = {ask["id"] for ask in self.linked}
+        took_in = {into for item, into in links(resolution.given).items() if item not in foreseen}
+
+        def was_parted(ask: Ask) -> bool:
+            return resolution.home(ask["id"]) != resolution.home(ask["compare_with"][0])
+
+        def was_merged(ask: Ask) -> bool:
+            return resolution.home(ask["id"]) != ask["id"] or ask["id"] in took_in
+
+        return [*_reopened(self.alone, was_merged, resolution), *_reopened(self.linked, was_parted, resolution)]
+
+
+def by_evidence(item: str, into: str, matcher: Matcher) -> Verdict:
+    (found,) = matcher.evidence([(into, item)])
+    why = matcher.described(into, item, found)
+    return absorb(into, "subset" if found.first_is_broader else "duplicate", why, "evidence")
+
+
+def _ask(item: str, candidates: list[str]) -> Ask:
+    return Ask(id=item, compare_with=candidates, concern="undecided")
+
+
+def _sampled(count: int) -> list[int]:
+    """Places spread evenly from the least sure to the surest."""
+    wanted = min(max(math.ceil(_SHARE_AUDITED * count), _FEWEST_AUDITED), _MOST_AUDITED, count)
+    return [number * count // wanted for number in range(wanted)]
+
+
+def _reopened(asks: list[Ask], disagrees: Callable[[Ask], bool], resolution: Resolution) -> list[Ask]:
+    """All up to the first audited item beyond which the audit holds."""
+    places = _sampled(len(asks))
+    wrong = [resolution.is_decided(asks[place]["id"]) and disagrees(asks[place]) for place in places]
+    holds = (n for n in range(len(places)) if not wrong[n] and sum(wrong[n:]) <= _TOLERATED * len(wrong[n:]))
+    end = next((places[number] for number in holds), len(asks))
+    return [ask for place, ask in enumerate(asks[:end]) if place not in places]
