@@ -64,3 +64,14 @@ def test_an_estimate_knows_of_it():
 def test_it_needs_a_model():
     with pytest.raises(InputError, match="cascade needs a model"):
         deduplicate(DISTINCT, cascade=True)
+
+
+def test_a_merge_that_the_audit_reopened_is_not_left_to_the_evidence():
+    case = invented(40, words=60)
+    result = deduplicate(**case.inputs, model=Scripted(), cascade=True, prioritize=False, max_calls=1)
+    assert (result.status, result.redirects()) == ("degraded", {})
+
+
+def test_a_ruling_is_no_disagreement_with_the_evidence():
+    apart = {"keep_apart": [(f"{group}-0", f"{group}-1") for group in range(150)]}
+    assert "audit_widened" not in kinds(run(CASE, corrections=apart))

@@ -95,7 +95,8 @@ def test_short_items_share_one_batch_and_rows_do_not():
         strategy: [len(shown(p)) for p in run(items=items, strategy=strategy, band="off", cross_rounds=0)[1].prompts]
         for strategy in ("coverage", "mechanism")
     }
-    assert (sizes["coverage"], len(sizes["mechanism"])) == ([100], 2)
+    assert (sizes["coverage"], sum(sizes["mechanism"])) == ([100], 100)
+    assert max(sizes["mechanism"]) <= 60
 
 
 class Recording(Scripted):
@@ -133,3 +134,8 @@ def test_repair_does_not_say_what_was_answered_and_pass_2_gets_no_definition():
     deduplicate(ITEMS, model=chat)
     assert not any(word in chat.prompts[1] for word in ("merged", "earlier", "again", "first"))
     assert "covers" not in chat.prompts[2]
+
+
+def test_a_merge_that_the_reply_takes_back_is_not_applied():
+    result, _ = run(reply(group(1, [2]), alone=[3, 4, 5]) + " Wait: " + reply(alone=range(1, 6)))
+    assert (result.redirects(), kinds(result)) == ({}, {"repeated_id"})

@@ -155,3 +155,23 @@ def test_urls_and_dotted_names_are_not_taken_for_a_shortened_prompt(endpoint, pa
     items = [pattern.format(*chance.sample(words, 3)) for _ in range(60)]
     result = deduplicate(items, model="fake", base_url=endpoint.url, similarity_checks=False)
     assert (result.status, [call.error for call in result.calls if call.error]) == ("ok", [])
+
+
+def test_batches_that_overflow_together_are_grouped_anew():
+    result = deduplicate(**CASE.inputs, model=Cramped(700), prioritize=False)
+    assert (result.status, homes(result)) == ("ok", list(range(60)))
+
+
+def test_a_cascade_that_overflows_still_shows_the_accepted_items():
+    items = CASE.inputs["items"]
+    result = deduplicate(items[60:], against=items[:60], model=Cramped(700), cascade=True, prioritize=False)
+    assert result.survivors == []
+
+
+def test_a_small_budget_gets_further_with_each_try():
+    with SqliteSaver.from_conn_string(":memory:") as saver:
+        tries = (
+            deduplicate(**CASE.inputs, model=Cramped(700), prioritize=False, max_calls=4, checkpointer=saver)
+            for _ in range(12)
+        )
+        assert any(result.status == "ok" for result in tries)

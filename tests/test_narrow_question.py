@@ -104,3 +104,14 @@ def test_accepted_items_and_rulings_hold():
         corrections={"keep_apart": [["b", "c"]]},
     )
     assert result.redirects() == {"a": "old"}
+
+
+def test_removing_both_of_a_pair_does_not_deny_that_they_are_one():
+    def removes_most(prompt):
+        spared = [number for number, text in shown(prompt).items() if GROUP[text] == "7"]
+        removed = [{"item": n, "verdict": "irrelevant", "why": "Spam."} for n in shown(prompt) if n not in spared]
+        groups = [{"keep": spared[0], "same": spared[1:], "why": "One."}] if spared else []
+        return json.dumps({"groups": groups, "alone": [], "removed": removed})
+
+    result, pairs = run(removes_most, knows_pairs)
+    assert (len(result.survivors), pairs) == (1, [])

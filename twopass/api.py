@@ -19,7 +19,7 @@ from twopass.intake.intake import as_given, listed, take_in
 from twopass.models.corrections import Corrections
 from twopass.models.findings import HALTS
 from twopass.models.questions import Progress
-from twopass.models.result import Result
+from twopass.models.result import Call, Result
 from twopass.models.settings import Settings
 from twopass.runtime import Model, Setup, set_up
 
@@ -168,8 +168,9 @@ class _Invocation:
         if result and not _is_worth_another_try(result):
             self.found = result
         elif halted := result or (starts and starts[0].values.get("result")):
-            # The answers that it did get are not paid for twice.
-            self.graph = compile_graph(replace(self.setup, earlier_calls=halted.calls), self.graph.checkpointer)
+            self.graph = compile_graph(
+                replace(self.setup, earlier_calls=_worth_keeping(halted)), self.graph.checkpointer
+            )
         self.input = self.input if result else None
 
     def observe(self, part: Any) -> None:
@@ -185,6 +186,12 @@ class _Invocation:
         items = self._given["items"]
         survivors = [item for item, decision in zip(items, self.found.decisions, strict=True) if decision.survives]
         return self.found.model_copy(update={"items": items, "survivors": survivors})
+
+
+def _worth_keeping(halted: Result) -> list[Call]:
+    """No answer is paid for twice. Nor is an overflow, unless the user may have cured it with a larger context."""
+    ran_out = any(finding.kind == "budget" for finding in halted.findings)
+    return [call for call in halted.calls if ran_out or not call.failure]
 
 
 def _is_worth_another_try(result: Result) -> bool:

@@ -62,6 +62,11 @@ class _Meter(LocalJudge):
         self._count(question, request, sum(_has_rows(request) or r["priority"] == "primary" for _, r in answer.ranks))
         return answer
 
+    async def order(self, question: Question) -> Answer:
+        explained = [ask["id"] for ask in question.asks if ask.get("concern") == "explain"]
+        self._count(question, self._prompts.order(question), len(explained))
+        return Answer(order=question.shown, reasons=dict.fromkeys(explained, "Estimated."))
+
     def _count(self, question: Question, request: Request, reasons: int, profiles: int = 0) -> None:
         an_item = _ROW_TOKENS if _has_rows(request) else _NUMBER_TOKENS
         self._total.calls_by_node[question.node] += 1

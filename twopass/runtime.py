@@ -105,7 +105,7 @@ def set_up(
         raise InputError("give a model or a judge, not both")
     chat = None if judge else _chat_for(settings.model if model is None else model, settings)
     if not (chat or judge):
-        settings.refuse_without_model("base_url", "strategy", "cascade", "criteria", "prompts_dir")
+        settings.refuse_without_model("base_url", "strategy", "cascade", "criteria", "prompts_dir", "rank_by")
     if embeddings is None and settings.embedding_model:
         embeddings = sentence_transformer(settings.embedding_model)
     name = name_of(chat) if chat else str(getattr(judge or LocalJudge, "name", "custom"))

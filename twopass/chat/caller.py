@@ -81,8 +81,10 @@ class Caller:
             if self._abort:
                 raise self._abort
             stored = await in_thread(lambda: self._stored(request, formerly)) if self._store else None
-            if stored and stored.reply:
-                return Exchange(stored.reply, [stored.model_copy(update={"node": node, "cached": True, "seconds": 0})])
+            if stored and (stored.reply or stored.failure):
+                call = stored.model_copy(update={"node": node, "cached": True, "seconds": 0})
+                self._overflows += [prompt_tokens(request)] if stored.failure else []
+                return Exchange(stored.reply or "", [call], too_long=bool(stored.failure))
             exchange = await self._exchange(request, node)
             if exchange.calls and exchange.calls[-1].error is None:
                 call = exchange.calls[-1]

@@ -17,8 +17,8 @@ _NO_QUOTA = re.compile(r"insufficient[_ ](quota|credit)|credit balance is too lo
 _BAD_KEY = re.compile(r"API[_ ]key[_ ](not valid|invalid)", re.IGNORECASE)
 _FLAGGED = re.compile(r"was flagged|content[_ ](filter|policy|management)", re.IGNORECASE)
 _BAD_SCHEMA = re.compile(r"response_format|json_schema", re.IGNORECASE)
-_WAIT = re.compile(r"(?:try again in|retry (?:in|after)|retryDelay\W+) ?((?:\d+(?:\.\d+)? ?(?:ms|[hms]))+)", re.I)
-_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_WAIT = re.compile(r"(?:try again in|retry (?:in|after)|retryDelay\W+) ?((?:\d+(?:\.\d+)? ?(?:ms|mil|[hms]))+)", re.I)
+_SECONDS = {"ms": 0.001, "mil": 0.001, "s": 1, "m": 60, "h": 3600}
 _FATAL = {
     401: "the endpoint refused the key",
     402: "the account has no quota or credit left",
@@ -42,9 +42,9 @@ def classify(error: Exception) -> ChatError:
     detail = " ".join(f"{type(error).__name__}: {error}".split())
     clues = " ".join([detail, *(f"{each} {getattr(each, 'code', '')} {getattr(each, 'type', '')}" for each in chain)])
     stated = next(filter(None, map(_status, chain)), None)
-    status = 402 if _NO_QUOTA.search(clues) else 401 if _BAD_KEY.search(clues) else stated
-    if status in (400, 403) and _FLAGGED.search(clues):
+    if stated in (400, 403) and _FLAGGED.search(clues):  # first, since it may quote any words of the items
         return Refused(detail)
+    status = 402 if _NO_QUOTA.search(clues) else 401 if _BAD_KEY.search(clues) else stated
     if status in _FATAL:
         return ChatError("fatal", f"{_FATAL[status]} ({detail})")
     if status == 413 or (_OVER_A_MINUTES_TOKENS if status == 429 else _TOO_LONG).search(clues):
@@ -90,4 +90,6 @@ def _wait_in_headers(error: BaseException) -> float | None:
 def _wait_in_words(message: str) -> float | None:
     if not (found := _WAIT.search(message)):
         return None
-    return sum(float(count) * _SECONDS[unit] for count, unit in re.findall(r"([\d.]+) ?(ms|[hms])", found[1].lower()))
+    return sum(
+        float(count) * _SECONDS[unit] for count, unit in re.findall(r"([\d.]+) ?(ms|mil|[hms])", found[1].lower())
+    )

@@ -1,7 +1,7 @@
 """The chat model that a name stands for."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
@@ -31,7 +31,7 @@ def named_chat(name: str, settings: Settings) -> LangChainChat:
 class _OwnChat(LangChainChat):
     """Nobody else uses this model, so its async client is safe on one loop. Cancelling a request then hangs up."""
 
-    async def _invoke(self, model: Model, messages: list[tuple[str, str]]) -> Any:
+    async def _invoke(self, model: Model, messages: Sequence[tuple[str, str]]) -> Any:
         return await on_shared_loop(model.ainvoke(messages))
 
 
@@ -48,7 +48,7 @@ class _CompatibleChat(_OwnChat):
         withheld = ["OpenAI-Organization", "OpenAI-Project", *([] if key else ["Authorization"])]
         self.model = self.model.bind(extra_headers=dict.fromkeys(withheld, openai.omit))
 
-    async def _invoke(self, model: Model, messages: list[tuple[str, str]]) -> Any:
+    async def _invoke(self, model: Model, messages: Sequence[tuple[str, str]]) -> Any:
         try:
             return await super()._invoke(model, messages)
         except Exception as error:

@@ -12,7 +12,9 @@ class ReplyStore:
     """The calls of an earlier try at this same run, and the reply cache if the user asked for one."""
 
     def __init__(self, earlier: Iterable[Call] = (), path: Path | None = None, identity: str | None = None) -> None:
-        self._earlier = {_contents(call.messages): call for call in earlier if _is_reusable(call)}
+        self._earlier = {
+            _contents(call.messages): call for call in earlier if _is_reusable(call) or call.failure == "too_long"
+        }
         self._cache = Cache(path) if path and identity else None
         self._identity = identity
 

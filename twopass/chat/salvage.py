@@ -28,9 +28,14 @@ def read_rows(reply: str) -> list[dict[str, Any]]:
 
 
 def read_list(reply: str, key: str) -> list[Any]:
-    """The elements of the list under this key, as far as they are whole."""
-    text, elements = _without_thought(reply), []
-    place = re.search(rf'(?<!\\)"{key}"\s*:\s*\[\s*', text)
+    """The elements of every list under this key, so that a reply which answers twice shows its contradictions."""
+    text = _without_thought(reply)
+    return [each for start in re.finditer(rf'(?<!\\)"{key}"\s*:\s*\[\s*', text) for each in _elements(text, start)]
+
+
+def _elements(text: str, place: re.Match[str] | None) -> list[Any]:
+    """As far as they are whole."""
+    elements = []
     with suppress(ValueError, RecursionError):
         while place and not place[0].rstrip().endswith("]"):
             element, end = _DECODER.raw_decode(text, place.end())

@@ -32,7 +32,7 @@ class Agreement(NamedTuple):
     @classmethod
     def of(cls, resolution: Resolution, matcher: Matcher, batches: Batches, faults: Iterable[Diagnostic]) -> Self:
         likely = [pair for pair in _likely_links(batches, matcher) if all(map(resolution.is_decided, pair))]
-        denied = sum(_are_apart(pair, resolution) for pair in likely)
+        denied = sum(resolution.were_told_apart(*pair) for pair in likely)
         merged = sum(_is_judged(item, resolution) for item in links(resolution.verdicts))
         loose, muddled = len(_loose_links(resolution, matcher)), sum(f["kind"] == "repeated_id" for f in faults)
         return cls(len(likely) - denied, denied, merged - loose, loose + muddled)
@@ -45,13 +45,13 @@ class Agreement(NamedTuple):
 
 def disputes(resolution: Resolution, matcher: Matcher, batches: Batches) -> list[Pair]:
     """The few pairs on which the model and the evidence are furthest apart, in either direction."""
-    denied = [pair for pair in _likely_links(batches, matcher) if _are_apart(pair, resolution)]
+    denied = [pair for pair in _likely_links(batches, matcher) if resolution.were_told_apart(*pair)]
     in_turn = chain.from_iterable(zip_longest(denied, _loose_links(resolution, matcher)))
     return [pair for pair in in_turn if pair][:_DISPUTES_ASKED]
 
 
 def changes_its_mind(answers: Answers, resolution: Resolution) -> bool:
-    taken_back = sum(is_same == _are_apart(pair, resolution) for pair, is_same in answers.items())
+    taken_back = sum(is_same == resolution.were_told_apart(*pair) for pair, is_same in answers.items())
     return 2 * taken_back >= max(len(answers), 2)
 
 
@@ -60,7 +60,8 @@ def share_of_sure_pairs_parted(resolution: Resolution, matcher: Matcher) -> floa
     confirmed = parted = 0
     for leader, *members in matcher.sure_groups:
         answered = [leader] * resolution.is_decided(leader) + [item for item in members if _is_judged(item, resolution)]
-        homes = {resolution.home(item) or item for item in answered}
+        answered = [item for item in answered if resolution.home(item)]
+        homes = set(map(resolution.home, answered))
         confirmed, parted = confirmed + len(answered) - len(homes), parted + max(len(homes) - 1, 0)
     return parted / (confirmed + parted) if confirmed else 1
 
@@ -82,7 +83,3 @@ def _loose_links(resolution: Resolution, matcher: Matcher) -> list[Pair]:
 
 def _is_judged(item: str, resolution: Resolution) -> bool:
     return item in resolution.given and resolution.given[item]["source"] == "judge"
-
-
-def _are_apart(pair: Pair, resolution: Resolution) -> bool:
-    return (resolution.home(pair[0]) or pair[0]) != (resolution.home(pair[1]) or pair[1])

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from twopass.grouping import grouped
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.verdicts import Rank
+from twopass.models.verdicts import Priority, Rank
 
 LONG_LIST = 8
+_YARDSTICK_A_TIER, _ITEMS_A_YARDSTICK = 4, 8
 
 
 def missing_priorities(survivors: Sequence[str], ranks: Mapping[str, Rank]) -> list[Diagnostic]:
@@ -20,3 +22,21 @@ def uniform_priorities(survivors: Sequence[str], ranks: Mapping[str, Rank]) -> l
     if len(judged) < LONG_LIST or len(labels) > 1:
         return []
     return [diagnostic("uniform_priority", judged, f"All {len(judged)} survivors were called {labels.pop()}.")]
+
+
+def overlooked_categories(categories: Mapping[str, str], ranks: Mapping[str, Rank]) -> list[Diagnostic]:
+    """Those that a judge left without a primary item. A heuristic would only answer the same again."""
+    by_category = grouped((name, item) for item, name in categories.items() if item in ranks)
+    return [
+        diagnostic("overlooked_category", judged, f"No item of the category {name!r} is primary.")
+        for name, items in by_category.items()
+        if all(ranks[item]["priority"] == "secondary" for item in items)
+        and (judged := [item for item in items if ranks[item]["source"] == "judge"])
+    ]
+
+
+def yardstick(settled: Mapping[str, Priority], room: int) -> list[str]:
+    """A few items from either side of the bar, for a question that holds `room` items. One side alone shows no bar."""
+    tiers = grouped((priority, item) for item, priority in settled.items())
+    count = min(max(room // _ITEMS_A_YARDSTICK, 1), _YARDSTICK_A_TIER)
+    return [item for row in zip(*tiers.values(), strict=False) for item in row][: 2 * count] if len(tiers) > 1 else []

@@ -43,6 +43,12 @@ class Resolution:
             item = verdict["absorbed_into"]
         return None if verdict and verdict["decision"] == "remove" else item
 
+    def were_told_apart(self, one: str, other: str) -> bool:
+        """By the judge. Two that it removed, or that a ruling parts, it may well think the same."""
+        homes = self.home(one), self.home(other)
+        is_ruled = any({self.home(a), self.home(b)} == set(homes) for a, b in self.keep_apart)
+        return None not in homes and homes[0] != homes[1] and not is_ruled
+
     @cached_property
     def followed(self) -> set[str]:
         """The items that another was put into."""

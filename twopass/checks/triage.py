@@ -59,7 +59,7 @@ class Triage:
         took_in = {into for item, into in links(resolution.given).items() if item not in foreseen}
 
         def was_parted(ask: Ask) -> bool:
-            return resolution.home(ask["id"]) != resolution.home(ask["compare_with"][0])
+            return resolution.were_told_apart(ask["id"], ask["compare_with"][0])
 
         def was_merged(ask: Ask) -> bool:
             return resolution.home(ask["id"]) != ask["id"] or ask["id"] in took_in

@@ -11,7 +11,7 @@ from twopass.cli.outputs import FILE, Outputs, output_options
 from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, load_result, read_text, write_atomically
 from twopass.files.decoding import STDIN, name_of
-from twopass.models.result import Result
+from twopass.models.result import Decision, Result
 from twopass.report import report_of
 from twopass.review import apply_plan, labels_of, plan_of
 
@@ -61,7 +61,7 @@ def apply(source: Path, edited: Path, encoding: str, as_json: bool, output: Path
     after = apply_plan(before, read_text(edited, encoding, flag="--encoding"), name_of(edited))
     code = outputs.deliver(after)
     if not as_json:
-        changed = sum(old != new for old, new in zip(before.decisions, after.decisions, strict=True))
+        changed = sum(_ruling(old) != _ruling(new) for old, new in zip(before.decisions, after.decisions, strict=True))
         click.echo(f"{changed} decision(s) changed; the new result is in {output}.")
     return code
 
@@ -93,6 +93,11 @@ def labels(source: Path, folder: Path, person_only: bool) -> None:
     check_outputs(files, [source])
     for path, content in files.items():
         write_atomically(path, content)
+
+
+def _ruling(decision: Decision) -> tuple[object, ...]:
+    """One edit moves many ranks, which are not counted."""
+    return decision.decision, decision.absorbed_into, decision.priority
 
 
 def _convert(source: Path, output: Path | None, render: Callable[[Result], str]) -> None:

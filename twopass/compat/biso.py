@@ -50,7 +50,7 @@ async def find_duplicate_groups(
     """The groups as positions in `hypotheses`, from 0. Raises `RunError` unless the run is `ok`."""
     items = [{"position": n, **texts} for n, hypothesis in enumerate(hypotheses) if (texts := _texts_of(hypothesis))]
     # To the host, two hypotheses with one mechanism are duplicates even if their observables name other numbers.
-    chosen = {"band": "off", "withhold_conflicts": False, **changes, **_FIXED}
+    chosen: dict[str, Any] = {"band": "off", "withhold_conflicts": False, **changes, **_FIXED}
     if router is not None:
         chosen = {"attempts": 1, **chosen, "model": _RouterChat(router)}  # the router has retries of its own
     if chosen.get("model") or Settings.of(chosen.get("settings")).model:

@@ -22,7 +22,7 @@ def themed_batches(
     if len(batches := similar_batches(candidates, rows, capacity, tokens)) < 2:
         return batches
     near, blocks = candidates.neighbours(rows, rows), similar_batches(candidates, rows, Capacity(_BLOCK))
-    themes = [theme for block in blocks for theme in _themes(np.array(block), vectors, near, capacity, tokens)]
+    themes = [theme for block in blocks for theme in _themes(np.sort(block), vectors, near, capacity, tokens)]
     return deal(themes, capacity, tokens)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from twopass.errors import InputError
 from twopass.files.headers import Row, find_header
 from twopass.files.layout import Layout
+from twopass.models.rows import TableRow
 
 _MAX_CELLS = 50_000_000
 
@@ -23,7 +24,10 @@ def records_of(rows: Sequence[Row], name: str, layout: Layout) -> list[dict[str,
             )
     columns = _columns(header, body)
     check_cell_count(len(columns) * len(body), name)
-    return [{title: cells[at] if at < len(cells) else "" for title, at in columns.items()} for _, cells in body]
+    return [
+        TableRow({title: cells[at] if at < len(cells) else "" for title, at in columns.items()}, number)
+        for number, cells in body
+    ]
 
 
 def check_cell_count(cells: int, name: str) -> None:

@@ -10,7 +10,9 @@ from langgraph.types import Send
 from twopass.chat.threads import in_thread
 from twopass.chat.tokens import estimate_tokens
 from twopass.checks.answers import sift_conflicts, sift_ranks, sift_verdicts
+from twopass.checks.ordering import sift_order
 from twopass.graph.state import Attempt, Phase, State, node_asking, run_of, spent_in
+from twopass.graph.survivors import as_ranked
 from twopass.judges.llm.lines import context_line, item_tokens
 from twopass.models.content import Content
 from twopass.models.findings import diagnostic
@@ -19,7 +21,7 @@ from twopass.models.questions import Answer, Ask, Node, Progress, Question, show
 from twopass.models.verdicts import links
 from twopass.runtime import Context, Run
 
-_METHODS: dict[Phase, str] = {"overlap": "resolve", "priority": "rank", "conflict": "find_conflicts"}
+_METHODS: dict[Phase, str] = {"overlap": "resolve", "priority": "rank", "order": "order", "conflict": "find_conflicts"}
 
 
 class Task(TypedDict):
@@ -40,6 +42,8 @@ def sends(worker: str, state: State, runtime: Runtime[Context]) -> list[Send]:
     batches, contents = state["batches"], state["intake"]["contents"]
     if not batches:
         return []
+    if state["phase"] in ("priority", "order"):
+        contents = as_ranked(state)
     whole = Task(
         job=state["job"],
         node=node_asking(state),
@@ -65,7 +69,7 @@ async def ask_judge(task: Task, phase: Phase, context: Context) -> State:
     if task["job"].get("is_one_batch"):
         run.limit_to_one_batch()
     contents = {content["id"]: content for content in task["contents"]}
-    update = State(verdicts={}, ranks={}, conflicts=[], faults=[], attempts=[], calls=[])
+    update = State(verdicts={}, ranks={}, orders=[], rank_reasons={}, conflicts=[], faults=[], attempts=[], calls=[])
     for batch in task["batches"]:
         answer = await put(question := Question(task["node"], task["context"], batch, contents))
         attempt = Attempt(phase=phase, step=task["step"], is_repair=question.node == "repair", halt=answer.halt)
@@ -94,7 +98,7 @@ def _record(update: State, phase: Phase, question: Question, answer: Answer) -> 
     return Attempt(
         answered=list(answered),
         unanswered=[ask["id"] for ask in question.asks if ask["id"] not in answered],
-        settled=_settled_by(question, answered) if question.node == "repair" else [],
+        settled=_settled_by(question, answered) if (phase, question.node) == ("overlap", "repair") else [],
     )
 
 
@@ -116,6 +120,12 @@ def _add_usable_rows(update: State, phase: Phase, question: Question, answer: An
     if phase == "priority":
         update["ranks"] |= (ranks := sift_ranks(answer.ranks, question.asks))
         return dict.fromkeys(ranks)
+    if phase == "order":
+        placed = sift_order(answer.order, question.shown)
+        wanted = {ask["id"] for ask in question.asks if ask.get("concern") == "explain"}
+        update["orders"] += [placed] if placed else []
+        update["rank_reasons"] |= (reasons := {i: why for i, why in answer.reasons.items() if why and i in wanted})
+        return dict.fromkeys(item for item in placed if item in reasons or item not in wanted)
     if phase == "conflict":
         rows = sift_conflicts(answer.conflicts, set(question.shown))
         update["conflicts"] += [(row.item, rival, row.why) for row in rows for rival in row.rivals]

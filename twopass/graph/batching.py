@@ -1,6 +1,7 @@
 """Fits asks into questions."""
 
 import math
+import random
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from twopass.chat.tokens import estimate_tokens
 from twopass.checks.limit import Limit
+from twopass.checks.ordering import SET_SIZE
 from twopass.evidence.batches import Compared, best_few, stranger_batches
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.themes import themed_batches
@@ -30,6 +32,9 @@ class Batcher:
         """With `may_probe`, batches are larger than any that is known to fit, while the model's limit is in doubt."""
         contents, self._fixed = state["intake"]["contents"], state["intake"]["fixed"]
         self._matcher, self._capacity, self._node = run.matcher(contents), run.capacity(contents), node
+        self._is_ordering, self._step = state["phase"] == "order", len(state["route"])
+        if self._is_ordering:
+            self.show_at_most(SET_SIZE)
         self._worth_meeting = _WORTH_MEETING_IN_A_CASCADE if run.settings.cascade else _WORTH_MEETING
         limit = _limit_in(state, estimate_tokens(context_line(state["intake"]["context"], asks)))
         self.knows_limit, self.is_probing = bool(limit), bool(limit and may_probe and not limit.is_settled)
@@ -42,6 +47,10 @@ class Batcher:
             self._capacity = replace(self._capacity, tokens=room)
             spare = 0 if self.is_probing else _REPLY_TOKENS
             self._tokens = [min(tokens + spare, int(room / 2)) for tokens in self._tokens]  # a pair is always tried
+
+    @property
+    def most_items(self) -> int:
+        return self._capacity.items
 
     def show_at_most(self, items: int) -> None:
         self._capacity = replace(self._capacity, items=min(max(items, 2), self._capacity.items))
@@ -78,10 +87,13 @@ class Batcher:
 
     def again(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """Asks whose batches were too large."""
-        if self._node in ("repair", "prioritize") or any("concern" in ask for ask in asks):
+        if self._is_ordering:
+            return self.shuffled_sets(list({ask["id"]: ask for ask in asks}.values()))
+        if self._node in ("repair", "prioritize"):
             return self.in_order(asks)
-        may_remove = {ask["id"]: ask.get("may_remove", False) for ask in asks}
-        return self.first_round(list(may_remove), may_remove.__getitem__)
+        may_remove = {ask["id"]: ask.get("may_remove", False) for ask in asks if "concern" not in ask}
+        regrouped = self.first_round(list(may_remove), may_remove.__getitem__) if may_remove else []
+        return regrouped + self.in_order([ask for ask in asks if "concern" in ask])
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """As few questions as hold these asks, of about one size."""
@@ -95,6 +107,21 @@ class Batcher:
                 shown = {ask["id"], *ask["compare_with"]}
             batches[-1].append(ask)
         return _looking_back_only(batches)
+
+    def fair_samples(self, asks: Sequence[Ask]) -> list[list[Ask]]:
+        """Lists often run from the obvious to the odd, so each batch takes from the whole length."""
+        count = len(self.in_order(asks))
+        return self.in_order([ask for start in range(count) for ask in asks[start::count]])
+
+    def shuffled_sets(self, asks: Sequence[Ask], time: int = 0) -> list[list[Ask]]:
+        """Every item shown is asked about, at a place that says nothing. One that is left over joins another set."""
+        chance = random.Random(f"{self._step} {time}")
+        shuffled = chance.sample(list(asks), len(asks))
+        sets = [shown_by(batch) for batch in self.in_order(shuffled)]
+        for lone in (each for each in sets if len(each) == 1):
+            lone += [ask["id"] for ask in shuffled[:2] if ask["id"] not in lone][:1]
+        own = {ask["id"]: ask | {"compare_with": []} for ask in asks}
+        return [[own.get(i) or Ask(id=i, compare_with=[]) for i in chance.sample(s, len(s))] for s in sets]
 
     def _with_candidates_that_fit(self, ask: Ask) -> Ask:
         others = list(ask["compare_with"])

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from langgraph.runtime import Runtime
 
 from twopass.checks.suggestions import rounded_down, suggestions_among, withheld_merges
-from twopass.graph.prioritize import stand_in
+from twopass.graph.order import best_first
 from twopass.graph.state import State, halts_in, run_of, settled_in
 from twopass.graph.storage import to_write
+from twopass.graph.survivors import stand_in, stand_ins
 from twopass.log import logger
 from twopass.models.content import length_of
 from twopass.models.findings import Diagnostic, diagnostic, key_of
@@ -16,6 +17,7 @@ from twopass.models.result import Calibration, Call, Decision, Fields, Finding, 
 from twopass.models.verdicts import links, survives
 from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run
+from twopass.standings import with_standings
 
 _LOCAL_LIMITS = ("short_items", "not_english")
 """A model that judges reads the paraphrases and the language for itself."""
@@ -47,7 +49,9 @@ def finalize(state: State, runtime: Runtime[Context]) -> State:
         suggestions=_suggestions(state, run),
         effort=state["job"]["effort"],
         models=run.matcher(intake["contents"]).toolkit.names,
+        ranked_by=run.settings.rank_by if state.get("orders") else None,
     )
+    result = with_standings(result, _places(state))
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
     return State(result=to_write(result.model_copy(update={"corrections": corrections_in_force(intake, result)})))
 
@@ -74,7 +78,13 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
             priority_source=rank["source"] if rank else None,
             similarity=rounded_down(scores.get(pairs[item], 1)) if is_scored else None,
             into_accepted=item in pairs and verdict["absorbed_into"] not in outcome,
+            rank_justification=state.get("rank_reasons", {}).get(stand_in(item, intake)),
         )
+
+
+def _places(state: State) -> dict[str, int]:
+    item_of = {own: item for item, own in stand_ins(state).items()}
+    return {item_of[own]: place for place, own in enumerate(best_first(state))} if state.get("orders") else {}
 
 
 def _findings(state: State, run: Run) -> list[Finding]:
@@ -115,7 +125,7 @@ def _unchecked(state: State, run: Run) -> Iterator[Diagnostic]:
 
 def _suggestions(state: State, run: Run) -> list[Suggestion]:
     intake = state["intake"]
-    survivors = {stand_in(item, intake): item for item in intake["ids"] if survives(state["outcome"][item])}
+    survivors = {own: item for item, own in stand_ins(state).items()}
     if len(survivors) < 2 or not run.settings.similarity_checks:
         return []
     matcher = run.matcher(intake["contents"])

@@ -5,6 +5,7 @@ from typing import cast, get_origin, get_type_hints
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
+from twopass.errors import InputError
 from twopass.graph.state import Gathered, Input, State
 from twopass.graph.storage import restored
 from twopass.intake.intake import take_in
@@ -19,6 +20,9 @@ def prepare(state: Input, runtime: Runtime[Context]) -> State:
     run = runtime.context.run(job)
     intake = take_in(given, run.settings)
     run.matcher(intake["contents"])
+    if run.settings.rank_by and not hasattr(judge := run.judge(intake["contents"]), "order"):
+        remedy = "name one with --model, or model= in Python"
+        raise InputError(f"rank_by needs a model, since the judge {judge.name!r} cannot order items: {remedy}")
     # A thread may hold an earlier run, to whose lists this one must not add.
     cleared = {name: Overwrite({} if get_origin(kind) is dict else []) for name, kind in _GATHERED.items()}
     return cast(State, cleared | {"route": Overwrite(["prepare"]), "notes": Overwrite(run.notes)}) | State(

@@ -1,17 +1,18 @@
-"""Pass 2. Ranks the settled survivors, and checks the ranks. It cannot change who survives."""
+"""Pass 2. Sorts the settled survivors into primary and secondary, and checks that. It cannot change who survives."""
 
 from typing import Literal
 
 from langgraph.runtime import Runtime
 from langgraph.types import Send
 
-from twopass.checks.priorities import missing_priorities, uniform_priorities
+from twopass.checks.priorities import missing_priorities, overlooked_categories, uniform_priorities, yardstick
 from twopass.graph.ask import sends
 from twopass.graph.batching import Batcher
 from twopass.graph.state import State, halts_in, refused_in, run_of
+from twopass.graph.survivors import categories_in, priorities_in, stand_in, stand_ins
 from twopass.intake.intake import Intake
 from twopass.models.questions import Ask
-from twopass.models.verdicts import Rank, survives
+from twopass.models.verdicts import Rank
 from twopass.runtime import Context, Run
 
 
@@ -19,31 +20,18 @@ def prioritize(state: State, runtime: Runtime[Context]) -> State:
     run = run_of(state, runtime)
     if not run.settings.prioritize:
         return State()
-    survivors = _stand_ins(state)
-    if state["phase"] == "priority":
-        return _check(state, run, list(survivors.values()), state["ranks"])
-
-    ranks = _ruled(state["intake"], survivors)
-    closed = ranks.keys() | refused_in(state)
-    asks = [Ask(id=item, compare_with=[]) for item in survivors.values() if item not in closed]
-    update = State(phase="priority", ranks=ranks, route=["prioritize"])
-    if not asks or halts_in(state):
-        return update | _check(state, run, list(survivors.values()), ranks)
-    return update | State(batches=Batcher(run, state | update, "prioritize").in_order(asks))
+    update = State()
+    if state["phase"] != "priority":
+        update = State(phase="priority", ranks=_ruled(state["intake"], stand_ins(state)), route=["prioritize"])
+    now = state | update
+    if (waiting := _not_yet_asked(now)) and not halts_in(state):
+        return update | State(batches=_next_batches(now, run, waiting), route=["prioritize"])
+    return update | _check(now, run)
 
 
-def after_prioritizing(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["repair", "finalize"]:
-    return sends("judge_priorities", state, runtime) or ("repair" if state["asks"] else "finalize")
-
-
-def stand_in(item: str, intake: Intake) -> str:
-    """A copy that the survivor rule chose has no content. It is ranked as the item that it was folded into."""
-    return (intake["folded"][item]["absorbed_into"] if item in intake["folded"] else None) or item
-
-
-def _stand_ins(state: State) -> dict[str, str]:
-    intake, outcome = state["intake"], state["outcome"]
-    return {item: stand_in(item, intake) for item in intake["ids"] if survives(outcome[item])}
+def after_prioritizing(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["repair", "order", "finalize"]:
+    then: Literal["order", "finalize"] = "order" if run_of(state, runtime).settings.rank_by else "finalize"
+    return sends("judge_priorities", state, runtime) or ("repair" if state["asks"] else then)
 
 
 def _ruled(intake: Intake, survivors: dict[str, str]) -> dict[str, Rank]:
@@ -59,17 +47,40 @@ def _ruled(intake: Intake, survivors: dict[str, str]) -> dict[str, Rank]:
     return ranks
 
 
-def _check(state: State, run: Run, survivors: list[str], ranks: dict[str, Rank]) -> State:
-    asked_again = {
-        item
-        for each in state["attempts"]
-        if each["phase"] == "priority" and each["is_repair"]
-        for item in each.get("answered", ())
-    }
+def _not_yet_asked(state: State) -> list[str]:
+    attempts = [attempt for attempt in state["attempts"] if attempt["phase"] == "priority"]
+    closed = {*state["ranks"], *refused_in(state), *(item for each in attempts for item in each.get("unanswered", ()))}
+    return [item for item in stand_ins(state).values() if item not in closed]
+
+
+def _next_batches(state: State, run: Run, waiting: list[str]) -> list[list[Ask]]:
+    """A fair sample of the list goes first. Some of its answers then show every other batch where the bar is."""
+    batcher = Batcher(run, state, "prioritize")
+    batches = batcher.fair_samples(_asks(waiting, state, batcher))
+    return batches if any(attempt["phase"] == "priority" for attempt in state["attempts"]) else batches[:1]
+
+
+def _asks(items: list[str], state: State, batcher: Batcher) -> list[Ask]:
+    closed = {*items, *refused_in(state)}
+    settled = {item: priority for item, priority in priorities_in(state).items() if item not in closed}
+    shown = yardstick(settled, batcher.most_items)
+    return [Ask(id=item, compare_with=shown) for item in items]
+
+
+def _check(state: State, run: Run) -> State:
+    survivors, ranks = list(stand_ins(state).values()), state["ranks"]
+    repairs = [each for each in state["attempts"] if each["phase"] == "priority" and each["is_repair"]]
+    asked_again = {item for each in repairs for item in each.get("answered", ())}
     uniform = [found for found in uniform_priorities(survivors, ranks) if not asked_again.issuperset(found["ids"])]
-    diagnostics = [*missing_priorities(survivors, ranks), *uniform]
+    faults = [*missing_priorities(survivors, ranks), *uniform]
+    has_looked = any(finding["kind"] == "overlooked_category" for finding in state["findings"])
+    overlooked = overlooked_categories(categories_in(state), ranks)
     closed = asked_again | refused_in(state)
-    asks = [Ask(id=item, compare_with=[]) for found in diagnostics for item in found["ids"] if item not in closed]
-    if asks and not halts_in(state) and state["repair_rounds"] < run.settings.repair_rounds:
-        return State(findings=diagnostics, asks=asks, batches=[])
-    return State(left_open=diagnostics, asks=[], batches=[])
+    faulty = [item for found in faults for item in found["ids"] if item not in closed]
+    doubted = [] if faulty or has_looked else [i for found in overlooked for i in found["ids"] if i not in closed]
+    if (faulty or doubted) and not halts_in(state) and state["repair_rounds"] < run.settings.repair_rounds:
+        asks = _asks(faulty or doubted, state, Batcher(run, state, "prioritize"))
+        if faulty:
+            return State(findings=faults, asks=asks, batches=[])
+        return State(findings=overlooked, asks=[ask | {"concern": "overlooked"} for ask in asks], batches=[])
+    return State(left_open=faults, notes=overlooked, asks=[], batches=[])

@@ -8,11 +8,14 @@ from twopass.graph.batching import Batcher
 from twopass.graph.state import State, run_of
 from twopass.runtime import Context
 
+_WORKERS = {"overlap": "judge_repairs", "priority": "judge_priorities", "order": "judge_orders"}
+
 
 def repair(state: State, runtime: Runtime[Context]) -> State:
-    batches = Batcher(run_of(state, runtime), state, "repair", state["asks"]).in_order(state["asks"])
+    batcher = Batcher(run_of(state, runtime), state, "repair", state["asks"])
+    batches = (batcher.shuffled_sets if state["phase"] == "order" else batcher.in_order)(state["asks"])
     return State(batches=batches, asks=[], repair_rounds=state["repair_rounds"] + 1, route=["repair"])
 
 
 def after_repairing(state: State, runtime: Runtime[Context]) -> list[Send]:
-    return sends("judge_priorities" if state["phase"] == "priority" else "judge_repairs", state, runtime)
+    return sends(_WORKERS[state["phase"]], state, runtime)

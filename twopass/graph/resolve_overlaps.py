@@ -1,10 +1,10 @@
 """Pass 1. Sends out the batches, then lets survivors meet their neighbours from other batches."""
 
 from collections import Counter
-from typing import Literal
+from typing import Literal, cast
 
 from langgraph.runtime import Runtime
-from langgraph.types import Send
+from langgraph.types import Overwrite, Send
 
 from twopass.checks.answers import sift_verdicts
 from twopass.checks.triage import UNMATCHED, Triage
@@ -40,12 +40,13 @@ def _first_round(state: State, run: Run) -> State:
     if run.settings.cascade and intake["given"] is None:
         triage = _triage(state, run)
         batches = batcher.with_audit(batcher.first_round(triage.unsure, may_remove), triage.audit)
-        return State(verdicts=triage.verdicts(run.matcher(intake["contents"])), batches=batches)
-    batches = batcher.first_round(intake["free"], may_remove)
+        settled = triage.verdicts(run.matcher(intake["contents"]))
+    else:
+        batches, settled = batcher.first_round(intake["free"], may_remove), {}
     is_short = len(intake["free"]) <= (run.settings.batch_size or ROW_BATCH_SIZE)
     job = state["job"] | {"is_one_batch": len(batches) == 1 and is_short}
     if intake["given"] is None:
-        return State(job=job, batches=batches)
+        return State(job=job, verdicts=settled, batches=batches)
     asks = [Ask(id=item, compare_with=[], may_remove=may_remove(item)) for item in intake["free"]]
     verdicts, faults = sift_verdicts(intake["given"], asks, {content["id"] for content in intake["contents"]})
     return State(job=job, verdicts=verdicts, faults=faults, batches=[])
@@ -61,7 +62,10 @@ def _later_round(state: State, run: Run) -> State:
         if run.settings.cascade and (asks := _triage(state, run).widened(resolution_of(state))):
             message = f"The model disagreed with the audited evidence, so it was asked about {len(asks):,} more items."
             batches = Batcher(run, state, "resolve_overlaps").in_order(asks)
-            return State(batches=batches, notes=[diagnostic("audit_widened", [], message)])
+            reopened = {ask["id"] for ask in asks}  # if the model leaves one out, the evidence must not stand in
+            verdicts = Overwrite({item: v for item, v in state["verdicts"].items() if item not in reopened})
+            notes = [diagnostic("audit_widened", [], message)]
+            return cast(State, {"verdicts": verdicts}) | State(batches=batches, notes=notes)
     return _cross_round(state, run, rounds)
 
 
@@ -75,10 +79,12 @@ def _cross_round(state: State, run: Run, rounds: int) -> State:
             for item in resolution.standing
             if item not in refused and resolution.given.get(item) != UNMATCHED
         }
-        return State(batches=Batcher(run, state, "resolve_overlaps").cross_round(open_to_meet, compared))
-    # Items that a first batch left out go to repair. Those of a later one have a verdict, so only this shows.
-    latest = [attempt for attempt in state["attempts"] if attempt["step"] == len(state["route"]) and rounds > 1]
-    unchecked = [item for attempt in latest for item in attempt.get("unanswered", ())]
+        if batches := Batcher(run, state, "resolve_overlaps").cross_round(open_to_meet, compared):
+            return State(batches=batches)
+    # An item with no verdict goes to repair. One that a later batch left out has a verdict, so only this shows.
+    last_asked = (each for each in state["attempts"] if each["step"] == len(state["route"]) or "refusal" in each)
+    unanswered = dict.fromkeys(item for attempt in last_asked for item in attempt.get("unanswered", ()))
+    unchecked = [item for item in unanswered if item in state["verdicts"]]
     message = f"{len(unchecked)} survivors were not compared with their neighbours from other batches."
     return State(batches=[], left_open=[diagnostic("unchecked_batch", unchecked, message)] if unchecked else [])
 

@@ -21,7 +21,7 @@ from twopass.models.result import Call, Result
 from twopass.models.verdicts import Rank, Verdict
 from twopass.runtime import Context, Run
 
-Phase = Literal["overlap", "priority", "conflict"]
+Phase = Literal["overlap", "priority", "order", "conflict"]
 Given = Annotated[Any, EphemeralValue]
 """It lasts one step, so that it is stored once and cannot leak into a thread's next run."""
 
@@ -69,6 +69,9 @@ class Gathered(TypedDict, total=False):
 
     verdicts: Annotated[dict[str, Verdict], operator.or_]
     ranks: Annotated[dict[str, Rank], operator.or_]
+    orders: Annotated[list[list[str]], operator.add]
+    """Small sets of survivors, each with the best first."""
+    rank_reasons: Annotated[dict[str, str], operator.or_]
     conflicts: Annotated[list[tuple[str, str, str]], operator.add]
     """Two items, and why they cannot both hold."""
     faults: Annotated[list[Diagnostic], operator.add]

@@ -8,7 +8,7 @@ from twopass.errors import InputError
 from twopass.intake.columns import metadata_in
 from twopass.intake.values import text_in
 from twopass.models.result import Fields, Role
-from twopass.models.settings import Preset
+from twopass.models.settings import Preset, Settings
 
 TEXT = "text"
 """The field under which an item that is a bare string is read."""
@@ -53,6 +53,28 @@ def choose_fields(
         within=list(dict.fromkeys(apart)),
         left_out={name: role for name, role in left_out.items() if name not in apart},
     )
+
+
+def with_ranking_fields(fields: Fields, records: Sequence[Any], settings: Settings) -> Fields:
+    """A weight or a category is no part of what an item says, unless the user names it as text too."""
+    wanted = {"weight field": settings.weight_field, "category field": settings.category_field}
+    if not (records and any(wanted.values())):
+        return fields
+    names = _as_table(records)[1]
+    weight, category = (name and _named(name, names, role) for role, name in wanted.items())
+    changes: dict[str, Any] = {"weight": weight, "category": category}
+    if not settings.text_fields:
+        roles = {name: role for name, role in ((category, "status"), (weight, "weight")) if name}
+        text = [name for name in fields.text if name not in roles] or fields.text
+        within = fields.within if settings.within else [name for name in fields.within if name != weight]
+        left_out = fields.left_out | {name: role for name, role in roles.items() if name not in (*text, *within)}
+        changes |= {"text": text, "heading": _heading_among(text), "within": within, "left_out": left_out}
+    return fields.model_copy(update=changes)
+
+
+def field_named(wanted: str, records: Sequence[Any], role: str) -> str:
+    """As the records spell it."""
+    return _named(wanted, _as_table(records)[1], role)
 
 
 def worded_fields(records: Sequence[Any], identifier: str | None) -> Fields:

@@ -1,14 +1,15 @@
 """Everything that a run knows before it asks a judge."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, NotRequired
 
 from pydantic_core import to_json
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.errors import InputError
+from twopass.intake.amounts import amounts_in
 from twopass.intake.decisions import read_decisions
-from twopass.intake.fields import choose_fields, worded_fields
+from twopass.intake.fields import choose_fields, with_ranking_fields, worded_fields
 from twopass.intake.items import (
     ACCEPTED_PREFIX,
     as_list,
@@ -48,6 +49,7 @@ class Intake(TypedDict):
     priorities: dict[str, Priority]
     prefer: list[str]
     notes: list[Diagnostic]
+    accepted_priorities: NotRequired[dict[str, Priority]]
 
 
 def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
@@ -59,6 +61,9 @@ def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
 
     records = read_records(given["items"])
     fields = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
+    fields = with_ranking_fields(fields, records, settings)
+    if fields.weight:
+        amounts_in(given["items"], fields.weight)  # refuses a bad cell before any call is paid for
     contents = read_contents(records, fields)
     ids = [content["id"] for content in contents]
     known = set(ids)

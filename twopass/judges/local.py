@@ -11,8 +11,8 @@ from twopass.evidence.pairs import Evidence
 from twopass.grouping import grouped
 from twopass.models.questions import Answer, Capacity, Conflict, Question
 from twopass.models.verdicts import Rank, Verdict, absorb, keep
+from twopass.standings import by_support
 
-PRIMARY_SHARE = 0.6
 _HOMES_TRIED = 4
 _WORTH_NAMING = 0.1
 
@@ -98,23 +98,10 @@ class LocalJudge:
         ]
 
     def _ranks(self, question: Question) -> list[tuple[str, Rank]]:
-        """A heuristic: what the list kept coming back to, and what is closest to the context, is primary."""
-        shown = question.shown
-        repeats = np.array([self._matcher.cluster_size(item) for item in shown])
-        relevance = self._matcher.relevance(shown, question.context)
-        weight = _standardised(np.log(repeats)) + _standardised(relevance)
-        primary = set(np.argsort(-weight, kind="stable")[: max(1, round(PRIMARY_SHARE * len(shown)))].tolist())
-        topic = "context" if question.context.strip() else "list's theme"
-        typical = np.median(relevance)
-
-        def rank(place: int) -> Rank:
-            raised = "in one wording" if repeats[place] == 1 else f"in {repeats[place]} wordings"
-            distance = "closer to" if relevance[place] >= typical else "further from"
-            why = f"Heuristic: raised {raised}; {distance} the {topic} than most."
-            return Rank(priority="primary" if place in primary else "secondary", justification=why, source="heuristic")
-
-        return [(item, rank(place)) for place, item in enumerate(shown)]
-
-
-def _standardised(values: np.ndarray) -> np.ndarray:
-    return np.asarray((values - values.mean()) / (values.std() or 1))
+        """What has the most support is primary, and among equals what is closest to the context."""
+        asked = [ask["id"] for ask in question.asks]
+        relevance = self._matcher.relevance(asked, question.context)
+        supports = {
+            asked[row]: question.cards[asked[row]].get("support", 1) for row in np.argsort(-relevance, kind="stable")
+        }
+        return list(by_support(supports).items())

@@ -8,8 +8,9 @@ from twopass.models.questions import Answer, Question
 class Judge(Protocol):
     """Report a failure in the `Answer`. An exception ends the run, and cancels the batches in flight.
 
-    Two members are optional. `capacity`, a `Capacity`, says how much one question may hold; without it, questions are
-    sized for a chat model. `find_conflicts(question)` answers `find_contradictions`.
+    Three members are optional. `capacity`, a `Capacity`, says how much one question may hold; without it, questions are
+    sized for a chat model. `find_conflicts(question)` answers `find_contradictions`, and `order(question)` serves
+    `rank_by`.
     """
 
     name: str

@@ -2,6 +2,8 @@
 
 from typing import NotRequired, TypedDict
 
+from twopass.models.verdicts import Priority
+
 
 class Content(TypedDict):
     """The compared text of one item, by field name. Plain data, so any checkpointer can store it."""
@@ -14,6 +16,12 @@ class Content(TypedDict):
     """Items of different scopes never merge."""
     is_fixed: NotRequired[bool]
     """It is pinned or accepted, and so survives."""
+    support: NotRequired[float]
+    """In a question about ranks, how many stand behind it."""
+    priority: NotRequired[Priority]
+    """In pass 2, how it was sorted before."""
+    facts: NotRequired[dict[str, str]]
+    """In a question of order, fields that were not compared, on which the criterion may turn."""
 
 
 def heading_of(content: Content) -> str:

@@ -32,6 +32,8 @@ FindingKind = Literal[
     "unchecked_batch",
     "missing_priority",
     "uniform_priority",
+    "overlooked_category",
+    "missing_place",
     "shortened",
     "other_scope",
     "effort_fallback",

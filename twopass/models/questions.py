@@ -10,8 +10,8 @@ from twopass.models.content import Content
 from twopass.models.result import Call
 from twopass.models.verdicts import Rank, Verdict
 
-Node = Literal["resolve_overlaps", "repair", "prioritize", "contradictions"]
-Concern = Literal["undecided", "alike", "merged", "removed", "pair"]
+Node = Literal["resolve_overlaps", "repair", "prioritize", "order", "contradictions"]
+Concern = Literal["undecided", "alike", "merged", "removed", "pair", "overlooked", "explain"]
 
 FIXED_AN_ITEM = 3
 """How many accepted or pinned items pass 1 shows with each item, where it cannot show them all."""
@@ -24,7 +24,10 @@ class Ask(TypedDict):
     compare_with: list[str]
     """Other items that must be shown with it."""
     concern: NotRequired[Concern]
-    """Where it is asked about with candidates of its own, how it stands so far; or "pair", for a yes or no."""
+    """Where it is asked about with candidates of its own, how it stands so far; or "pair", for a yes or no.
+
+    In ranking: "overlooked", if its category has no primary item; "explain", if its place needs a reason.
+    """
     may_remove: NotRequired[bool]
 
 
@@ -81,6 +84,10 @@ class Answer:
     conflicts: list[Conflict] = field(default_factory=list)
     refusal: str | None = None
     """Why the judge will not answer for these items. They are not put to it again."""
+    order: list[str] = field(default_factory=list)
+    """The items shown, the best first."""
+    reasons: dict[str, str] = field(default_factory=dict)
+    """For their places in that order."""
 
 
 class Halt(TypedDict):

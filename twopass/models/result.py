@@ -1,15 +1,17 @@
 """The result of a run: format 1."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Final, Literal, Self
 
-from pydantic import BaseModel, field_serializer, model_validator
+from pydantic import BaseModel, ModelWrapValidatorHandler, field_serializer, model_validator
 
-from twopass.errors import RunError
+from twopass.errors import InputError, RunError
 from twopass.grouping import grouped
 from twopass.models.corrections import Corrections
 from twopass.models.findings import HALTS, FindingKind
 from twopass.models.plain import plain
+from twopass.models.ranks import ranked
 from twopass.models.settings import Effort
 from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, Source
 
@@ -39,10 +41,21 @@ class Decision(BaseModel):
     """For an absorbed item, the pair score from 0 to 1. Low marks a merge worth a look."""
     into_accepted: bool = False
     """`absorbed_into` names an item of the accepted set."""
+    rank: int | None = None
+    """A survivor's place. 1 is best, and there are no ties or gaps."""
+    support: int | float | None = None
+    """The size of a survivor's group, or the sum of `weight_field` over it."""
+    rank_justification: str | None = None
+    """With `rank_by`, what earned one of the best its place."""
 
     @property
     def survives(self) -> bool:
         return self.decision in ("keep", "unresolved")
+
+    @property
+    def home(self) -> str | None:
+        """The survivor that stands for it, perhaps itself. A removed item has none."""
+        return self.id if self.survives else self.absorbed_into
 
 
 class Finding(BaseModel):
@@ -109,6 +122,8 @@ class Fields(BaseModel):
     """Items that differ in one of these were kept apart."""
     left_out: dict[str, Role] = {}
     """The other fields that hold anything, with what each was taken for. Empty if the caller named the text fields."""
+    weight: str | None = None
+    category: str | None = None
 
 
 class Suggestion(BaseModel):
@@ -146,6 +161,8 @@ class Result(BaseModel):
     effort: Effort = "fast"
     models: list[str] = []
     """The encoders and the entailment model that gave the evidence."""
+    ranked_by: str | None = None
+    """The criterion by which a judge ordered the survivors. With none, they go by priority and then support."""
 
     @field_serializer("survivors", "items", "accepted")
     def _as_plain_data(self, value: Any) -> Any:
@@ -156,6 +173,14 @@ class Result(BaseModel):
         if len(self.decisions) != len(self.items):
             raise ValueError(f"{len(self.decisions)} decisions for {len(self.items)} items")
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _rank_what_was_saved_without(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        result = validate(data)
+        if isinstance(data, dict) and any(isinstance(row, dict) and "rank" not in row for row in data["decisions"]):
+            result.decisions = ranked(result.decisions, Counter(d.home or "" for d in result.decisions), {})
+        return result
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
         return [("status", self.status), ("items", len(self.items)), ("survivors", len(self.survivors))]
@@ -179,6 +204,13 @@ class Result(BaseModel):
         if self.status != "ok":
             raise RunError(f"{self.status}: {self.problem}")
         return self
+
+    def top(self, count: int | None = None) -> list[Any]:
+        """The survivors, the best first: all of them, or this many."""
+        if count is not None and count < 0:
+            raise InputError(f"cannot give the top {count}")
+        ranks = [decision.rank or 0 for decision in self.decisions if decision.survives]
+        return [self.survivors[place] for place in sorted(range(len(ranks)), key=ranks.__getitem__)[:count]]
 
     def groups(self) -> dict[str, list[str]]:
         """Each item that absorbed others, with their IDs in input order."""

@@ -48,6 +48,8 @@ class Settings(BaseSettings):
         (), description="A field to compare; chosen from the data if none."
     )
     within: Annotated[tuple[str, ...], NoDecode] = Field((), description="Items that differ in this field never merge.")
+    weight_field: str | None = Field(None, description="A number, such as votes, whose sum is a group's support.")
+    category_field: str | None = Field(None, description="A category with no primary item gets one second look.")
 
     effort: Effort | None = Field(
         None, description="standard uses small local models, and fast none. If unset, standard where they can be had."
@@ -62,6 +64,7 @@ class Settings(BaseSettings):
     survivor: Literal["general", "first"] = Field("general", description="Which member of a group survives.")
     allow_removal: bool = Field(True, description="Let the judge remove irrelevant items.")
     prioritize: bool = Field(True, description="Run pass 2.")
+    rank_by: str = Field("", description="Have the model order the survivors by this criterion.")
     band: Annotated[Band | Literal["preset", "off"], NoDecode] = Field(
         "preset", description="Survival outside LOW,HIGH (such as 0.35,0.7) buys a second look; or 'off'."
     )
@@ -157,8 +160,11 @@ class Options(BaseModel):
     id_field: str | None = None
     text_fields: tuple[str, ...] = ()
     within: tuple[str, ...] = ()
+    weight_field: str | None = None
+    category_field: str | None = None
     preset: Preset = "ideas"
     criteria: str = ""
     survivor: Literal["general", "first"] = "general"
     allow_removal: bool = True
     prioritize: bool = True
+    rank_by: str = ""

@@ -7,6 +7,7 @@ from twopass.models.result import Calibration, Decision, Finding, Result
 from twopass.models.verdicts import Priority
 from twopass.review.corrections import corrections_after
 from twopass.review.parse import Ruling, read_plan
+from twopass.standings import with_standings
 
 
 def apply_plan(result: Result, plan: str, name: str = "plan") -> Result:
@@ -28,7 +29,7 @@ def apply_plan(result: Result, plan: str, name: str = "plan") -> Result:
     findings = [_revisited(finding, after) for finding in result.findings]
     is_open = any(f.state == "open" for f in findings) or any(d.decision == "unresolved" for d in decisions)
     absorbing = {decision.absorbed_into for decision in decisions}
-    return result.model_copy(
+    reviewed = result.model_copy(
         update={
             "status": "degraded" if is_open else "ok",
             "decisions": decisions,
@@ -42,6 +43,7 @@ def apply_plan(result: Result, plan: str, name: str = "plan") -> Result:
             "corrections": corrections_after(result, decisions),
         }
     )
+    return with_standings(reviewed, _places(before) if result.ranked_by else None)
 
 
 def default_priorities(result: Result) -> dict[str, Priority]:
@@ -50,6 +52,12 @@ def default_priorities(result: Result) -> dict[str, Priority]:
     if not any(ranks.values()) and not any(finding.kind == "missing_priority" for finding in result.findings):
         return {}
     return {d.id: ranks.get(d.absorbed_into or d.id) or "secondary" for d in result.decisions if not d.survives}
+
+
+def _places(before: Mapping[str, Decision]) -> dict[str, float]:
+    """A judge's order stands. An item that comes back follows the survivor that had stood for it."""
+    ranks = {item: decision.rank for item, decision in before.items() if decision.rank}
+    return {item: ranks[d.absorbed_into] + 0.5 for item, d in before.items() if d.absorbed_into in ranks} | ranks
 
 
 def _decided(old: Decision, ruling: Ruling) -> Decision:
@@ -89,6 +97,8 @@ def _revisited(finding: Finding, decisions: Mapping[str, Decision]) -> Finding:
     match finding.kind:
         case "missing_priority":
             is_settled = all(d.priority or not d.survives for d in about)
+        case "missing_place":
+            is_settled = not about[0].survives
         case "uniform_priority":
             is_settled = len({d.priority for d in decisions.values() if d.priority}) > 1
         case "unchecked_batch":

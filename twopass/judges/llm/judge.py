@@ -24,6 +24,9 @@ class LLMJudge:
     async def rank(self, question: Question) -> Answer:
         return await self._ask(question, Prompts.priorities, ReplyReader.ranks)
 
+    async def order(self, question: Question) -> Answer:
+        return await self._ask(question, Prompts.order, ReplyReader.order)
+
     async def find_conflicts(self, question: Question) -> Answer:
         return await self._ask(question, Prompts.conflicts, ReplyReader.conflicts)
 

@@ -7,7 +7,7 @@ from twopass.chat.tokens import estimate_tokens
 from twopass.models.content import Content, length_of
 from twopass.models.questions import Ask
 
-EXCERPT_CHARS = 160
+EXCERPT_CHARS = 150
 """Pass 2 sees this much of an item: enough to tell what it is, which is all that ranking needs."""
 
 _OPENING_CHARS = 600
@@ -21,6 +21,7 @@ def item_line(content: Content, limit: int, *, is_ranking: bool = False) -> str:
     if is_ranking and length_of(content) > (excerpt := min(limit, EXCERPT_CHARS)):
         return _as_json(": ".join(_shortened(content["fields"], excerpt).values()))
     fields = _shortened(content["fields"], limit) if length_of(content) > limit else content["fields"]
+    fields = fields | content.get("facts", {})
     return _as_json(fields["text"] if list(fields) == ["text"] else fields)
 
 

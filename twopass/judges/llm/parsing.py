@@ -10,7 +10,7 @@ from twopass.models.verdicts import Priority, Rank, Verdict, absorb, keep, remov
 
 MAX_WORDS = 25
 _MAX_CHARS = 400
-_UNEXPLAINED = {"primary": "", "secondary": "Not among the items on which success or failure turns."}
+_UNEXPLAINED = {"primary": "", "secondary": "Not among the items that matter most."}
 
 Row = dict[str, Any]
 
@@ -42,6 +42,10 @@ class ReplyReader:
             if _label(row, "priority") == priority
         ]
         return Answer(ranks=ranks)
+
+    def order(self, reply: str) -> Answer:
+        reasons = {self.id_of(row["item"]): justification(row) for row in read_rows(reply) if "item" in row}
+        return Answer(order=[self.id_of(_number_in(entry)) for entry in read_list(reply, "order")], reasons=reasons)
 
     def conflicts(self, reply: str) -> Answer:
         rows = [

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from twopass.chat.protocol import Request
+from twopass.grouping import grouped
 from twopass.judges.llm import schemas
 from twopass.judges.llm.lines import context_line, item_line
 from twopass.judges.llm.templates import Templates
@@ -43,9 +44,27 @@ class Prompts:
         return Request(messages, schemas.ROWS.get(task, schemas.VERDICTS) if wants_rows else schemas.GROUPS[may_remove])
 
     def priorities(self, question: Question) -> Request:
-        again = self._fill("prioritize_again") + "\n" if question.node == "repair" else ""
-        messages = self._messages("prioritize", question, asked=again + _answers_wanted(question))
+        is_overlooked = question.asks[0].get("concern") == "overlooked"
+        again = self._fill("prioritize_overlooked" if is_overlooked else "prioritize_again") + "\n"
+        messages = self._messages(
+            "prioritize",
+            question,
+            tiers=self._fill(f"tiers_{self._settings.preset}"),
+            support=_support(question),
+            asked=again * (question.node == "repair") + _priorities_wanted(question),
+        )
         return Request(messages, schemas.PRIORITIES if self._templates.asks_for_rows("prioritize") else schemas.TIERS)
+
+    def order(self, question: Question) -> Request:
+        is_explained = any(ask.get("concern") == "explain" for ask in question.asks)
+        messages = self._messages(
+            "order_with_reasons" if is_explained else "order",
+            question,
+            criterion=" ".join(self._settings.rank_by.split()),
+            support=_support(question),
+            asked=_answers_wanted(question),
+        )
+        return Request(messages, schemas.ORDER[is_explained])
 
     def conflicts(self, question: Question) -> Request:
         return Request(self._messages("contradictions", question, asked=_answers_wanted(question)), schemas.CONFLICTS)
@@ -53,7 +72,7 @@ class Prompts:
     def _messages(self, task: str, question: Question, **values: str) -> list[Message]:
         criteria, preset = self._settings.criteria.strip(), self._fill(f"preset_{self._settings.preset}")
         system = self._fill("system", preset=preset, criteria=criteria and f"Also apply these criteria: {criteria}")
-        needs_preset = task not in ("prioritize", "contradictions")
+        needs_preset = task not in ("prioritize", "order", "order_with_reasons", "contradictions")
         definition = f"{preset}\n" if needs_preset and not self._templates.has_placeholder("system", "preset") else ""
         items = "\n".join(self._lines(question, is_ranking=task == "prioritize"))
         opening = context_line(question.context, question.asks) + definition
@@ -78,6 +97,20 @@ def _answers_wanted(question: Question, wants_rows: bool = True) -> str:
     if wants_rows:
         return f"{wanted} The later items are settled: give them no row, though they may cover others."
     return f'{wanted} A later item can only be a group\'s "keep".'
+
+
+def _support(question: Question) -> str:
+    supports = {number: question.cards[item].get("support") for item, number in numbers_for(question).items()}
+    counted = [f"{number}:{support}" for number, support in supports.items() if support not in (1, None)]
+    return f"Supporters, as item:count, where not 1: {' '.join(counted)}\n" if counted else ""
+
+
+def _priorities_wanted(question: Question) -> str:
+    later = list(numbers_for(question).items())[len(question.asks) :]
+    tiers = grouped((question.cards[item].get("priority"), str(number)) for item, number in later)
+    before = "; ".join(f"{tier} {', '.join(numbers)}" for tier, numbers in tiers.items())
+    bar = f" The later items were sorted before, so hold to the same bar: {before}." if later else ""
+    return f"Answer for every item from 1 to {len(question.asks)}.{bar}"
 
 
 def _comparisons(question: Question, wants_rows: bool) -> str:

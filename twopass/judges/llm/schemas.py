@@ -38,6 +38,8 @@ GROUPS = {
 """By whether an item may be removed."""
 SAME = schema_of(same=bool)
 TIERS = schema_of(primary=rows(item=int, why=str), secondary=list[int])
+ORDER = {False: schema_of(order=list[int]), True: schema_of(reasons=rows(item=int, why=str), order=list[int])}
+"""By whether reasons are wanted."""
 
 VERDICTS = schema_of(rows=_VERDICTS)
 ROWS = {

@@ -1,0 +1,46 @@
+"""The numbers in a field, to be summed over groups."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from twopass.errors import InputError
+from twopass.intake.values import as_number, text_in
+from twopass.models.plain import plain
+from twopass.models.rows import TableRow
+
+_QUOTED_CHARS = 40
+
+
+def amounts_in(items: Sequence[Any], field: str) -> list[float]:
+    """One for each item. An empty cell is 0, and one that is not a number is refused."""
+    amounts = []
+    for position, item in enumerate(items):
+        cell = cell_of(item, field)
+        amount = 0 if _is_empty(cell) else None if isinstance(cell, list | dict) else _number(cell)
+        if amount is None:
+            place = isinstance(item, TableRow) and item.number and f"row {item.number}"
+            shown = repr(cell)[:_QUOTED_CHARS]
+            raise InputError(f"{place or f'item at position {position}'}: {shown} under {field!r} is not a number")
+        amounts.append(amount)
+    return amounts
+
+
+def total(amounts: Iterable[float]) -> int | float:
+    """As a person would add them: 0.1 and 0.2 make 0.3, and whole numbers stay whole."""
+    exact = sum(Decimal(str(amount)) for amount in amounts)
+    return int(exact) if exact == int(exact) else float(exact)
+
+
+def cell_of(item: Any, field: str) -> Any:
+    record = item if isinstance(item, dict | str) else plain(item)
+    return plain(record.get(field)) if isinstance(record, dict) else None
+
+
+def _is_empty(cell: Any) -> bool:
+    return cell is None or cell != cell or (isinstance(cell, str) and not cell.strip())  # pandas leaves NaN
+
+
+def _number(cell: Any) -> float | None:
+    number = as_number(text_in(cell, with_numbers=True))
+    return number if number is not None and abs(number) != float("inf") else None

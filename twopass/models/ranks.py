@@ -1,0 +1,24 @@
+"""The order of the survivors."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from twopass.models.result import Decision
+
+_TIERS = ("primary", "secondary", None)
+_GONE = {"rank": None, "support": None, "rank_justification": None}
+
+
+def ranked(
+    decisions: Sequence["Decision"], supports: Mapping[str, float], places: Mapping[str, float]
+) -> list["Decision"]:
+    """Survivors that a judge gave `places` come first. The others go by priority, then support, then input order."""
+
+    def standing(decision: "Decision") -> tuple[float, int, float]:
+        return places.get(decision.id, math.inf), _TIERS.index(decision.priority), -supports[decision.id]
+
+    best_first = sorted((decision for decision in decisions if decision.survives), key=standing)
+    changes = {d.id: {"rank": rank, "support": supports[d.id]} for rank, d in enumerate(best_first, 1)}
+    return [decision.model_copy(update=changes.get(decision.id, _GONE)) for decision in decisions]

@@ -1,0 +1,43 @@
+"""Each survivor's support and rank. They follow from the rest of a result, so whatever changes one ends here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from twopass.grouping import grouped
+from twopass.intake.amounts import amounts_in, total
+from twopass.models.ranks import ranked
+from twopass.models.result import Result
+from twopass.models.verdicts import Rank
+
+PRIMARY_SHARE = 0.6
+
+
+def supports_of(homes: Sequence[str | None], items: Sequence[Any], weight_field: str | None) -> dict[str, int | float]:
+    """By survivor. `homes` holds each item's survivor, which may be the item itself."""
+    weights = amounts_in(items, weight_field) if weight_field else [1] * len(items)
+    groups = grouped((home, weight) for home, weight in zip(homes, weights, strict=True) if home is not None)
+    return {home: total(group) for home, group in groups.items()}
+
+
+def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:
+    """The heuristic's priorities. Among items of equal support, those that come first win."""
+    best_first = sorted(supports, key=lambda item: -supports[item])
+    primary = set(best_first[: max(1, round(PRIMARY_SHARE * len(supports)))])
+    at_the_bar = min((supports[item] for item in primary), default=0)
+    is_tied = any(support == at_the_bar and item not in primary for item, support in supports.items())
+
+    def rank(item: str) -> Rank:
+        is_primary = item in primary
+        why = f"{'more' if is_primary else 'less'} than the {'secondary' if is_primary else 'primary'} items have"
+        if is_tied and supports[item] == at_the_bar:
+            why = f"and {'closer to' if is_primary else 'further from'} the topic than others with as much"
+        justification = f"Heuristic: support of {supports[item]:,}, {why}."
+        return Rank(priority="primary" if is_primary else "secondary", justification=justification, source="heuristic")
+
+    return {item: rank(item) for item in supports}
+
+
+def with_standings(result: Result, places: Mapping[str, float] | None = None) -> Result:
+    """`places` is a judge's order."""
+    supports = supports_of([decision.home for decision in result.decisions], result.items, result.fields.weight)
+    return result.model_copy(update={"decisions": ranked(result.decisions, supports, places or {})})
