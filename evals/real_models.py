@@ -1,9 +1,9 @@
 """Real models.
 
-Each row is **replayed** from a recording of `twopass eval`, in one order of each list, beside `groups`: one plain call
-that lists the duplicates. The local judge is **measured** with the shipped weights, which were fitted on the `people/`
-suites. The lists were named before they were run, and are not those on which the prompts and thresholds were chosen.
-They are few, so the intervals are wide. The recordings hold the items, and so are not in this repository.
+Each model's rows score a recorded run, in one order of each list, beside `groups`: one plain call that lists the
+duplicates. The local judge is **measured** with the shipped weights, which were fitted on the `people/` suites. The
+lists were named before they were run. The prompts and thresholds were chosen on others, and on `pc2` with a larger
+model. The lists are few, so the intervals are wide. The recordings hold the items, and so are not in this repository.
 """
 
 from collections.abc import Iterator
@@ -11,16 +11,16 @@ from pathlib import Path
 
 from evals.publish import publish, quality_table, run, summary_of
 from twopass.evaluation.recordings import read_recording
-from twopass.evaluation.runner import Plan, plan_replay
+from twopass.evaluation.runner import Plan
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import twopass_system
 from twopass.grouping import grouped
 
 _RECORDINGS = {
     "smollm3": (
-        "## SmolLM3-3B\n\nThe model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and with "
-        "`--max-output-tokens 700`. The `claim-`, `hotel` and `pc` lists are labelled by people, and the others are "
-        "model-written and model-labelled."
+        "## SmolLM3-3B\n\n**Measured.** The model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and "
+        "with `--max-output-tokens 700`, since it can loop. The `claim-`, `hotel` and `pc` lists are labelled by "
+        "people, and the others are model-written and model-labelled."
     ),
     "blind": (
         "## A large model's blind replies\n\nThe replies are **model-written**: a large model was shown the rendered "
@@ -35,7 +35,7 @@ def sections(data: Path) -> Iterator[str]:
     for name, method in _RECORDINGS.items():
         recording = read_recording(data / "recordings" / f"{name}.jsonl")
         cases = [case for case in known if case.name in {trial.case for trial in recording}]
-        trials = grouped((trial.system, trial) for trial in run(plan_replay(recording, cases)))
+        trials = grouped((trial.system, trial) for trial in recording)
         trials["The local judge"] = run(Plan(twopass_system(), case) for case in cases)
         yield f"{method} Lists: {', '.join(case.name for case in cases)}.\n\n" + quality_table(
             "System",

@@ -12,7 +12,7 @@ LAYERS = [
     {"dictionary", "errors", "grouping", "log", "resources"},
     {"models", "cache"},
     {"intake", "evidence", "chat"},
-    {"standings"},
+    {"rollups", "standings"},
     {"checks", "review", "similarity"},
     {"judges", "effort"},
     {"runtime"},

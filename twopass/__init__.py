@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from twopass.models.corrections import Corrections
     from twopass.models.result import Decision, Result
     from twopass.models.settings import Settings
+    from twopass.pool import Pool
     from twopass.selection import select_diverse
 
 __all__ = [
     "Corrections",
     "Decision",
     "InputError",
+    "Pool",
     "Result",
     "RunError",
     "Settings",
@@ -36,6 +38,7 @@ _HOMES = {
     "Corrections": "models.corrections",
     "Decision": "models.result",
     "InputError": "errors",
+    "Pool": "pool",
     "Result": "models.result",
     "RunError": "errors",
     "Settings": "models.settings",

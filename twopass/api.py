@@ -70,7 +70,7 @@ def deduplicate(
         settings: Read from `TWOPASS_` variables if not given.
         embeddings: Any LangChain embeddings, in place of the default.
         decisions: Rows of `{id, decision, absorbed_into}` from elsewhere, which stand in for pass 1.
-        against: An accepted set, or a result whose survivors are one. It is never changed or judged.
+        against: An accepted set: items, earlier results, or one result. It is never changed or judged.
         corrections: A person's rulings, or a result that holds them. No judge overrides them.
         pinned: IDs that must survive.
         prefer: IDs, best first. Among duplicates, the most preferred survives.
@@ -80,7 +80,18 @@ def deduplicate(
         **changes: Any field of `Settings`, or `judge=` for a `Judge` of your own.
     """
     given = listed(locals())
-    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
+    return run_graph(set_up(settings, model, embeddings, **changes), given, on_progress, checkpointer, thread_id)
+
+
+def run_graph(
+    setup: Setup,
+    given: dict[str, Any],
+    on_progress: Callable[[Progress], None] | None = None,
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    thread_id: str = "twopass",
+) -> Result:
+    """`deduplicate`, for a caller that holds a setup."""
+    call = _Invocation(given, setup, checkpointer, thread_id, on_progress)
     with call.setup.tracing():
         if checkpointer:
             with call.loading():

@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from twopass.errors import InputError
 from twopass.evidence.documents import LONG, Document
 from twopass.evidence.encoders import Encoder
+from twopass.evidence.neural.catalogue import HubModel
 from twopass.evidence.neural.hub import Unavailable, folder_of
 from twopass.evidence.toolkit import Toolkit, is_foreign, models_for, toolkit_of
 from twopass.models.findings import Diagnostic, diagnostic
@@ -17,24 +19,28 @@ _SECONDS_UNLESS_ASKED, _SECONDS_IF_ASKED = 6, 30
 def toolkit_for(
     documents: Sequence[Document], effort: Effort | None, settings: Settings, own: Encoder | None
 ) -> tuple[Toolkit, Effort, list[Diagnostic]]:
-    """With no `effort` it is standard, or fast if the models cannot be had: programs must go on working offline."""
     models = [] if effort == "fast" else models_for(documents, has_encoder=own is not None)
-    notes = []
+    folders, effort, notes = folders_for(models, effort, settings)
+    toolkit = toolkit_of(folders, own)
+    return toolkit, effort, [*notes, *_limits(documents, effort, toolkit)]
+
+
+def folders_for(
+    models: Sequence[HubModel], effort: Effort | None, settings: Settings
+) -> tuple[dict[HubModel, Path], Effort, list[Diagnostic]]:
+    """With no `effort` it is standard, or fast if the models cannot be had: programs must go on working offline."""
     try:
         patience = _SECONDS_IF_ASKED if effort else _SECONDS_UNLESS_ASKED
-        folders = {model: folder_of(model, settings.models_dir, patience) for model in models}
+        return {model: folder_of(model, settings.models_dir, patience) for model in models}, effort or "standard", []
     except Unavailable as error:
         if effort:
             remedy = "connect once, name a folder that holds it with models_dir, or choose effort fast"
             raise InputError(f"standard effort needs its models: {error}; {remedy}") from None
-        folders, effort = {}, "fast"
-        notes.append(diagnostic("effort_fallback", [], f"Fell back to fast effort: {error}."))
         print(f"twopass: fell back to fast effort, which misses more: {error}", file=sys.stderr)
-    toolkit = toolkit_of(folders, own)
-    return toolkit, effort or "standard", [*notes, *_limits(documents, effort, toolkit)]
+        return {}, "fast", [diagnostic("effort_fallback", [], f"Fell back to fast effort: {error}.")]
 
 
-def _limits(documents: Sequence[Document], effort: Effort | None, toolkit: Toolkit) -> Iterator[Diagnostic]:
+def _limits(documents: Sequence[Document], effort: Effort, toolkit: Toolkit) -> Iterator[Diagnostic]:
     if len(documents) < 2:
         return
     if effort == "fast" and 2 * sum(document.length < LONG for document in documents) >= len(documents):

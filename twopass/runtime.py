@@ -26,8 +26,10 @@ from twopass.errors import InputError
 from twopass.evidence.documents import documents_of
 from twopass.evidence.encoders import LangChainEncoder, sentence_transformer
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.weights import Weights
 from twopass.evidence.wordllama import WordLlamaEmbeddings
+from twopass.intake.intake import Reading
 from twopass.judges.llm import LLMJudge
 from twopass.judges.llm.prompts import Prompts
 from twopass.judges.local import LocalJudge
@@ -66,6 +68,9 @@ class Setup:
     """A digest of the prompt files that the user replaced."""
     earlier_calls: Sequence[Call] = ()
     is_checkpointed: bool = False
+    reading: Reading | None = None
+    """A pool reads its batches itself, and has vectors for what it holds."""
+    adapt_toolkit: Callable[[Toolkit], Toolkit] | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     """Once it is set, no request goes out."""
 
@@ -176,6 +181,7 @@ class Run:
         documents = documents_of(contents)
         toolkit, self.effort, self.notes = toolkit_for(documents, self.effort, self.settings, self.setup.encoder)
         toolkit = replace(toolkit, weights=self.setup.weights or toolkit.weights)
+        toolkit = self.setup.adapt_toolkit(toolkit) if self.setup.adapt_toolkit else toolkit
         return Matcher([content["id"] for content in contents], documents, toolkit, self.settings.preset)
 
     def _new_judge(self, contents: Sequence[Content]) -> Judge:

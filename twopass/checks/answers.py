@@ -1,8 +1,9 @@
 """Sorts the rows of one answer into those that can be used and those that cannot."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from twopass.grouping import grouped
+from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.questions import Ask, Conflict
 from twopass.models.verdicts import Rank, Verdict, links
@@ -26,6 +27,23 @@ def sift_verdicts(
         else:
             usable[ask["id"]] = given[0]
     return usable | _unswapped(usable, asks), faults
+
+
+def outgrown(rows: Iterable[tuple[str, Verdict]], contents: Mapping[str, Content]) -> Iterator[Diagnostic]:
+    """The judge would put an item that must survive into another. That is not done, but a person should hear of it."""
+    for item, verdict in rows:
+        into = verdict["absorbed_into"] or ""
+        if (
+            item in contents
+            and into in contents
+            and contents[item].get("is_fixed")
+            and not contents[into].get("is_fixed")
+        ):
+            yield broader_item(into, contents[item].get("wording_of", item))
+
+
+def broader_item(item: str, settled: str) -> Diagnostic:
+    return diagnostic("broader_item", [item, settled], f"{item!r} covers more than {settled!r}, which is settled.")
 
 
 def sift_ranks(rows: Iterable[tuple[str, Rank]], asks: Sequence[Ask]) -> dict[str, Rank]:

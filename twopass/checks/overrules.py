@@ -1,15 +1,16 @@
 """Where strong evidence has the last word, once repair is over. Each function yields the verdicts that it replaces."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from twopass.checks.agreement import share_of_sure_pairs_parted
+from twopass.checks.answers import broader_item
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
 from twopass.checks.triage import by_evidence
-from twopass.evidence.clustering import FLOOR
+from twopass.evidence.clustering import FLOOR, THRESHOLD
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Verdict, keep, links
@@ -56,6 +57,19 @@ def withhold_strangers(resolution: Resolution, matcher: Matcher) -> Iterator[Ove
         is_own_link = resolution.given[item]["absorbed_into"] not in unsupported
         if item in unsupported and is_own_link and _are_long(item, into, matcher):
             yield _withheld(item, into, "the two have next to nothing in common")
+
+
+def withhold_broader(resolution: Resolution, matcher: Matcher, heads: Mapping[str, str]) -> Iterator[Overrule]:
+    """A pool's survivor is never replaced, so an item that covers more than it stays too. `heads` is by wording."""
+    firsts: dict[str, str] = {}
+    for item, into in links(resolution.verdicts).items():
+        head = heads.get(into, into)
+        if into in resolution.fixed and all(matcher.should_yield(other, item) for other in (into, head)):
+            first = firsts.setdefault(head, item)
+            verdict = keep(f"It covers more than {head!r}, which is settled.", "evidence")
+            if first != item and matcher.scores([(first, item)])[0] >= THRESHOLD:
+                verdict = by_evidence(item, first, matcher)
+            yield Overrule(item, verdict, broader_item(item, head))
 
 
 def join_sure_pairs(resolution: Resolution, matcher: Matcher) -> Iterator[Overrule]:

@@ -1,7 +1,8 @@
 """Pairs of survivors that nearly merged, for a person to look at."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from twopass.evidence.clustering import THRESHOLD
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.pairs import UNCONFIRMED
 from twopass.models.findings import Diagnostic
@@ -12,13 +13,13 @@ _CONFLICTING = _EVEN = 0.5
 
 
 def suggestions_among(
-    survivors: Sequence[str], keep_apart: Iterable[Sequence[str]], matcher: Matcher
+    survivors: Sequence[str], rivals: Sequence[str], keep_apart: Iterable[Sequence[str]], matcher: Matcher
 ) -> list[Suggestion]:
     """The likeliest first. There are never so many that reading them is like reading the list."""
     most, refused = max(_AT_LEAST, len(survivors) // _SURVIVORS_A_PAIR), set(map(frozenset, keep_apart))
     close = [
         (-score, (item, other) if matcher.row[item] < matcher.row[other] else (other, item))
-        for item, matches in matcher.closest(survivors, survivors, 3).items()
+        for item, matches in matcher.closest(survivors, rivals, 3).items()
         for other, score in matches
         if score >= UNCONFIRMED / 2 and frozenset((item, other)) not in refused
     ]
@@ -36,7 +37,26 @@ def withheld_merges(findings: Iterable[Diagnostic], survivors: Collection[str], 
     return [
         Suggestion(ids=sorted(finding["ids"], key=matcher.row.__getitem__), score=_EVEN, reason=finding["message"])
         for finding in findings
-        if finding["kind"] == "merge_withheld" and all(item in survivors for item in finding["ids"])
+        if finding["kind"] in ("merge_withheld", "broader_item") and all(item in survivors for item in finding["ids"])
+    ]
+
+
+def bridges(joined: Mapping[str, str], heads: Mapping[str, str], matcher: Matcher) -> list[Suggestion]:
+    """Two settled groups, where a new item that `joined` one would have fitted the other. `heads` is by wording."""
+    pairs = [
+        (item, other)
+        for item, matches in matcher.closest(list(joined), list(heads), 3).items()
+        for other, score in matches
+        if heads[other] != joined[item] and score >= THRESHOLD
+    ]
+    return [
+        Suggestion(
+            ids=(joined[item], heads[other]),
+            score=rounded_down(evidence.same),
+            reason=f"{item!r} went into {joined[item]!r}, and would have fitted {heads[other]!r} too.",
+        )
+        for (item, other), evidence in zip(pairs, matcher.evidence(pairs, exploring=True), strict=True)
+        if evidence.same >= THRESHOLD
     ]
 
 

@@ -1,6 +1,7 @@
 """`twopass dedup`."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,11 +14,14 @@ from twopass.cli.layouts import layout_options, take_layout
 from twopass.cli.options import setting_options, settings_from
 from twopass.cli.outputs import FILE, Outputs, output_options
 from twopass.cli.progress import progress_bar
+from twopass.cli.sources import is_pool, result_in
 from twopass.cli.summary import estimate_summary
 from twopass.errors import InputError
-from twopass.files import read_items, read_json, read_text
+from twopass.files import Layout, read_items, read_json, read_text
+from twopass.files.items import read_items_or_result
 from twopass.files.results import is_result, load_corrections
 from twopass.intake.items import as_list
+from twopass.models.result import Result
 
 
 @click.command()
@@ -26,7 +30,11 @@ from twopass.intake.items import as_list
 @click.option("--context-file", type=FILE, help="Read the context from this file.")
 @click.option("--context-encoding", default="utf-8", metavar="NAME", help="The context file's encoding. [utf-8]")
 @click.option("--decisions", type=FILE, help="Check and repair these decisions in place of pass 1.")
-@click.option("--against", type=FILE, help="An accepted set, or an earlier result, that new items may go into.")
+@click.option(
+    "--against", type=FILE, multiple=True, help="An accepted set, or an earlier result, for items to go into."
+)
+@click.option("--pool", type=FILE, help="Add the items to the growing set in this file, which is made if need be.")
+@click.option("--reembed", is_flag=True, help="Encode the pool anew, if it was made with another effort or encoder.")
 @click.option("--corrections", type=FILE, help="A person's rulings: a reviewed result, or a corrections file.")
 @click.option("--pin", "pinned", multiple=True, metavar="ID", help="An item that must survive.")
 @output_options
@@ -41,12 +49,11 @@ def dedup(
     context_file: Path | None,
     context_encoding: str,
     decisions: Path | None,
-    against: Path | None,
+    against: tuple[Path, ...],
+    pool: Path | None,
+    reembed: bool,
     corrections: Path | None,
     pinned: tuple[str, ...],
-    as_json: bool,
-    output: Path | None,
-    survivors: Path | None,
     checkpoint: Path | None,
     dry_run: bool,
     **flags: Any,
@@ -59,30 +66,59 @@ def dedup(
     if context and context_file:
         raise InputError("give --context or --context-file, not both")
     layout, against_layout = take_layout(flags), take_layout(flags, "against-")
-    settings = settings_from(flags)
-    outputs = Outputs(output, survivors, as_json)
-    outputs.check(inputs=[file, context_file, decisions, against, corrections], others=[checkpoint])
+    outputs, settings = Outputs.take(flags), settings_from(flags)
+    if pool and (against or decisions or checkpoint or dry_run):
+        raise InputError("--pool does not go with --against, --decisions, --checkpoint or --dry-run")
+    if reembed and not pool:
+        raise InputError("--reembed needs --pool")
+    outputs.check(inputs=[file, context_file, decisions, *against, corrections], others=[checkpoint, pool])
     columns = tuple(filter(None, (settings.id_field, *settings.text_fields, *settings.within)))
     inputs: dict[str, Any] = {
         "settings": settings,
         "items": read_items(file, replace(layout, columns=columns)),
         "context": read_text(context_file, context_encoding, flag="--context-encoding") if context_file else context,
         "decisions": _read_decisions(decisions) if decisions else None,
-        "against": read_items(against, replace(against_layout, columns=columns)) if against else None,
+        "against": [part for path in against for part in _accepted_in(path, replace(against_layout, columns=columns))],
         "corrections": load_corrections(corrections) if corrections else None,
         "pinned": pinned,
     }
+    outputs.roll_up.fields_in(inputs["items"])  # refuses a bad cell before any call is paid for
+    if pool:
+        return outputs.deliver(*_add(pool, reembed, inputs))
     from twopass import deduplicate, estimate
 
     if dry_run:
         cost = estimate(**inputs)
-        click.echo(json.dumps({"calls": cost.calls, **vars(cost)}) if as_json else estimate_summary(cost))
+        click.echo(json.dumps({"calls": cost.calls, **vars(cost)}) if outputs.as_json else estimate_summary(cost))
         return 0
     with _checkpointer(checkpoint) as checkpointer, progress_bar("prepare") as show:
         result = deduplicate(
             **inputs, checkpointer=checkpointer, on_progress=lambda p: show(p["node"], p["done"], p["total"])
         )
     return outputs.deliver(result)
+
+
+def _add(path: Path, reembed: bool, inputs: dict[str, Any]) -> tuple[Result, Result]:
+    """The batch's result, and the whole pool's."""
+    from twopass import Pool
+
+    with (
+        progress_bar("prepare") as show,
+        warnings.catch_warnings(action="ignore"),  # the summary repeats them
+        Pool(
+            path,
+            inputs["context"],
+            settings=inputs["settings"],
+            reembed=reembed,
+            on_progress=lambda p: show(p["node"], p["done"], p["total"]),
+        ) as pool,
+    ):
+        return pool.add(inputs["items"], corrections=inputs["corrections"], pinned=inputs["pinned"]), pool.result()
+
+
+def _accepted_in(path: Path, layout: Layout) -> list[Any]:
+    found = result_in(path) if is_pool(path) else read_items_or_result(path, layout)
+    return [found] if isinstance(found, Result) else found
 
 
 def _read_decisions(path: Path) -> list[Any]:

@@ -1,17 +1,19 @@
 """Where a command's result goes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
 import click
 
 from twopass.cli.options import Command, all_of
-from twopass.cli.summary import summary
+from twopass.cli.summary import add_summary, summary
 from twopass.errors import InputError
 from twopass.files import check_outputs, save_result, write_survivors
-from twopass.files.survivors import survivors_format
+from twopass.files.survivors import check_columns
 from twopass.models.result import Result
+from twopass.rollups import RollUp
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -21,6 +23,9 @@ def output_options(command: Command) -> Command:
         click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else."),
         click.option("-o", "--output", type=FILE, help="Save the result as JSON."),
         click.option("--survivors", type=FILE, help="Save the survivors, in the format of this file's extension."),
+        click.option("--top", type=click.IntRange(1), metavar="N", help="Print and save only the best N, best first."),
+        click.option("--sum", "sums", multiple=True, metavar="FIELD", help="In --survivors, add this up by group."),
+        click.option("--collect", "collects", multiple=True, metavar="FIELD", help="Likewise, list a group's values."),
     )(command)
 
 
@@ -29,21 +34,30 @@ class Outputs:
     result: Path | None
     survivors: Path | None
     as_json: bool
+    roll_up: RollUp = field(default_factory=RollUp)
+
+    @classmethod
+    def take(cls, flags: dict[str, Any]) -> Self:
+        """Removes its flags from `flags`."""
+        roll_up = RollUp(flags.pop("top"), flags.pop("sums"), flags.pop("collects"))
+        return cls(flags.pop("output"), flags.pop("survivors"), flags.pop("as_json"), roll_up)
 
     def check(self, inputs: Sequence[Path | None], others: Sequence[Path | None] = ()) -> None:
         if self.survivors:
-            survivors_format(self.survivors)
+            check_columns(self.survivors, self.roll_up)
+        elif self.roll_up.sums or self.roll_up.collects:
+            raise InputError("--sum and --collect need --survivors FILE")
         check_outputs([self.result, self.survivors, *others], inputs)
 
-    def deliver(self, result: Result) -> int:
-        """Save and print the result, and return the exit code."""
+    def deliver(self, result: Result, pool: Result | None = None) -> int:
+        """Save and print the result, and return the exit code. With a `pool`, all its survivors are exported."""
         is_saved = False
         try:
             if self.result:
                 save_result(result, self.result)
                 is_saved = True
             if self.survivors:
-                write_survivors(result, self.survivors)
+                write_survivors(pool or result, self.survivors, **vars(self.roll_up))
         except InputError as error:
             # The run may have been paid for, and a summary cannot be loaded back.
             if self.as_json or not is_saved:
@@ -51,10 +65,16 @@ class Outputs:
             raise InputError(
                 f"{error}; the result is {f'in {self.result}' if is_saved else 'on standard output'}"
             ) from None
-        click.echo(_json(result) if self.as_json else summary(result).encode())
-        if result.status != "ok":
-            click.echo(f"twopass: {result.status}: {result.problem}", err=True)
-        return int(result.status != "ok")
+        top = self.roll_up.top
+        click.echo(
+            _json(result)
+            if self.as_json
+            else (add_summary(result, pool, top) if pool else summary(result, top)).encode()
+        )
+        troubled = next((each for each in (result, pool) if each and each.status != "ok"), None)
+        if troubled:
+            click.echo(f"twopass: {troubled.status}: {troubled.problem}", err=True)
+        return int(troubled is not None)
 
 
 def _json(result: Result) -> bytes:

@@ -1,15 +1,17 @@
-"""`twopass report`, `plan`, `apply`, `corrections` and `labels`: the commands on a saved result."""
+"""`twopass report`, `plan`, `apply`, `corrections` and `labels`: the commands on a saved result or a pool."""
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from twopass.cli.outputs import FILE, Outputs, output_options
+from twopass.cli.sources import is_pool, result_in, store_at
 from twopass.errors import InputError, refusing
-from twopass.files import check_outputs, load_result, read_text, write_atomically
+from twopass.files import check_outputs, read_text, write_atomically
 from twopass.files.decoding import STDIN, name_of
 from twopass.models.result import Decision, Result
 from twopass.report import report_of
@@ -23,7 +25,7 @@ _output_option = click.option("-o", "--output", type=FILE, help="The file to wri
 @_result_argument
 @_output_option
 def report(source: Path, output: Path | None) -> None:
-    """Write RESULT as one HTML page, on which it can be checked and overruled."""
+    """Write RESULT, or a pool, as one HTML page, on which it can be checked and overruled."""
     _convert(source, output, report_of)
 
 
@@ -31,7 +33,7 @@ def report(source: Path, output: Path | None) -> None:
 @_result_argument
 @_output_option
 def plan(source: Path, output: Path | None) -> None:
-    """Write RESULT as a text plan, to edit and give to `twopass apply`."""
+    """Write RESULT, or a pool, as a text plan, to edit and give to `twopass apply`."""
     _convert(source, output, plan_of)
 
 
@@ -48,21 +50,31 @@ def corrections(source: Path, output: Path | None) -> None:
 @click.argument("edited", metavar="PLAN", type=FILE)
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The plan's encoding. [utf-8]")
 @output_options
-def apply(source: Path, edited: Path, encoding: str, as_json: bool, output: Path | None, survivors: Path | None) -> int:
+def apply(source: Path, edited: Path, encoding: str, **flags: Any) -> int:
     """Check an edited PLAN, and write a new result in which its edits are a person's.
 
-    With neither -o nor --json, the new result goes beside RESULT, as NAME.reviewed.json.
+    A pool is changed in place. Else, with neither -o nor --json, the new result goes beside RESULT, as
+    NAME.reviewed.json.
     """
-    if not (output or as_json):
-        output = Path("result.reviewed.json") if str(source) == STDIN else source.with_suffix(".reviewed.json")
-    outputs = Outputs(output, survivors, as_json)
+    outputs, in_place = Outputs.take(flags), is_pool(source)
+    if not (outputs.result or outputs.as_json or in_place):
+        beside = Path("result.reviewed.json") if str(source) == STDIN else source.with_suffix(".reviewed.json")
+        outputs = replace(outputs, result=beside)
     outputs.check(inputs=[source, edited])
-    before = load_result(source)
-    after = apply_plan(before, read_text(edited, encoding, flag="--encoding"), name_of(edited))
+    before, text = result_in(source), read_text(edited, encoding, flag="--encoding")
+    outputs.roll_up.fields_in(before.items)
+    after = reviewed = apply_plan(before, text, name_of(edited))
+    if in_place:
+        from twopass.pool.whole import apply_to
+
+        with store_at(source) as store:
+            after = apply_to(store, text, name_of(edited))
     code = outputs.deliver(after)
-    if not as_json:
-        changed = sum(_ruling(old) != _ruling(new) for old, new in zip(before.decisions, after.decisions, strict=True))
-        click.echo(f"{changed} decision(s) changed; the new result is in {output}.")
+    if not outputs.as_json:
+        changed = sum(
+            _ruling(old) != _ruling(new) for old, new in zip(before.decisions, reviewed.decisions, strict=True)
+        )
+        click.echo(f"{changed} decision(s) changed; the new result is in {source if in_place else outputs.result}.")
     return code
 
 
@@ -79,7 +91,7 @@ def apply(source: Path, edited: Path, encoding: str, as_json: bool, output: Path
 @click.option("--person-only", is_flag=True, help="Do not score the merges and priorities that a person merely left.")
 def labels(source: Path, folder: Path, person_only: bool) -> None:
     """Write a reviewed RESULT as a labelled list for `twopass eval`."""
-    result = load_result(source)
+    result = result_in(source)
     files = {
         folder / "items.json": _json(result.items),
         folder / "context.txt": result.context,
@@ -102,7 +114,7 @@ def _ruling(decision: Decision) -> tuple[object, ...]:
 
 def _convert(source: Path, output: Path | None, render: Callable[[Result], str]) -> None:
     check_outputs([output], [source])
-    text = render(load_result(source))
+    text = render(result_in(source))
     if output:
         write_atomically(output, text)
     else:

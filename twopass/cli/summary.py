@@ -3,9 +3,10 @@
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from twopass.grouping import grouped
 from twopass.intake.fields import TEXT
 from twopass.intake.items import contents_of
 from twopass.models.content import heading_of, text_of
@@ -17,8 +18,33 @@ if TYPE_CHECKING:
 _TITLE_CHARS, _SUGGESTIONS = 90, 5
 
 
-def summary(result: Result) -> str:
-    return "\n".join(map(_printable, _lines(result)))
+def summary(result: Result, top: int | None = None) -> str:
+    listing = _Listing(result)
+    return _printed(
+        listing.best(top) if top else listing.all(), [""], listing.suggestions(), _notes(result), _totals(result)
+    )
+
+
+def add_summary(added: Result, pool: Result, top: int | None = None) -> str:
+    """What a batch brought. Rows that the pool knew by ID are only counted."""
+    from twopass.pool.entries import novelty_of
+
+    known = {item for finding in added.findings if finding.kind == "known_ids" for item in finding.ids}
+    changed = [finding for finding in added.findings if finding.kind == "changed"]
+    listing = _Listing(added, hidden=known, labels=("new", "known"))
+    fresh = [d for d in added.decisions if d.id not in known.union(finding.ids[0] for finding in changed)]
+    totals = [
+        f"{added.status}: {len(added.survivors):,} new of {len(added.items):,} sent; "
+        f"{sum(d.into_accepted for d in fresh):,} went into known ideas, {len(known):,} known by ID, "
+        f"{len(changed):,} changed. {_judge(added)}",
+        f"The pool holds {len(pool.survivors):,} ideas from {len(pool.items):,} items. "
+        f"The next item is new with a chance of about {novelty_of(pool.decisions):.0%}.",
+        *_caveats(pool),
+    ]
+    changes = (f"{'changed':11}{finding.message}" for finding in changed)
+    return _printed(
+        _Listing(pool).best(top) if top else listing.all(), changes, [""], listing.suggestions(), _notes(added), totals
+    )
 
 
 def estimate_summary(estimate: "Estimate") -> str:
@@ -29,40 +55,57 @@ def estimate_summary(estimate: "Estimate") -> str:
     )
 
 
-def _lines(result: Result) -> Iterator[str]:
-    titles = {item: _title(heading_of(content) or text_of(content)) for item, content in contents_of(result).items()}
-    decisions = {decision.id: decision for decision in result.decisions}
-    groups = result.groups()
+class _Listing:
+    def __init__(
+        self, result: Result, hidden: Collection[str] = (), labels: tuple[str, str] = ("", "accepted")
+    ) -> None:
+        """`labels` are for a survivor, in place of its priority, and for an accepted item."""
+        self._result, self._labels = result, labels
+        self._titles = {item: _title(heading_of(c) or text_of(c)) for item, c in contents_of(result).items()}
+        self._shown = [decision for decision in result.decisions if decision.id not in hidden]
+        self._members = grouped((decision.absorbed_into, decision) for decision in self._shown)
 
-    def absorbed_by(item: str) -> Iterator[str]:
-        for member in map(decisions.__getitem__, groups.get(item, ())):
-            yield f"{'':11}+ absorbed {titles[member.id]} [{member.id}]"
+    def all(self) -> Iterator[str]:
+        for decision in sorted((d for d in self._shown if d.survives), key=_place):
+            yield f"{self._labels[0] or decision.priority or 'kept':11}{self._named(decision.id)}"
+            if decision.decision == "unresolved":
+                yield f"{'':11}! {decision.justification}"
+            yield from self._absorbed_by(decision.id)
+        for item in filter(self._members.__contains__, self._result.accepted):
+            yield f"{self._labels[1]:11}{self._named(item)}"
+            yield from self._absorbed_by(item)
+        for decision in (decision for decision in self._shown if decision.decision == "remove"):
+            yield f"{'removed':11}{self._named(decision.id)}"
+            yield f"{'':13}{decision.reason}: {decision.justification}"
+
+    def best(self, count: int) -> Iterator[str]:
+        yield f"Rank Support  By {self._result.ranked_by or 'priority, then support'}"
+        for decision in sorted((d for d in self._shown if d.survives), key=lambda d: d.rank or 0)[:count]:
+            yield f"{decision.rank:4} {decision.support:7,}  {self._named(decision.id)}"
+            if decision.rank_justification:
+                yield f"{'':16}{decision.rank_justification}"
+
+    def suggestions(self) -> Iterator[str]:
+        for suggestion in self._result.suggestions[:_SUGGESTIONS]:
+            yield f"{'alike?':11}{' and '.join(map(self._named, suggestion.ids))} ({suggestion.score:.2f})"
+        if (more := len(self._result.suggestions) - _SUGGESTIONS) > 0:
+            yield f"{'':11}The saved result has {more:,} more suggestion{'s' * (more > 1)}."
+
+    def _absorbed_by(self, item: str) -> Iterator[str]:
+        for member in self._members.get(item, ()):
+            yield f"{'':11}+ absorbed {self._named(member.id)}"
             by = ", on the evidence" if member.source == "evidence" else ""
             yield f"{'':13}{member.reason}{by}: {member.justification}"
 
-    for decision in sorted((d for d in result.decisions if d.survives), key=_place):
-        yield f"{decision.priority or 'kept':11}{titles[decision.id]} [{decision.id}]"
-        if decision.decision == "unresolved":
-            yield f"{'':11}! {decision.justification}"
-        yield from absorbed_by(decision.id)
-    for item in result.accepted:
-        yield f"{'accepted':11}{titles[item]} [{item}]"
-        yield from absorbed_by(item)
-    for decision in result.decisions:
-        if decision.decision == "remove":
-            yield f"{'removed':11}{titles[decision.id]} [{decision.id}]"
-            yield f"{'':13}{decision.reason}: {decision.justification}"
-    yield ""
-    for suggestion in result.suggestions[:_SUGGESTIONS]:
-        one, other = suggestion.ids
-        yield f"{'alike?':11}{titles[one]} [{one}] and {titles[other]} [{other}] ({suggestion.score:.2f})"
-    if (more := len(result.suggestions) - _SUGGESTIONS) > 0:
-        yield f"{'':11}The saved result has {more:,} more suggestion{'s' * (more > 1)}."
-    yield from _how_it_was_read(result)
-    yield from _totals(result)
+    def _named(self, item: str) -> str:
+        return f"{self._titles[item]} [{item}]"
 
 
-def _how_it_was_read(result: Result) -> Iterator[str]:
+def _printed(*parts: Iterable[str]) -> str:
+    return "\n".join(_printable(line) for lines in parts for line in lines)
+
+
+def _notes(result: Result) -> Iterator[str]:
     fields = result.fields
     parts = {
         "Compared": fields.text if fields.text != [TEXT] or fields.within or fields.left_out else [],
@@ -78,14 +121,21 @@ def _totals(result: Result) -> Iterator[str]:
     counts = Counter(decision.decision for decision in result.decisions)
     yield (
         f"{result.status}: {len(result.survivors)} of {len(result.items)} survive; {counts['absorb']} absorbed, "
-        f"{counts['remove']} removed, {counts['unresolved']} unresolved. "
-        f"Judge: {result.judge}, {len(result.calls)} call{'s' * (len(result.calls) != 1)}."
+        f"{counts['remove']} removed, {counts['unresolved']} unresolved. {_judge(result)}"
     )
     calibration = result.calibration
     if calibration.band and calibration.verdict in ("above", "below"):
         look = "a second look was taken" if calibration.second_look else "no second look was taken"
         low, high = calibration.band
         yield f"Survival of {calibration.survival:.0%} is {calibration.verdict} the {low:.0%}-{high:.0%} band; {look}."
+    yield from _caveats(result)
+
+
+def _judge(result: Result) -> str:
+    return f"Judge: {result.judge}, {len(result.calls)} call{'s' * (len(result.calls) != 1)}."
+
+
+def _caveats(result: Result) -> Iterator[str]:
     if any(decision.priority_source == "heuristic" for decision in result.decisions):
         yield "Priorities are heuristic. Name a model with --model to have them judged."
 

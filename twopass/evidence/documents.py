@@ -66,6 +66,10 @@ def documents_of(contents: Sequence[Content]) -> list[Document]:
     ]
 
 
+def whole_text(content: Content) -> str:
+    return _joined(plain_text(heading_of(content)), _plain_body(content))
+
+
 def _plain_body(content: Content) -> str:
     return "\n".join(plain_text(text) for name, text in content["fields"].items() if name != content.get("heading"))
 

@@ -64,8 +64,9 @@ class Similarity:
         """`among` is the list, if that is only some of the rows."""
         self.encoded, self.preset = encoded, preset
         self.rows = np.arange(len(encoded.documents)) if among is None else among
+        length = len(self.rows) + encoded.toolkit.unseen
         self._crowding = [
-            float(np.interp(len(self.rows), list(odds), list(odds.values()))) for odds in (_ODDS_SHORT, _ODDS_LONG)
+            float(np.interp(length, list(odds), list(odds.values()))) for odds in (_ODDS_SHORT, _ODDS_LONG)
         ]
         self._words, self._heading_words = encoded.terms.weighted(self.rows)
         share = float(np.interp(_mean_cosine(self._words[self.rows]), _MORE_THAN_A_TOPIC, (1, 0)))

@@ -25,6 +25,8 @@ class Toolkit:
     """Also reads the short items."""
     entailment: Entailment | None = None
     is_multilingual: bool = False
+    unseen: int = 0
+    """The items of a pool that the run does not hold. They make it a longer list all the same."""
 
     @property
     def names(self) -> list[str]:

@@ -13,6 +13,7 @@ from twopass.files.layout import Format, Layout, format_by_extension
 from twopass.files.survivors import without_added_columns
 from twopass.files.tables import records_of
 from twopass.intake.limits import MAX_ITEMS
+from twopass.models.result import Result
 
 _ZIP_MAGIC, _OLD_OFFICE_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*(["{\[\]]|null|[-\d.]+\s*,))')
@@ -21,6 +22,11 @@ _FENCE_START = re.compile(r"\s*```\w*[ \t]*\n")
 
 def read_items(path: Path | str, layout: Layout | None = None) -> list[Any]:
     """Strings or dicts, as `deduplicate` takes them. A saved result gives its survivors."""
+    found = read_items_or_result(path, layout)
+    return found.survivors if isinstance(found, Result) else found
+
+
+def read_items_or_result(path: Path | str, layout: Layout | None = None) -> list[Any] | Result:
     layout, name = layout or Layout(), name_of(path)
     data = read_bytes(path)
     if data.startswith(_OLD_OFFICE_MAGIC):
@@ -32,19 +38,21 @@ def read_items(path: Path | str, layout: Layout | None = None) -> list[Any]:
     if format == "xlsx":
         from twopass.files.workbooks import read_sheet  # openpyxl is slow to import, and brings numpy
 
-        items: list[Any] = records_of(read_sheet(data, name, layout), name, layout)
+        items: list[Any] | Result = records_of(read_sheet(data, name, layout), name, layout)
     else:
         text = _unfenced(decode(data, layout.encoding, name, layout.flag("encoding")))
         if not text.strip():
             raise InputError(f"{name} is empty")
         format = format or _format_of(text, name, layout)
         items = _parse(text, format, name, layout)
+    if isinstance(items, Result):
+        return items
     if len(items) > MAX_ITEMS:
         raise InputError(f"{name} has more items than the limit of {MAX_ITEMS:,}")
     return [without_added_columns(item, is_delimited=format in ("csv", "tsv")) for item in items]
 
 
-def _parse(text: str, format: Format, name: str, layout: Layout) -> list[Any]:
+def _parse(text: str, format: Format, name: str, layout: Layout) -> list[Any] | Result:
     if format == "json" or (format == "jsonl" and text.lstrip().startswith("[")):
         return read_json_list(text, name, layout)
     if format == "jsonl":

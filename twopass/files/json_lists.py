@@ -9,18 +9,19 @@ from twopass.files.decoding import numbered_lines, parse_json
 from twopass.files.layout import Layout
 from twopass.files.results import is_result, result_from
 from twopass.intake.limits import MAX_DEPTH
+from twopass.models.result import Result
 
 _TWO_OBJECT_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
 
 
-def read_json_list(text: str, name: str, layout: Layout) -> list[Any]:
+def read_json_list(text: str, name: str, layout: Layout) -> list[Any] | Result:
     if _TWO_OBJECT_LINES.match(text):
         return read_json_lines(text, name)
     value = parse_json(text, name)
     if isinstance(value, list):
         return value
     if is_result(value) and not layout.list_key:
-        return result_from(value, name).survivors
+        return result_from(value, name)
     return _chosen(dict(_lists_in(value)), name, layout)
 
 

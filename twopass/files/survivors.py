@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,13 @@ from twopass.files.bullets import as_bullet
 from twopass.files.cells import MAX_CELL_CHARS, as_text, guarded, unguarded
 from twopass.files.layout import EXTENSIONS, Format, format_by_extension
 from twopass.files.writing import write_atomically
-from twopass.intake.fields import TEXT, canonical
+from twopass.intake.fields import canonical
 from twopass.intake.items import contents_of
-from twopass.models.content import heading_of, text_of
+from twopass.models.content import text_of
 from twopass.models.plain import plain
 from twopass.models.result import Result
-
-# The prefix keeps them clear of a user's own columns, and lets a later run leave them out.
-PRIORITY, ABSORBED, ABSORBED_TEXT = ADDED = ("twopass_priority", "twopass_absorbed", "twopass_absorbed_text")
+from twopass.models.rows import TableRow
+from twopass.rollups import ABSORBED, ABSORBED_TEXT, ADDED, PRIORITY, SUPPORT, RollUp, record_of
 
 
 def survivors_format(path: Path | str) -> Format:
@@ -28,9 +28,18 @@ def survivors_format(path: Path | str) -> Format:
     raise InputError(f"cannot tell the format of {path}; end its name in one of {', '.join(EXTENSIONS)}")
 
 
-def write_survivors(result: Result, path: Path | str) -> None:
+def check_columns(path: Path | str, roll_up: RollUp) -> None:
+    if survivors_format(path) in ("lines", "markdown") and (roll_up.sums or roll_up.collects):
+        raise InputError(f"{path} has no columns to sum or collect; write .csv, .xlsx or .json")
+
+
+def write_survivors(
+    result: Result, path: Path | str, *, top: int | None = None, sums: Sequence[str] = (), collects: Sequence[str] = ()
+) -> None:
+    """`top` cuts the list, in the order of rank. `sums` and `collects` name fields to take over each group."""
+    check_columns(path, roll_up := RollUp(top, sums, collects))
     try:
-        content = _content(result, survivors_format(path))
+        content = _content(result, survivors_format(path), roll_up)
     except InputError as error:
         raise InputError(f"cannot write {path}: {error}") from None
     data = content.encode() if isinstance(content, str) else content
@@ -42,36 +51,29 @@ def without_added_columns(item: Any, *, is_delimited: bool) -> Any:
     if not isinstance(item, dict) or not any(canonical(name) in ADDED for name in item if "twopass" in name.lower()):
         return item
     own = {name: value for name, value in item.items() if canonical(name) not in ADDED}
-    return {unguarded(name): unguarded(value) for name, value in own.items()} if is_delimited else own
+    own = {unguarded(name): unguarded(value) for name, value in own.items()} if is_delimited else own
+    return TableRow(own, item.number) if isinstance(item, TableRow) else own
 
 
-def _content(result: Result, format: Format) -> str | bytes:
-    contents, groups = contents_of(result), result.groups()
-    added = {
-        decision.id: {
-            PRIORITY: decision.priority,
-            ABSORBED: groups.get(decision.id, []),
-            ABSORBED_TEXT: [
-                heading_of(contents[item]) or text_of(contents[item]) for item in groups.get(decision.id, [])
-            ],
-        }
-        for decision in result.decisions
-        if decision.survives
-    }
-    if format == "lines":
-        return "".join(" ".join(text_of(contents[item]).split()) + "\n" for item in added)
-    if format == "markdown":
-        return "".join(as_bullet(text_of(contents[item]), _note(columns)) for item, columns in added.items())
+def _content(result: Result, format: Format, roll_up: RollUp) -> str | bytes:
+    rolled = roll_up.records(result)
+    if format in ("lines", "markdown"):
+        contents = contents_of(result)
+        texts = {item: " ".join(text_of(contents[item]).split()) for item in rolled}
+        return "".join(
+            f"{text}\n" if format == "lines" else as_bullet(text, _note(rolled[i])) for i, text in texts.items()
+        )
 
-    originals = {decision.id: _record(item) for decision, item in zip(result.decisions, result.items, strict=True)}
-    records = [originals[item] | columns for item, columns in added.items()]
+    records = list(rolled.values())
     if format == "json":
         return json.dumps(plain(records), ensure_ascii=False, indent=2) + "\n"
     if format == "jsonl":
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in plain(records))
 
-    header = list(dict.fromkeys([*(name for record in originals.values() for name in record), *ADDED]))
-    rows: list[list[Any]] = [header, *([cells.get(name) for name in header] for cells in map(_flattened, records))]
+    header = list(dict.fromkeys([*(name for item in result.items for name in record_of(item)), *ADDED]))
+    separators = dict.fromkeys(roll_up.fields_in(result.items)[1], "; ") | {ABSORBED: ", ", ABSORBED_TEXT: " | "}
+    flat = (record | {name: _joined(record[name], by) for name, by in separators.items()} for record in records)
+    rows: list[list[Any]] = [header, *([cells.get(name) for name in header] for cells in flat)]
     if format == "xlsx":
         from twopass.files.workbooks import write_sheet
 
@@ -79,21 +81,16 @@ def _content(result: Result, format: Format) -> str | bytes:
     return _delimited(rows, "\t" if format == "tsv" else ",")
 
 
-def _record(item: Any) -> dict[str, Any]:
-    record = item if isinstance(item, dict) else plain(item)  # a dict keeps its dates, for Excel
-    return {TEXT: record} if isinstance(record, str) else {str(name): value for name, value in record.items()}
+def _note(record: dict[str, Any]) -> str:
+    support = f"support {record[SUPPORT]:,}" if record[SUPPORT] not in (1, None) else ""
+    return "; ".join(
+        filter(None, [record[PRIORITY], *(f"absorbed “{text}”" for text in record[ABSORBED_TEXT]), support])
+    )
 
 
-def _note(added: dict[str, Any]) -> str:
-    return "; ".join(filter(None, [added[PRIORITY], *(f"absorbed “{text}”" for text in added[ABSORBED_TEXT])]))
-
-
-def _flattened(record: dict[str, Any]) -> dict[str, Any]:
-    def joined(parts: list[str], separator: str) -> str:
-        text = separator.join(" ".join(part.split()) for part in parts)
-        return text if len(text) <= MAX_CELL_CHARS else text[: MAX_CELL_CHARS - 1] + "…"
-
-    return record | {ABSORBED: joined(record[ABSORBED], ", "), ABSORBED_TEXT: joined(record[ABSORBED_TEXT], " | ")}
+def _joined(parts: list[Any], separator: str) -> str:
+    text = separator.join(" ".join(as_text(part).split()) for part in parts)
+    return text if len(text) <= MAX_CELL_CHARS else text[: MAX_CELL_CHARS - 1] + "…"
 
 
 def _delimited(rows: list[list[Any]], delimiter: str) -> bytes:

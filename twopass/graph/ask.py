@@ -9,7 +9,7 @@ from langgraph.types import Send
 
 from twopass.chat.threads import in_thread
 from twopass.chat.tokens import estimate_tokens
-from twopass.checks.answers import sift_conflicts, sift_ranks, sift_verdicts
+from twopass.checks.answers import outgrown, sift_conflicts, sift_ranks, sift_verdicts
 from twopass.checks.ordering import sift_order
 from twopass.graph.state import Attempt, Phase, State, node_asking, run_of, spent_in
 from twopass.graph.survivors import as_ranked
@@ -69,7 +69,9 @@ async def ask_judge(task: Task, phase: Phase, context: Context) -> State:
     if task["job"].get("is_one_batch"):
         run.limit_to_one_batch()
     contents = {content["id"]: content for content in task["contents"]}
-    update = State(verdicts={}, ranks={}, orders=[], rank_reasons={}, conflicts=[], faults=[], attempts=[], calls=[])
+    update = State(
+        verdicts={}, ranks={}, orders=[], rank_reasons={}, conflicts=[], faults=[], notes=[], attempts=[], calls=[]
+    )
     for batch in task["batches"]:
         answer = await put(question := Question(task["node"], task["context"], batch, contents))
         attempt = Attempt(phase=phase, step=task["step"], is_repair=question.node == "repair", halt=answer.halt)
@@ -133,6 +135,7 @@ def _add_usable_rows(update: State, phase: Phase, question: Question, answer: An
     verdicts, faults = sift_verdicts(answer.verdicts, question.asks, set(question.shown))
     update["verdicts"] |= verdicts
     update["faults"] += faults
+    update["notes"] += outgrown(answer.verdicts, question.cards)
     return {item: verdict["absorbed_into"] for item, verdict in verdicts.items()}
 
 

@@ -13,7 +13,7 @@ from twopass.checks.ordering import SET_SIZE
 from twopass.evidence.batches import Compared, best_few, stranger_batches
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.themes import themed_batches
-from twopass.graph.state import State
+from twopass.graph.state import State, heads_in
 from twopass.intake.intake import Intake
 from twopass.judges.llm.lines import context_line, item_tokens
 from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, shown_by
@@ -31,6 +31,7 @@ class Batcher:
     ) -> None:
         """With `may_probe`, batches are larger than any that is known to fit, while the model's limit is in doubt."""
         contents, self._fixed = state["intake"]["contents"], state["intake"]["fixed"]
+        self._wordings = heads_in(state)
         self._matcher, self._capacity, self._node = run.matcher(contents), run.capacity(contents), node
         self._is_ordering, self._step = state["phase"] == "order", len(state["route"])
         if self._is_ordering:
@@ -57,14 +58,18 @@ class Batcher:
 
     def first_round(self, free: Sequence[str], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
         capacity = self._capacity
-        fits_whole = self._fits([*free, *self._fixed])
+        heads = [item for item in self._fixed if item not in self._wordings]
+        fits_whole = self._fits([*free, *heads])
         if self._fixed and not fits_whole:  # leave room for each item's closest fixed item
             capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
         matcher = self._matcher
         rows = themed_batches(matcher.candidates, matcher.vectors, matcher.rows_of(free), capacity, self._tokens)
         batches = self._as_asks(rows, may_remove)
         if fits_whole and batches:
-            batches[0][0]["compare_with"] = list(self._fixed)
+            closest = matcher.closest(free, self._fixed, 1).values() if self._wordings else ()
+            wordings = dict.fromkeys(other for matches in closest for other, _ in matches if other in self._wordings)
+            batches[0][0]["compare_with"] = [*heads, *wordings]
+            batches[0][0] = self._with_candidates_that_fit(batches[0][0], beside=free) if wordings else batches[0][0]
         elif self._fixed:
             self._add_closest_fixed(batches, free)
         return batches
@@ -123,9 +128,9 @@ class Batcher:
         own = {ask["id"]: ask | {"compare_with": []} for ask in asks}
         return [[own.get(i) or Ask(id=i, compare_with=[]) for i in chance.sample(s, len(s))] for s in sets]
 
-    def _with_candidates_that_fit(self, ask: Ask) -> Ask:
+    def _with_candidates_that_fit(self, ask: Ask, beside: Sequence[str] = ()) -> Ask:
         others = list(ask["compare_with"])
-        while len(others) > 1 and not self._fits([ask["id"], *others]):
+        while len(others) > 1 and not self._fits({ask["id"], *others, *beside}):
             others.pop()
         return ask | {"compare_with": others}
 

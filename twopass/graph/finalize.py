@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from langgraph.runtime import Runtime
 
-from twopass.checks.suggestions import rounded_down, suggestions_among, withheld_merges
+from twopass.checks.suggestions import bridges, rounded_down, suggestions_among, withheld_merges
 from twopass.graph.order import best_first
-from twopass.graph.state import State, halts_in, run_of, settled_in
+from twopass.graph.state import State, halts_in, heads_in, run_of, settled_in
 from twopass.graph.storage import to_write
 from twopass.graph.survivors import stand_in, stand_ins
 from twopass.log import logger
@@ -57,7 +57,7 @@ def finalize(state: State, runtime: Runtime[Context]) -> State:
 
 
 def _decisions(state: State, run: Run) -> Iterator[Decision]:
-    intake, outcome = state["intake"], state["outcome"]
+    intake, outcome, heads = state["intake"], state["outcome"], heads_in(state)
     pairs = {item: (stand_in(item, intake), stand_in(into, intake)) for item, into in links(outcome).items()}
     judged = [pair for pair in pairs.values() if pair[0] != pair[1]]
     scores = dict(zip(judged, run.matcher(intake["contents"]).scores(judged), strict=True)) if judged else {}
@@ -69,7 +69,7 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
         yield Decision(
             id=item,
             decision=verdict["decision"],
-            absorbed_into=verdict["absorbed_into"],
+            absorbed_into=heads.get(verdict["absorbed_into"] or "", verdict["absorbed_into"]),
             reason=verdict["reason"],
             priority=rank["priority"] if rank else None,
             justification=why or ("No other item covers it." if survives(verdict) else "No reason was given."),
@@ -126,13 +126,25 @@ def _unchecked(state: State, run: Run) -> Iterator[Diagnostic]:
 def _suggestions(state: State, run: Run) -> list[Suggestion]:
     intake = state["intake"]
     survivors = {own: item for item, own in stand_ins(state).items()}
-    if len(survivors) < 2 or not run.settings.similarity_checks:
+    heads = heads_in(state)
+    pooled = {item: heads.get(item, item) for item in intake["fixed"] if intake.get("is_pool")}
+    names = pooled | survivors
+    if len(names) < 2 or not run.settings.similarity_checks:
         return []
     matcher = run.matcher(intake["contents"])
-    found = withheld_merges(state["notes"], survivors, matcher)
-    found += suggestions_among(list(survivors), intake["keep_apart"], matcher)
+    found = withheld_merges(state["notes"], names, matcher)
+    found += suggestions_among(list(survivors), list(names), intake["keep_apart"], matcher)
+    if pooled:
+        outcome = state["outcome"]
+        joined = {item: pooled[into] for item in intake["free"] if (into := outcome[item]["absorbed_into"]) in pooled}
+        found += bridges(joined, pooled, matcher)
     found.sort(key=lambda suggestion: -suggestion.score)
-    return [each.model_copy(update={"ids": tuple(map(survivors.get, each.ids))}) for each in found]
+    likeliest = {frozenset(map(names.get, each.ids)): each for each in reversed(found)}
+    return [
+        each.model_copy(update={"ids": tuple(map(names.get, each.ids))})
+        for each in found
+        if likeliest[frozenset(map(names.get, each.ids))] is each
+    ]
 
 
 def _status(state: State, findings: list[Finding]) -> Status:

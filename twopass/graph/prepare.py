@@ -18,7 +18,7 @@ def prepare(state: Input, runtime: Runtime[Context]) -> State:
     given = runtime.context.given or restored(state)
     job = runtime.context.setup.job(given.get("options"))
     run = runtime.context.run(job)
-    intake = take_in(given, run.settings)
+    intake = take_in(given, run.settings, run.setup.reading)
     run.matcher(intake["contents"])
     if run.settings.rank_by and not hasattr(judge := run.judge(intake["contents"]), "order"):
         remedy = "name one with --model, or model= in Python"

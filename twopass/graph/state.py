@@ -27,12 +27,13 @@ Given = Annotated[Any, EphemeralValue]
 
 
 class Input(TypedDict, total=False):
-    """Apart from `options`, these are `deduplicate`'s arguments."""
+    """`deduplicate`'s arguments, with `options`, and with what results in `against` hold beyond their survivors."""
 
     items: Required[Given]
     context: Given
     decisions: Given
     against: Given
+    accepted_groups: Given
     corrections: Given
     pinned: Given
     prefer: Given
@@ -149,6 +150,11 @@ def settled_in(state: State) -> Settled:
     return Settled(
         frozenset(pair) for each in state["attempts"] if each["phase"] == "overlap" for pair in each.get("settled", ())
     )
+
+
+def heads_in(state: State) -> dict[str, str]:
+    """Each other wording of an accepted item, with that item."""
+    return {content["id"]: content["wording_of"] for content in state["intake"]["contents"] if "wording_of" in content}
 
 
 def resolution_of(state: State) -> Resolution:

@@ -1,6 +1,7 @@
 """Checks pass 1 without a model. Sends what is open to repair, or closes the pass."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from langgraph.runtime import Runtime
@@ -10,12 +11,12 @@ from twopass.checks.band import second_look, still_open
 from twopass.checks.links import broken_links, nothing_survives
 from twopass.checks.meaning import doubtful_absorptions, doubtful_removals, overlapping_survivors
 from twopass.checks.outcome import close, elect, unfold
-from twopass.checks.overrules import Overruling, warranted_overrules, withhold_conflicts
+from twopass.checks.overrules import Overruling, warranted_overrules, withhold_broader, withhold_conflicts
 from twopass.checks.repairs import asks_for
 from twopass.checks.resolution import Resolution
 from twopass.graph.ask import sends
 from twopass.graph.batching import removable
-from twopass.graph.state import State, halts_in, refused_in, resolution_of, run_of
+from twopass.graph.state import State, halts_in, heads_in, refused_in, resolution_of, run_of
 from twopass.intake.intake import Intake
 from twopass.models.findings import Diagnostic
 from twopass.models.result import Calibration
@@ -70,9 +71,11 @@ def _overrules(state: State, run: Run, resolution: Resolution) -> list[Overrulin
         return []
     was_asked_again = run.settings.repair_rounds and not (halts_in(state) or state["job"].get("is_narrow"))
     is_held = run.weighs_evidence and was_asked_again
+    is_pool_by_evidence = state["intake"].get("is_pool") and not run.setup.chat  # a model says which is broader
     return [
         *(warranted_overrules(resolution, run.matcher(contents)) if is_held else ()),
         *([withhold_conflicts] if run.settings.withhold_conflicts else ()),
+        *([partial(withhold_broader, heads=heads_in(state))] if is_pool_by_evidence else ()),
     ]
 
 

@@ -1,28 +1,23 @@
 """Everything that a run knows before it asks a judge."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NotRequired
+from typing import Any, NamedTuple, NotRequired
 
 from pydantic_core import to_json
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.errors import InputError
+from twopass.intake.accepted import Accepted, add_groups, flattened, read_against
 from twopass.intake.amounts import amounts_in
 from twopass.intake.decisions import read_decisions
 from twopass.intake.fields import choose_fields, with_ranking_fields, worded_fields
-from twopass.intake.items import (
-    ACCEPTED_PREFIX,
-    as_list,
-    content_of,
-    read_accepted,
-    read_contents,
-    read_records,
-)
+from twopass.intake.items import as_list, content_of, read_contents, read_records
 from twopass.intake.limits import check_size
 from twopass.intake.rules import fold, read_corrections
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.result import Result
+from twopass.models.result import Fields, Result
 from twopass.models.settings import Settings
 from twopass.models.verdicts import Priority, Verdict, links
 
@@ -50,9 +45,20 @@ class Intake(TypedDict):
     prefer: list[str]
     notes: list[Diagnostic]
     accepted_priorities: NotRequired[dict[str, Priority]]
+    recalled: NotRequired[list[str]]
+    is_pool: NotRequired[bool]
 
 
-def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
+class Reading(NamedTuple):
+    """The items and the accepted set, as they are compared."""
+
+    fields: Fields
+    contents: list[Content]
+    accepted: Accepted
+
+
+def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | None = None) -> Intake:
+    """A pool brings its own `reading`."""
     given = listed(given)
     context = given.get("context") or ""
     if not isinstance(context, str):
@@ -60,33 +66,22 @@ def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
     check_size(context, "the context")
 
     records = read_records(given["items"])
-    fields = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
-    fields = with_ranking_fields(fields, records, settings)
-    if fields.weight:
-        amounts_in(given["items"], fields.weight)  # refuses a bad cell before any call is paid for
-    contents = read_contents(records, fields)
+    fields, contents, settled = reading or _read(given, records, settings)
     ids = [content["id"] for content in contents]
     known = set(ids)
 
-    accepted_records = read_records(given["against"] or [], "accepted item")
-    accepted = read_accepted(accepted_records, fields)
-    if settings.within and accepted:
-        choose_fields(accepted_records, within=settings.within)  # refuses a set in which no item could be a match
-    if clash := next((content["id"] for content in accepted if content["id"] in known), None):
-        if fields.id:
-            remedy = "give one list other IDs, or leave out the items that are already accepted"
-            raise InputError(f"the ID {clash!r} is both in the items and in the accepted set; {remedy}")
-        accepted = [{**content, "id": ACCEPTED_PREFIX + content["id"]} for content in accepted]
-
     def as_worded() -> Iterator[Content]:
-        for own, rows in ((contents, records), (accepted, accepted_records)):
-            worded = worded_fields(rows, fields.id)
-            yield from (content_of(content["id"], row, worded) for content, row in zip(own, rows, strict=True))
+        for own in (dict(zip(ids, records, strict=True)), settled.records):
+            worded = worded_fields(list(own.values()), fields.id)
+            yield from (content_of(item, record, worded) for item, record in own.items())
 
-    corrections, notes = read_corrections(given["corrections"], [*contents, *accepted], as_worded())
+    heads = [content for content in settled.contents if "wording_of" not in content]
+    corrections, notes = read_corrections(given["corrections"], [*contents, *heads], as_worded())
+    parted = {item for pair in corrections.keep_apart for item in pair}  # a wording must not be a way round a ruling
+    accepted = [content for content in settled.contents if content.get("wording_of") not in parted]
     fixed = dict.fromkeys([*(content["id"] for content in accepted), *_ids_among(given.get("pinned"), "pinned", known)])
     folded = fold([*accepted, *contents], fixed, corrections)
-    heads = links(folded)
+    stand_ins = links(folded)
     notes += [
         diagnostic("stale_correction", [one, other], f"{one!r} and {other!r} were not merged: both must survive.")
         for one, other in corrections.must_merge
@@ -97,9 +92,7 @@ def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
         context=context,
         ids=ids,
         records=to_json(records).decode(),
-        accepted=to_json(
-            {content["id"]: record for content, record in zip(accepted, accepted_records, strict=True)}
-        ).decode(),
+        accepted=to_json(settled.records).decode(),
         fields=fields.model_dump(),
         contents=[
             content | {"is_fixed": True} if content["id"] in fixed else content
@@ -109,22 +102,27 @@ def take_in(given: Mapping[str, Any], settings: Settings) -> Intake:
         free=[item for item in ids if item not in folded and item not in fixed],
         fixed=list(fixed),
         folded=folded,
-        given=None if given.get("decisions") is None else read_decisions(given["decisions"], heads),
-        keep_apart=[(heads.get(one, one), heads.get(other, other)) for one, other in corrections.keep_apart],
-        never_remove=[heads.get(item, item) for item in (*corrections.never_remove, *merged)],
+        given=None if given.get("decisions") is None else read_decisions(given["decisions"], stand_ins),
+        keep_apart=[(stand_ins.get(one, one), stand_ins.get(other, other)) for one, other in corrections.keep_apart],
+        never_remove=[stand_ins.get(item, item) for item in (*corrections.never_remove, *merged)],
         priorities=corrections.priorities,
         prefer=_ids_among(given.get("prefer"), "prefer", known),
         notes=notes,
+        accepted_priorities=settled.priorities,
+        recalled=settled.recalled,
+        is_pool=settled.is_pool,
     )
 
 
 def listed(given: Mapping[str, Any]) -> dict[str, Any]:
     """The input with each list read once, since it may be a generator, and each result reduced to what it gives."""
-    against, corrections = given.get("against"), given.get("corrections")
+    corrections = given.get("corrections")
+    against, groups = (None, []) if given.get("against") is None else flattened(given["against"])
     return {
         "items": as_list(given.get("items")),
         "context": given.get("context"),
-        "against": against.survivors if isinstance(against, Result) else _optional(against, "the accepted set"),
+        "against": against,
+        "accepted_groups": groups or given.get("accepted_groups"),
         "corrections": corrections.corrections if isinstance(corrections, Result) else corrections,
         "options": given.get("options"),
         **{name: _optional(given.get(name), name) for name in ("decisions", "pinned", "prefer")},
@@ -134,8 +132,24 @@ def listed(given: Mapping[str, Any]) -> dict[str, Any]:
 def as_given(intake: Intake) -> bytes:
     """What the caller gave, without what twopass made of it, which a later release may make otherwise."""
     merged = {item: fold["absorbed_into"] for item, fold in intake["folded"].items() if fold["source"] == "person"}
-    made = ("fields", "contents", "free", "folded", "notes")
-    return to_json([sorted(merged.items()), {key: value for key, value in sorted(intake.items()) if key not in made}])
+    made = ("fields", "contents", "free", "folded", "notes", "accepted_priorities", "recalled", "is_pool")
+    recalled, own = set(intake.get("recalled", ())), {key: value for key, value in intake.items() if key not in made}
+    own["fixed"] = [item for item in intake["fixed"] if item not in recalled]
+    own["accepted"] = {item: record for item, record in json.loads(intake["accepted"]).items() if item not in recalled}
+    return to_json([sorted(merged.items()), sorted(own.items())])
+
+
+def _read(given: Mapping[str, Any], records: list[Any], settings: Settings) -> Reading:
+    fields = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
+    fields = with_ranking_fields(fields, records, settings)
+    if fields.weight:
+        amounts_in(given["items"], fields.weight)  # refuses a bad cell before any call is paid for
+    contents = read_contents(records, fields)
+    ids = {content["id"] for content in contents}
+    accepted = read_against(given["against"] or [], fields, ids, settings.within)
+    if given["accepted_groups"]:
+        add_groups(accepted, given["accepted_groups"], fields, ids)
+    return Reading(fields, contents, accepted)
 
 
 def _optional(values: Any, subject: str) -> list[Any] | None:

@@ -64,11 +64,7 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
 
     originals: dict[tuple[str, ...], str] = {}
     for content in sorted(contents, key=lambda content: content["id"] not in fixed):
-        # Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that.
-        text = " ".join(unicodedata.normalize("NFC", text_of(content)).split())
-        if (
-            original := originals.setdefault((text, content.get("scope", ""), *content["fields"]), content["id"])
-        ) != content["id"]:
+        if (original := originals.setdefault(wording_of(content), content["id"])) != content["id"]:
             folds.join(content["id"], original)
 
     return {
@@ -77,6 +73,12 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
         else absorb(head, why="The compared text is an exact copy.", source="rule")
         for item, head in folds.heads.items()
     }
+
+
+def wording_of(content: Content) -> tuple[str, ...]:
+    """Equal for exact copies. Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that."""
+    text = " ".join(unicodedata.normalize("NFC", text_of(content)).split())
+    return text, content.get("scope", ""), *content["fields"]
 
 
 class _Folds:

@@ -16,6 +16,8 @@ class Content(TypedDict):
     """Items of different scopes never merge."""
     is_fixed: NotRequired[bool]
     """It is pinned or accepted, and so survives."""
+    wording_of: NotRequired[str]
+    """It is another wording of this accepted item. What goes into it goes there."""
     support: NotRequired[float]
     """In a question about ranks, how many stand behind it."""
     priority: NotRequired[Priority]

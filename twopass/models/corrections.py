@@ -1,5 +1,7 @@
 """A person's rulings, which no judge overrides."""
 
+from collections.abc import Set
+
 from pydantic import BaseModel, ConfigDict
 
 from twopass.models.verdicts import Priority
@@ -22,3 +24,22 @@ class Corrections(BaseModel):
         """Every ID that a ruling is about."""
         paired = (item for pair in (*self.must_merge, *self.keep_apart) for item in pair)
         return {*paired, *self.never_remove, *self.priorities}
+
+    def __or__(self, later: "Corrections") -> "Corrections":
+        return Corrections(
+            must_merge=list(dict.fromkeys(self.must_merge + later.must_merge)),
+            keep_apart=list(dict.fromkeys(self.keep_apart + later.keep_apart)),
+            never_remove=list(dict.fromkeys(self.never_remove + later.never_remove)),
+            priorities=self.priorities | later.priorities,
+            texts=self.texts | later.texts,
+        )
+
+    def without(self, items: Set[str]) -> "Corrections":
+        """The rulings that are about none of these."""
+        return Corrections(
+            must_merge=[pair for pair in self.must_merge if items.isdisjoint(pair)],
+            keep_apart=[pair for pair in self.keep_apart if items.isdisjoint(pair)],
+            never_remove=[item for item in self.never_remove if item not in items],
+            priorities={item: priority for item, priority in self.priorities.items() if item not in items},
+            texts=self.texts,
+        )

@@ -20,6 +20,7 @@ FindingKind = Literal[
     "conflicting_merge",
     "merge_withheld",
     "merged_on_evidence",
+    "broader_item",
     "narrow_question",
     "audit_widened",
     "refused",
@@ -40,6 +41,10 @@ FindingKind = Literal[
     "short_items",
     "not_english",
     "unchecked_pairs",
+    "known_ids",
+    "changed",
+    "repeated_batch",
+    "unread_fields",
     "budget",
     "judge_unavailable",
 ]

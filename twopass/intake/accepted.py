@@ -1,0 +1,102 @@
+"""What is settled before a run, for new items to go into: accepted items, and other wordings of them."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+
+from twopass.errors import InputError
+from twopass.intake.fields import choose_fields
+from twopass.intake.items import ACCEPTED_PREFIX, accepted_fields, as_list, content_of, read_accepted, read_records
+from twopass.models.content import Content
+from twopass.models.plain import plain
+from twopass.models.result import Fields, Result
+from twopass.models.validation import explained
+from twopass.models.verdicts import Priority
+
+
+@dataclass
+class Accepted:
+    records: dict[str, Any] = field(default_factory=dict)
+    """By ID, without the other wordings."""
+    contents: list[Content] = field(default_factory=list)
+    """Of those and of the wordings."""
+    priorities: dict[str, Priority] = field(default_factory=dict)
+    recalled: list[str] = field(default_factory=list)
+    """The IDs that earlier results hold beyond their survivors."""
+    is_pool: bool = False
+
+
+class EarlierGroup(BaseModel):
+    """What an earlier result knows of one item beyond the item itself."""
+
+    id: str
+    item: Any
+    place: int | None
+    """In the accepted set. It has none if that result had it from a set of its own."""
+    priority: Priority | None = None
+    wordings: list[Any] = []
+
+
+def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
+    """Items and results as one list of items, and the groups of those results."""
+    parts = [against] if isinstance(against, Result) else as_list(against, "the accepted set")
+    results = [part for part in parts if isinstance(part, Result)]
+    items: list[Any] = []
+    places: dict[str, int] = {}
+    for part in parts:
+        fresh = [each for each in part.survivors if _key(each) not in places] if isinstance(part, Result) else [part]
+        places = places | {_key(each): n for n, each in enumerate(fresh, len(items))} if results else places
+        items += fresh
+    groups: dict[str, EarlierGroup] = {}
+    for result in results:
+        own = {decision.id: item for decision, item in zip(result.decisions, result.items, strict=True)}
+        heads = {decision.id: decision.priority for decision in result.decisions if decision.survives}
+        members = result.groups()
+        for head, item in ({head: own[head] for head in heads} | result.accepted).items():
+            new = EarlierGroup(id=head, item=item, place=places.get(key := _key(item)), priority=heads.get(head))
+            groups.setdefault(key, new).wordings += [own[member] for member in members.get(head, ())]
+    return items, [dict(group) for group in groups.values()]
+
+
+def read_against(items: Sequence[Any], like: Fields, ids: Collection[str], within: Sequence[str]) -> Accepted:
+    """`ids` and `like` are those of the new items."""
+    records = read_records(items, "accepted item")
+    contents = read_accepted(records, like)
+    if within and contents:
+        choose_fields(records, within=within)  # refuses a set in which no item could be a match
+    if clash := next((content["id"] for content in contents if content["id"] in ids), None):
+        if like.id:
+            remedy = "give one list other IDs, or leave out the items that are already accepted"
+            raise InputError(f"the ID {clash!r} is both in the items and in the accepted set; {remedy}")
+        contents = [{**content, "id": ACCEPTED_PREFIX + content["id"]} for content in contents]
+    return Accepted({content["id"]: record for content, record in zip(contents, records, strict=True)}, contents)
+
+
+def add_groups(accepted: Accepted, given: Any, like: Fields, ids: Collection[str]) -> None:
+    with explained("accepted_groups"):
+        groups = TypeAdapter(list[EarlierGroup]).validate_python(given)
+    listed, records = list(accepted.records), [read_records([g.item, *g.wordings], "accepted item") for g in groups]
+    fields = accepted_fields([record for own in records for record in own], like)
+    for group, (record, *wordings) in zip(groups, records, strict=True):
+        if group.place is not None and group.place in range(len(listed)):
+            head, recalled = listed[group.place], []
+        else:
+            head = group.id
+            while head in ids or head in accepted.records:
+                head = ACCEPTED_PREFIX + head
+            accepted.records[head], recalled = record, [content_of(head, record, fields)]
+        recalled += [as_wording(content_of(head, each, fields), head, n) for n, each in enumerate(wordings, 2)]
+        accepted.contents += (worded := [content for content in recalled if content["fields"]])
+        accepted.recalled += [content["id"] for content in worded]
+        accepted.priorities |= {head: group.priority} if group.priority else {}
+
+
+def as_wording(content: Content, head: str, number: int) -> Content:
+    return content | {"id": f"{head} (wording {number})", "wording_of": head}
+
+
+def _key(item: Any) -> str:
+    return json.dumps(plain(item), sort_keys=True)

@@ -1,0 +1,110 @@
+"""One add, inside the store's transaction: what is known costs nothing, and the rest goes through the graph."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from twopass.api import run_graph
+from twopass.evidence.documents import whole_text
+from twopass.evidence.toolkit import Toolkit
+from twopass.evidence.vectors import Vectors
+from twopass.intake.intake import Reading
+from twopass.models.questions import Progress
+from twopass.models.result import Result, Suggestion
+from twopass.pool.arrivals import Arrival, Batch
+from twopass.pool.encoding import encode, encoder_of, remembering
+from twopass.pool.entries import Entries, Header
+from twopass.pool.recall import recall
+from twopass.pool.results import batch_result
+from twopass.pool.settling import Settlement, known_wordings, settle
+from twopass.pool.store import Store
+from twopass.runtime import Setup
+
+
+@dataclass(frozen=True)
+class Adding:
+    store: Store
+    header: Header
+    entries: Entries
+    setup: Setup
+    on_progress: Callable[[Progress], None] | None
+
+    def add(self, batch: Batch) -> Result:
+        worded = [each for each in batch.arrivals if each.kind in ("new", "changed")]
+        ruled = {*batch.corrections.named(), *batch.pinned}
+        verdicts = known_wordings((each for each in worded if each.id not in ruled), self.entries)
+        stored = {entry.wording: entry.vector for entry in self.entries.values()}
+        vectors = {each.name: stored[each.wording] for each in worded if each.name in verdicts}
+        run = None
+        if unknown := [each for each in batch.arrivals if each.kind != "known" and each.name not in verdicts]:
+            encoder = encoder_of(self.header.encoding, self.setup, self.store.name)
+            encoded = encode([each.content for each in unknown], encoder)
+            vectors |= {each.name: vector.tobytes() for each, vector in zip(unknown, encoded, strict=True)}
+            run = self._judged(unknown, encoded, batch)
+            verdicts |= {decision.id: decision for decision in run.decisions}
+        outgrown = [(f.ids[0], f.ids[1]) for f in (run.findings if run else ()) if f.kind == "broader_item"]
+        settled = settle(self.entries, batch.arrivals, verdicts, vectors, outgrown)
+        suggestions = _by_id(run.suggestions if run else [], batch, settled)
+        return batch_result(self._save(batch, settled, run, suggestions), batch, settled, run, suggestions)
+
+    def _judged(self, arrivals: Sequence[Arrival], vectors: Vectors, batch: Batch) -> Result:
+        header, contents = self.header, [each.content for each in arrivals]
+        reopened = {each.id for each in arrivals if each.kind in ("undecided", "unranked")}
+        settled = {item: entry for item, entry in self.entries.items() if entry.group not in reopened}
+        named = {*(each.id for each in arrivals if each.kind == "changed"), *batch.corrections.named()}
+        recalled = recall(
+            settled, header.fields, vectors, [content.get("scope", "") for content in contents], named & settled.keys()
+        )
+        known = recalled.vectors | dict(zip(map(whole_text, contents), vectors, strict=True))
+
+        def adapted(toolkit: Toolkit) -> Toolkit:
+            return replace(remembering(toolkit, header.encoding.encoder, known), unseen=recalled.unseen)
+
+        changes: dict[str, Any] = {"effort": header.encoding.effort, "preset": header.preset, "rank_by": ""}
+        if self.entries and self.setup.settings.band == "preset":
+            changes["band"] = "off"  # how much of a later batch is new says nothing about the judge
+        setup = replace(
+            self.setup,
+            settings=self.setup.settings.model_copy(update=changes),
+            reading=Reading(header.fields, contents, recalled.accepted),
+            adapt_toolkit=adapted,
+        )
+        followed = {entry.decision.absorbed_into for entry in self.entries.values()}
+        protected = [*batch.corrections.never_remove, *sorted(reopened & followed)]
+        name_of = {each.id: each.name for each in arrivals}
+        given = {
+            "items": [each.record for each in arrivals],
+            "context": header.context,
+            "pinned": [each.name for each in arrivals if each.kind == "unranked" or each.id in batch.pinned],
+            "prefer": [name_of[item] for item in batch.prefer if item in name_of],
+            "corrections": batch.corrections.model_copy(update={"never_remove": protected, "texts": {}}),
+        }
+        return run_graph(setup, given, self.on_progress)
+
+    def _save(self, batch: Batch, settled: Settlement, run: Result | None, suggestions: list[Suggestion]) -> Header:
+        changes: dict[str, Any] = {"judge": run.judge, "models": run.models} if run else {}
+        header = self.header.model_copy(
+            update=changes | {"corrections": self.header.corrections.without(settled.moved) | batch.corrections}
+        )
+        self.store.put_header(header)
+        self.store.put_entries(settled.entries, self.entries)
+        self.store.put_versions(
+            (each.id, each.record if each.id in settled.waiting else self.entries[each.id].record)
+            for each in batch.arrivals
+            if each.kind == "changed"
+        )
+        self.store.drop_suggestions_about(settled.moved)
+        self.store.put_suggestions(suggestions)
+        return header
+
+
+def _by_id(suggestions: Sequence[Suggestion], batch: Batch, settled: Settlement) -> list[Suggestion]:
+    """Without those about a text that is no longer, or not yet, in the pool."""
+    changed = [each for each in batch.arrivals if each.kind == "changed"]
+    gone = {*settled.moved, *(each.name for each in changed if each.id in settled.waiting)}
+    ids: Mapping[str, str] = {each.name: each.id for each in changed}
+    return [
+        each.model_copy(update={"ids": tuple(ids.get(name, name) for name in each.ids)})
+        for each in suggestions
+        if gone.isdisjoint(each.ids)
+    ]

@@ -1,0 +1,66 @@
+"""What a pool holds."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel
+
+from twopass.models.corrections import Corrections
+from twopass.models.result import Decision, Fields
+from twopass.models.settings import Effort, Preset
+
+
+class Entry(NamedTuple):
+    record: Any
+    wording: str
+    """A digest of its compared text."""
+    scope: str
+    vector: bytes
+    decision: Decision
+    """Its `rank` is a judge's, if one ordered the pool."""
+
+    @property
+    def group(self) -> str:
+        """A removed item heads a group too, so that what repeats it is known."""
+        return self.decision.absorbed_into or self.decision.id
+
+
+Entries = dict[str, Entry]
+"""By ID, in the order of arrival."""
+
+
+class Encoding(BaseModel):
+    """What made the vectors."""
+
+    effort: Effort
+    encoder: str
+    signature: list[float] | None = None
+    """Only of a caller's own embeddings."""
+
+
+class Header(BaseModel):
+    """What holds for the whole pool. The first batch sets it."""
+
+    fields: Fields
+    preset: Preset
+    encoding: Encoding
+    context: str = ""
+    corrections: Corrections = Corrections()
+    judge: str = "local"
+    """Of the latest batch that needed one, like `models`."""
+    models: list[str] = []
+    is_prioritized: bool = True
+    ranked_by: str | None = None
+    ordered: str | None = None
+    """A digest of what that order was made for."""
+
+
+def survivors_in(entries: Entries) -> list[Any]:
+    return [entry.record for entry in entries.values() if entry.decision.survives]
+
+
+def novelty_of(decisions: Iterable[Decision]) -> float:
+    """Good–Turing: the next item is about as likely to be new as an item so far was to be the only one of its idea."""
+    sizes = Counter(decision.home for decision in decisions)
+    return sum(size == 1 for home, size in sizes.items() if home is not None) / sizes.total() if sizes else 1.0

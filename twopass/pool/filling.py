@@ -1,0 +1,40 @@
+"""When to stop asking a generator for more."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from twopass.errors import InputError
+from twopass.models.result import Result
+
+Stop = Literal["enough", "max_rounds", "nothing_new", "undecided"]
+
+
+@dataclass
+class Filling:
+    """What `Pool.fill` did."""
+
+    stopped: Stop
+    """`undecided` means that a round left items without a verdict, so that the count of ideas cannot be trusted."""
+    held: int
+    rounds: list[Result] = field(default_factory=list)
+    """What each round's add gave."""
+
+
+@dataclass(frozen=True)
+class Goal:
+    until: int
+    max_rounds: int
+    patience: int
+
+    def __post_init__(self) -> None:
+        if min(self.until, self.max_rounds) < 0 or self.patience < 1:
+            raise InputError("until and max_rounds cannot be negative, and patience is at least 1")
+
+    def stop(self, held: int, rounds: list[Result]) -> Stop | None:
+        if rounds and any(decision.decision == "unresolved" for decision in rounds[-1].decisions):
+            return "undecided"
+        if held >= self.until:
+            return "enough"
+        if len(rounds) >= self.patience and not any(added.survivors for added in rounds[-self.patience :]):
+            return "nothing_new"
+        return "max_rounds" if len(rounds) >= self.max_rounds else None

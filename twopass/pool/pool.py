@@ -1,0 +1,228 @@
+"""`Pool`."""
+
+import inspect
+import warnings
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import Any, Self
+
+from langchain_core.embeddings import Embeddings
+
+from twopass.cache import digest
+from twopass.chat.threads import in_thread, wait_for
+from twopass.errors import InputError
+from twopass.intake.amounts import amounts_in
+from twopass.intake.items import as_list, content_of, read_contents, read_records
+from twopass.models.corrections import Corrections
+from twopass.models.findings import Diagnostic, diagnostic
+from twopass.models.questions import Progress
+from twopass.models.result import Result
+from twopass.models.settings import Settings
+from twopass.models.validation import explained
+from twopass.pool.adding import Adding
+from twopass.pool.arrivals import Batch, arrival_of, fields_for, has_ids, read_batch
+from twopass.pool.encoding import choose_encoding, encode, encoder_of, refuse_another
+from twopass.pool.entries import Entries, Header, novelty_of, survivors_in
+from twopass.pool.filling import Filling, Goal
+from twopass.pool.store import Store
+from twopass.pool.whole import apply_to, ordered, read_whole
+from twopass.runtime import Model, Setup, set_up
+
+Generate = Callable[[list[Any]], Iterable[Any] | Awaitable[Iterable[Any]]]
+
+_REPEATED = "This batch repeats an earlier one. Its items have no IDs, so they were counted again."
+
+
+class Pool:
+    """A growing set of distinct ideas, which remembers every item that it was given.
+
+    Args:
+        path: Its SQLite file, which is made if need be. With none, the pool lives in memory.
+        context: The plan or question that the items serve. The file remembers it.
+        reembed: Encode every item anew, where the file was made with another effort or encoder.
+        model, settings, embeddings, on_progress, **changes: As for `deduplicate`.
+    """
+
+    def __init__(
+        self,
+        path: Path | str | None = None,
+        context: str = "",
+        *,
+        model: Model | None = None,
+        settings: Settings | None = None,
+        embeddings: Embeddings | None = None,
+        reembed: bool = False,
+        on_progress: Callable[[Progress], None] | None = None,
+        **changes: Any,
+    ) -> None:
+        self._setup, self._context, self._on_progress = (
+            set_up(settings, model, embeddings, **changes),
+            context,
+            on_progress,
+        )
+        self._store = Store(path)
+        try:
+            with (self._store.writing if reembed else self._store.reading)():
+                if (header := self._store.header()) and reembed:
+                    self._reembed(header)
+                elif header:
+                    refuse_another(header.encoding, self._setup, self._store.name)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __len__(self) -> int:
+        return len(self.survivors)
+
+    @property
+    def survivors(self) -> list[Any]:
+        """One item for each distinct idea, as JSON data, in the order of arrival."""
+        with self._store.reading():
+            return survivors_in(self._store.entries())
+
+    @property
+    def novelty(self) -> float:
+        """The chance that the next item, from the same source, is a new idea."""
+        with self._store.reading():
+            return novelty_of(entry.decision for entry in self._store.entries().values())
+
+    def result(self) -> Result:
+        """Every item, as one result. With `rank_by`, the model orders the survivors if they have changed."""
+        return (
+            ordered(self._store, self._for_a_run(), self._on_progress)
+            if self._setup.settings.rank_by
+            else read_whole(self._store)
+        )
+
+    def apply(self, plan: str) -> Result:
+        """Record the edits in a plan of `result()` as a person's rulings."""
+        return apply_to(self._store, plan)
+
+    def add(
+        self,
+        items: Iterable[Any],
+        *,
+        corrections: Corrections | Mapping[str, Any] | None = None,
+        pinned: Iterable[str] = (),
+        prefer: Iterable[str] = (),
+    ) -> Result:
+        """A result for the batch, whose survivors are the new ideas. The pool takes all of the batch, or none.
+
+        The other arguments are `deduplicate`'s. They rule on new items, and name them by their IDs in the pool.
+        """
+        with explained("corrections"):
+            rulings = Corrections.model_validate(corrections or {})
+        ids = {name: list(map(str, as_list(given, name))) for name, given in (("pinned", pinned), ("prefer", prefer))}
+        added = self._add(as_list(items), may_edit=True, corrections=rulings, **ids)
+        if any(finding.kind == "repeated_batch" for finding in added.findings):
+            warnings.warn(_REPEATED, stacklevel=2)
+        return added
+
+    async def aadd(self, items: Iterable[Any], **rulings: Any) -> Result:
+        return await in_thread(lambda: self.add(items, **rulings))
+
+    def retry(self) -> Result:
+        """Judge again what earlier adds left without a verdict or a priority."""
+        with self._store.writing():
+            if not (header := self._store.header()):
+                return read_whole(self._store)
+            header, entries = self._as_now_set(header, []), self._store.entries()
+            arrivals = [
+                arrival_of(item, e.record, header, entries) for item, e in entries.items() if e.decision.survives
+            ]
+            still_open = [each for each in arrivals if each.kind != "known"]
+            return self._adding(header, entries).add(Batch([each.record for each in still_open], still_open, []))
+
+    def fill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:
+        """Add what `generate(survivors)` gives, until the pool holds `until` ideas or `patience` rounds bring none."""
+        goal, rounds = Goal(until, max_rounds, patience), list[Result]()
+        while not (stop := goal.stop(len(held := self.survivors), rounds)):
+            items = generate(held)
+            rounds.append(self._add(as_list(wait_for(_awaited, items) if inspect.isawaitable(items) else items)))
+        return Filling(stop, len(held), rounds)
+
+    async def afill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:
+        """`fill` as a coroutine. An async generator runs on the caller's loop."""
+        goal, rounds = Goal(until, max_rounds, patience), list[Result]()
+        while not (stop := goal.stop(len(held := await in_thread(lambda: self.survivors)), rounds)):
+            items = as_list(await _awaited(await in_thread(partial(generate, held))))
+            rounds.append(await in_thread(partial(self._add, items)))
+        return Filling(stop, len(held), rounds)
+
+    def _add(self, items: list[Any], *, may_edit: bool = False, **rulings: Any) -> Result:
+        records = read_records(items)
+        with self._store.writing():
+            if not (header := self._store.header()) and not items:
+                return read_whole(self._store)
+            header, notes = (self._as_now_set(header, records), []) if header else self._first_header(records)
+            entries = self._store.entries()
+            start = len(entries)
+            if items and not has_ids(records, header.fields):
+                start, repeat = self._place_for(records, entries)
+                notes += repeat
+            batch = read_batch(items, header, entries, start)._replace(**rulings)
+            if unknown := {*batch.pinned, *batch.prefer} - {each.id for each in batch.arrivals}:
+                raise InputError(f"{min(unknown)!r} is pinned or preferred, but is not the ID of an item of the batch")
+            if not may_edit and (reused := next((each.id for each in batch.arrivals if each.kind == "changed"), None)):
+                raise InputError(f"the generator gave the ID {reused!r} to a second text; give each its own, or none")
+            return self._adding(header, entries).add(batch._replace(notes=[*notes, *batch.notes]))
+
+    def _place_for(self, records: Sequence[Any], entries: Entries) -> tuple[int, list[Diagnostic]]:
+        """Where a batch with no IDs goes. One that comes again while part of it is undecided is a retry."""
+        earlier = self._store.start_of_batch(batch := digest(sorted(map(digest, records))))
+        if earlier is not None:
+            before = list(entries.values())[earlier : earlier + len(records)]
+            is_open = any(entry.decision.decision == "unresolved" for entry in before)
+            if is_open and [entry.record for entry in before] == records:
+                return earlier, []
+        self._store.put_batch(batch, len(entries))
+        return len(entries), [] if earlier is None else [diagnostic("repeated_batch", [], _REPEATED)]
+
+    def _first_header(self, records: Sequence[Any]) -> tuple[Header, list[Diagnostic]]:
+        settings = self._setup.settings
+        fields = fields_for(records, None, settings)
+        encoding, notes = choose_encoding(read_contents(records, fields), settings.effort, self._setup)
+        return self._as_now_set(Header(fields=fields, preset=settings.preset, encoding=encoding), records), notes
+
+    def _as_now_set(self, header: Header, records: Sequence[Any]) -> Header:
+        """A setting that is left at its default is taken from the pool."""
+        settings = self._setup.settings
+        if settings.preset not in ("ideas", header.preset):
+            raise InputError(f"preset was fixed when the pool was made, as {header.preset}")
+        fields = fields_for(records, header, settings) if records else header.fields
+        if fields.weight and fields.weight != header.fields.weight:
+            amounts_in([entry.record for entry in self._store.entries().values()], fields.weight)
+        changes = {"fields": fields, "context": self._context or header.context, "is_prioritized": settings.prioritize}
+        return header.model_copy(update=changes)
+
+    def _reembed(self, header: Header) -> None:
+        entries, effort = self._store.entries(), self._setup.settings.effort or header.encoding.effort
+        contents = [content_of(item, entry.record, header.fields) for item, entry in entries.items()]
+        encoding, _ = choose_encoding(contents, effort, self._setup)
+        vectors = encode(contents, encoder_of(encoding, self._setup, self._store.name))
+        fresh = {item: entries[item]._replace(vector=row.tobytes()) for item, row in zip(entries, vectors, strict=True)}
+        self._store.put_entries(fresh, entries)
+        self._store.put_header(header.model_copy(update={"encoding": encoding}))
+
+    def _adding(self, header: Header, entries: Entries) -> Adding:
+        return Adding(self._store, header, entries, self._for_a_run(), self._on_progress)
+
+    def _for_a_run(self) -> Setup:
+        """An interrupt stops one run, and not the pool."""
+        return replace(self._setup, stop=Event())
+
+
+async def _awaited(items: Iterable[Any] | Awaitable[Iterable[Any]]) -> Iterable[Any]:
+    return await items if inspect.isawaitable(items) else items

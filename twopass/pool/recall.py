@@ -1,0 +1,58 @@
+"""The part of a pool that a batch is judged against, so that a small add to a large pool stays cheap."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from twopass.evidence.candidates import NEIGHBOURS
+from twopass.evidence.documents import whole_text
+from twopass.evidence.index import nearest
+from twopass.evidence.vectors import Vectors
+from twopass.grouping import grouped
+from twopass.intake.accepted import Accepted, as_wording
+from twopass.intake.items import content_of
+from twopass.models.result import Fields
+from twopass.pool.entries import Entries
+
+_BACKGROUND = 120
+"""Scores are relative to a list's topic, which an item's neighbours alone would misstate. So this many others come."""
+
+
+class Recalled(NamedTuple):
+    accepted: Accepted
+    vectors: dict[str, Vectors]
+    """By text."""
+    unseen: int
+    """How many wordings stayed behind."""
+
+
+def recall(
+    entries: Entries, fields: Fields, vectors: Vectors, scopes: Sequence[str], also: Collection[str]
+) -> Recalled:
+    """Each vector's nearest wordings in its scope, the entries named in `also`, and the survivors of all these."""
+    wordings = list({(entry.wording, entry.group): item for item, entry in reversed(entries.items())}.values())
+    wanted = {*also, *wordings[:: len(wordings) // _BACKGROUND + 1]}
+    held = grouped((entries[item].scope, item) for item in wordings)
+    for scope, rows in grouped((scope, row) for row, scope in enumerate(scopes) if scope in held).items():
+        found = nearest(vectors[rows], _vectors(entries, held[scope]), NEIGHBOURS)
+        wanted.update(held[scope][row] for row in np.unique(found[found >= 0]))
+    wanted.update([entries[item].group for item in wanted])
+
+    accepted, known, counts = Accepted(is_pool=True), dict[str, Vectors](), Counter[str]()
+    for item, entry in ((item, entry) for item, entry in entries.items() if item in wanted):
+        content = content_of(item, entry.record, fields)
+        known[whole_text(content)] = np.frombuffer(entry.vector, np.float32)
+        if item == entry.group:
+            accepted.records[item] = entry.record
+            accepted.priorities |= {item: entry.decision.priority} if entry.decision.priority else {}
+        else:
+            counts[entry.group] += 1
+            content = as_wording(content, entry.group, 1 + counts[entry.group])
+        accepted.contents.append(content)
+    return Recalled(accepted, known, max(len(wordings) - len(wanted), 0))
+
+
+def _vectors(entries: Entries, items: Sequence[str]) -> Vectors:
+    return np.frombuffer(b"".join(entries[item].vector for item in items), np.float32).reshape(len(items), -1)

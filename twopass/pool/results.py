@@ -1,0 +1,130 @@
+"""A pool, or one batch of it, as a `Result`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from twopass.intake.items import ACCEPTED_PREFIX
+from twopass.models.findings import Diagnostic, diagnostic
+from twopass.models.result import Calibration, Decision, Finding, Result, Suggestion
+from twopass.pool.arrivals import Batch
+from twopass.pool.entries import Entries, Header
+from twopass.pool.settling import Settlement
+from twopass.standings import by_support, supports_of, with_standings
+
+
+def whole_result(header: Header, entries: Entries, suggestions: Iterable[Suggestion]) -> Result:
+    items = [entry.record for entry in entries.values()]
+    decisions = _with_fresh_heuristic([entry.decision for entry in entries.values()], items, header)
+    places = {decision.id: decision.rank for decision in decisions if decision.rank}
+    findings = [Finding(**found, state="open") for found in _undecided(decisions, header)]
+    if header.ranked_by and (unplaced := sum(d.survives and not d.rank for d in decisions)):
+        message = f"{unplaced} survivor(s) have no place in the order by {header.ranked_by!r}, so it is not used."
+        findings.append(Finding(kind="missing_place", ids=[], message=message, state="note"))
+        places, decisions = {}, [decision.model_copy(update={"rank_justification": None}) for decision in decisions]
+    result = _result(header, decisions, items, findings).model_copy(
+        update={
+            "corrections": header.corrections,
+            "suggestions": _standing(suggestions, entries, header),
+            "ranked_by": header.ranked_by if places else None,
+        }
+    )
+    return with_standings(result, places)
+
+
+def batch_result(
+    header: Header, batch: Batch, settled: Settlement, run: Result | None, suggestions: Iterable[Suggestion]
+) -> Result:
+    """Its survivors are the new ideas. The pool's own are its accepted set, which a known item goes into."""
+    entries, sent = settled.entries, {each.id for each in batch.arrivals}
+    judged = {each.id for each in batch.arrivals if each.kind in ("new", "undecided")} | settled.moved
+
+    def name_of(survivor: str) -> str:
+        return ACCEPTED_PREFIX + survivor if survivor in sent and survivor not in judged else survivor
+
+    def decision_on(item: str) -> Decision:
+        decision, home = entries[item].decision, entries[item].decision.home
+        if item in settled.waiting:
+            why = "Its new text got no verdict, so the pool keeps the old one. Send it again."
+            return Decision(id=item, decision="unresolved", justification=why, source="rule")
+        if home == item and item not in judged:
+            why = "Known by its ID."
+            decision = Decision(id=item, decision="absorb", reason="duplicate", justification=why, source="rule")
+        if decision.decision != "absorb" or home is None:
+            return decision
+        return decision.model_copy(update={"absorbed_into": name_of(home), "into_accepted": home not in judged})
+
+    decisions = [decision_on(each.id) for each in batch.arrivals]
+    standing = _standing(suggestions, entries, header)
+    named = [*(entries[item].decision.home for item in sent - settled.waiting), *(i for s in standing for i in s.ids)]
+    heads = set(named) - judged
+    findings = [*(run.findings if run else ()), *(Finding(**note, state="note") for note in _notes(batch, settled))]
+    result = _result(header, decisions, [each.record for each in batch.arrivals], findings).model_copy(
+        update={
+            "accepted": {name_of(item): entry.record for item, entry in entries.items() if item in heads},
+            "suggestions": [each.model_copy(update={"ids": tuple(map(name_of, each.ids))}) for each in standing],
+            **({"status": run.status, "calls": run.calls, "route": run.route} if run else {}),
+        }
+    )
+    survivors = [item for item, decision in zip(batch.items, decisions, strict=True) if decision.survives]
+    return with_standings(result).model_copy(update={"items": list(batch.items), "survivors": survivors})
+
+
+def _result(header: Header, decisions: list[Decision], items: list[Any], findings: list[Finding]) -> Result:
+    survivors = [item for item, decision in zip(items, decisions, strict=True) if decision.survives]
+    return Result(
+        status="degraded" if any(finding.state == "open" for finding in findings) else "ok",
+        decisions=decisions,
+        survivors=survivors,
+        calibration=Calibration.of(None, len(survivors), len(items)),
+        items=items,
+        findings=findings,
+        fields=header.fields,
+        context=header.context,
+        preset=header.preset,
+        judge=header.judge,
+        effort=header.encoding.effort,
+        models=header.models,
+    )
+
+
+def _with_fresh_heuristic(decisions: list[Decision], items: list[Any], header: Header) -> list[Decision]:
+    """It rests on support, which grows. A judge's or a person's priority stays."""
+    supports = supports_of([decision.home for decision in decisions], items, header.fields.weight)
+    guessed = sorted((d for d in decisions if d.priority_source == "heuristic"), key=lambda d: d.priority != "primary")
+    changes: Mapping[str, dict[str, Any]] = {
+        item: {"priority": rank["priority"], "priority_justification": rank["justification"]}
+        for item, rank in by_support({decision.id: supports[decision.id] for decision in guessed}).items()
+    }
+    return [d.model_copy(update=changes[d.id]) if d.id in changes else d for d in decisions]
+
+
+def _undecided(decisions: Iterable[Decision], header: Header) -> Iterator[Diagnostic]:
+    for decision in decisions:
+        if decision.decision == "unresolved":
+            yield diagnostic("missing", [decision.id], f"{decision.id!r} has no verdict yet; it can be retried.")
+        elif header.is_prioritized and decision.survives and not decision.priority:
+            yield diagnostic("missing_priority", [decision.id], f"{decision.id!r} has no priority; it can be retried.")
+
+
+def _standing(suggestions: Iterable[Suggestion], entries: Entries, header: Header) -> list[Suggestion]:
+    """Those whose groups are still two, each pair once, and none that a person has kept apart."""
+
+    def homes(pair: Iterable[str]) -> frozenset[str]:
+        return frozenset(home for item in pair if item in entries and (home := entries[item].decision.home))
+
+    closed, place = set(map(homes, header.corrections.keep_apart)), {item: n for n, item in enumerate(entries)}
+    standing = []
+    for suggestion in sorted(suggestions, key=lambda each: -each.score):
+        if len(pair := homes(suggestion.ids)) == 2 and pair not in closed:
+            closed.add(pair)
+            standing.append(suggestion.model_copy(update={"ids": tuple(sorted(pair, key=place.__getitem__))}))
+    return standing
+
+
+def _notes(batch: Batch, settled: Settlement) -> Iterator[Diagnostic]:
+    yield from batch.notes
+    if known := [each.id for each in batch.arrivals if each.kind == "known"]:
+        yield diagnostic("known_ids", known, f"{len(known):,} item(s) were known by ID, and count once.")
+    for item in (each.id for each in batch.arrivals if each.kind == "changed" and each.id not in settled.waiting):
+        fate = "left its old place" if item in settled.moved else "stays where it was"
+        yield diagnostic("changed", [item], f"The text of {item!r} changed. It was judged again, and {fate}.")

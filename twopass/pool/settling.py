@@ -1,0 +1,112 @@
+"""Takes the verdicts on a batch into the pool. What was settled stays so, unless its own text was changed."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from twopass.grouping import grouped
+from twopass.models.result import Decision
+from twopass.pool.arrivals import Arrival
+from twopass.pool.entries import Entries, Entry
+
+_PRIORITY = {"priority", "priority_justification", "priority_source"}
+
+
+class Settlement(NamedTuple):
+    entries: Entries
+    moved: set[str]
+    """The changed items that left their groups."""
+    waiting: set[str]
+    """The changed items that got no verdict, and so keep their old text and place."""
+
+
+def known_wordings(arrivals: Iterable[Arrival], entries: Entries) -> dict[str, Decision]:
+    """The verdict on each arrival that repeats an entry word for word, by its name."""
+    holder = {entry.wording: entry for entry in reversed(entries.values())}
+    return {each.name: _as_copy(each.name, holder[each.wording]) for each in arrivals if each.wording in holder}
+
+
+def settle(
+    before: Entries,
+    arrivals: Sequence[Arrival],
+    verdicts: Mapping[str, Decision],
+    vectors: Mapping[str, bytes],
+    outgrown: Collection[tuple[str, str]],
+) -> Settlement:
+    """All go by the arrivals' names. `outgrown` pairs a name with a group that it is broader than."""
+    changed = {each.name: each.id for each in arrivals if each.kind == "changed"}
+    waiting = {name for name in changed if verdicts[name].decision == "unresolved"}
+    staying = {
+        name: group
+        for name, item in changed.items()
+        if verdicts[name].absorbed_into == (group := before[item].group) or (name, group) in outgrown
+    }
+    moved = {name: item for name, item in changed.items() if name not in staying and name not in waiting}
+
+    decisions = {item: entry.decision for item, entry in before.items()}
+    for each in arrivals:
+        if each.kind == "unranked":
+            decisions[each.id] = decisions[each.id].model_copy(update=verdicts[each.id].model_dump(include=_PRIORITY))
+        elif each.kind in ("new", "undecided") or each.name in moved:
+            decisions[each.name] = _redirected(verdicts[each.name], staying, waiting)
+    decisions = _without(set(moved.values()), _followed_through(decisions))
+
+    entries = dict(before)
+    for each in (each for each in arrivals if each.name not in waiting):
+        vector = vectors.get(each.name) or before[each.id].vector
+        entries[each.id] = Entry(
+            each.record, each.wording, each.content.get("scope", ""), vector, Decision(id="", decision="keep")
+        )
+    for name, decision in decisions.items():
+        if name in moved or decision.absorbed_into in moved:
+            into = moved.get(decision.absorbed_into or "", decision.absorbed_into)
+            decision = decision.model_copy(update={"id": moved.get(name, name), "absorbed_into": into})
+        if decision is not entries[decision.id].decision:
+            entries[decision.id] = entries[decision.id]._replace(decision=decision)
+    return Settlement(entries, set(moved.values()), {changed[name] for name in waiting})
+
+
+def _as_copy(name: str, of: Entry) -> Decision:
+    return Decision(
+        id=name,
+        decision="absorb",
+        absorbed_into=of.group,
+        reason=of.decision.reason if of.decision.absorbed_into else "duplicate",
+        justification=f"The compared text is an exact copy of {of.decision.id!r}.",
+        source="rule",
+        similarity=of.decision.similarity if of.decision.absorbed_into else 1,
+    )
+
+
+def _redirected(verdict: Decision, staying: Mapping[str, str], waiting: Collection[str]) -> Decision:
+    """An item that went into a changed one goes where that stays."""
+    if verdict.absorbed_into in waiting:
+        return Decision(id=verdict.id, decision="unresolved", justification="Unresolved, so kept.", source="rule")
+    into = staying.get(verdict.absorbed_into or "", verdict.absorbed_into)
+    return verdict.model_copy(update={"absorbed_into": into, "rank": None, "support": None, "into_accepted": False})
+
+
+def _followed_through(decisions: Mapping[str, Decision]) -> dict[str, Decision]:
+    """Members follow a survivor that was undecided and has now gone. What repeats a removed item is removed."""
+
+    def followed(decision: Decision) -> Decision:
+        head = decisions[decision.absorbed_into] if decision.absorbed_into else None
+        if head is None or head.survives:
+            return decision
+        if head.absorbed_into:
+            return followed(decision.model_copy(update={"absorbed_into": head.absorbed_into}))
+        why = f"Repeats {head.id!r}, which was removed. {decision.justification}"
+        return Decision(id=decision.id, decision="remove", reason=head.reason, justification=why, source="rule")
+
+    return {item: followed(decision) for item, decision in decisions.items()}
+
+
+def _without(leavers: Collection[str], decisions: Mapping[str, Decision]) -> dict[str, Decision]:
+    """A group whose survivor now says something else passes to its fittest member."""
+    left = {item: decision for item, decision in decisions.items() if item not in leavers}
+    orphans = grouped((d.absorbed_into, d) for d in left.values() if d.absorbed_into and d.absorbed_into in leavers)
+    for former, members in orphans.items():
+        heir = min(members, key=lambda member: member.reason != "duplicate")
+        left |= {member.id: member.model_copy(update={"absorbed_into": heir.id}) for member in members}
+        why = f"Took over the group of {former!r}, whose text was changed."
+        left[heir.id] = decisions[former].model_copy(update={"id": heir.id, "justification": why, "source": "rule"})
+    return left

@@ -1,0 +1,88 @@
+"""A pool read, reviewed and ordered as a whole."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from twopass.api import run_graph
+from twopass.cache import digest
+from twopass.intake.accepted import Accepted
+from twopass.intake.intake import Reading
+from twopass.intake.items import contents_of
+from twopass.models.corrections import Corrections
+from twopass.models.questions import Progress
+from twopass.models.result import Calibration, Result
+from twopass.pool.entries import Entries, Header
+from twopass.pool.results import whole_result
+from twopass.pool.store import Store
+from twopass.review import apply_plan
+from twopass.runtime import Setup
+
+
+def read_whole(store: Store) -> Result:
+    with store.reading():
+        if header := store.header():
+            return whole_result(header, store.entries(), store.suggestions())
+    return Result(status="ok", decisions=[], survivors=[], items=[], calibration=Calibration.of(None, 0, 0))
+
+
+def apply_to(store: Store, plan: str, name: str = "plan") -> Result:
+    with store.writing():
+        reviewed, entries = apply_plan(read_whole(store), plan, name), store.entries()
+        if header := store.header():
+            # A pool's IDs hold for good, so its rulings need no texts to be found by.
+            rulings = reviewed.corrections.model_copy(update={"texts": {}})
+            store.put_header(header.model_copy(update={"corrections": rulings, "ranked_by": reviewed.ranked_by}))
+            unplaced = {} if reviewed.ranked_by else {"rank": None}
+            decided = {d.id: entries[d.id]._replace(decision=d.model_copy(update=unplaced)) for d in reviewed.decisions}
+            store.put_entries(decided, entries)
+        return read_whole(store)
+
+
+def ordered(store: Store, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Result:
+    """By `rank_by`. The order is kept, and is paid for again only when the survivors or the question have changed."""
+    with store.writing():
+        whole, header = read_whole(store), store.header()
+        standing = [(d.id, d.support, item) for d, item in zip(whole.decisions, whole.items, strict=True) if d.survives]
+        asked = digest(setup.settings.rank_by, setup.settings.criteria, setup.judge_name, whole.context, standing)
+        if header is None or (header.ordered == asked and whole.ranked_by):
+            return whole
+        run = _order(whole, setup, on_progress)
+        changes = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None}
+        if run.ranked_by:
+            _keep_order(store, header.model_copy(update=changes), store.entries(), run)
+        whole = read_whole(store)
+    findings, status = [*whole.findings, *run.findings], whole.status if run.status == "ok" else "degraded"
+    return whole.model_copy(update={"status": status, "findings": findings, "calls": run.calls, "route": run.route})
+
+
+def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Result:
+    """Every group goes in as a ruling, so that the graph has nothing left to do but order them."""
+    kept = {decision.id: item for decision, item in zip(whole.decisions, whole.items, strict=True) if decision.home}
+    contents = [content for item, content in contents_of(whole).items() if item in kept]
+    only_order = {
+        "effort": "fast",
+        "prioritize": False,
+        "similarity_checks": False,
+        "band": "off",
+        "survivor": "general",
+    }
+    given = {
+        "items": list(kept.values()),
+        "context": whole.context,
+        "pinned": [decision.id for decision in whole.decisions if decision.survives],
+        "corrections": Corrections(must_merge=list(whole.redirects().items())),
+    }
+    settings = setup.settings.model_copy(update=only_order)
+    return run_graph(
+        replace(setup, settings=settings, reading=Reading(whole.fields, contents, Accepted())), given, on_progress
+    )
+
+
+def _keep_order(store: Store, header: Header, entries: Entries, run: Result) -> None:
+    places = {decision.id: decision.model_dump(include={"rank", "rank_justification"}) for decision in run.decisions}
+    placed = {
+        item: entries[item]._replace(decision=entries[item].decision.model_copy(update=place))
+        for item, place in places.items()
+    }
+    store.put_entries(placed, entries)
+    store.put_header(header)

@@ -1,0 +1,72 @@
+"""One record for each survivor, which speaks for its whole group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from twopass.grouping import grouped
+from twopass.intake.amounts import amounts_in, cell_of, total
+from twopass.intake.fields import TEXT, field_named
+from twopass.intake.items import contents_of, read_records
+from twopass.intake.values import comparable
+from twopass.models.content import heading_of, text_of
+from twopass.models.plain import plain
+from twopass.models.result import Result
+
+# The prefix keeps them clear of a user's own columns, and lets a later run leave them out.
+PRIORITY, ABSORBED, ABSORBED_TEXT, RANK, SUPPORT = ADDED = (
+    "twopass_priority",
+    "twopass_absorbed",
+    "twopass_absorbed_text",
+    "twopass_rank",
+    "twopass_support",
+)
+
+
+@dataclass(frozen=True)
+class RollUp:
+    top: int | None = None
+    """Only this many, in the order of rank. With None it is all of them, in input order."""
+    sums: Sequence[str] = ()
+    collects: Sequence[str] = ()
+
+    def fields_in(self, items: Sequence[Any]) -> tuple[list[str], list[str]]:
+        """As the items spell them. A field that they lack, or a sum over what is not a number, is refused."""
+        records = read_records(items) if self.sums or self.collects else []
+        sums = [field_named(name, records, "field to sum") for name in self.sums if records]
+        for name in sums:
+            amounts_in(items, name)
+        return sums, [field_named(name, records, "field to collect") for name in self.collects if records]
+
+    def records(self, result: Result) -> dict[str, dict[str, Any]]:
+        """By ID. A summed or collected field holds the group's value in place of the survivor's own."""
+        (sums, collects), contents, groups = self.fields_in(result.items), contents_of(result), result.groups()
+        pairs = list(zip(result.decisions, result.items, strict=True))
+        members = grouped((d.home, item) for d, item in sorted(pairs, key=lambda pair: not pair[0].survives))
+        survivors = [pair for pair in pairs if pair[0].survives]
+        if self.top is not None:
+            survivors = sorted(survivors, key=lambda pair: pair[0].rank or 0)[: self.top]
+        return {
+            decision.id: {
+                **record_of(item),
+                **{name: _distinct(members[decision.id], name) for name in collects},
+                **{name: total(amounts_in(members[decision.id], name)) for name in sums},
+                PRIORITY: decision.priority,
+                ABSORBED: (absorbed := groups.get(decision.id, [])),
+                ABSORBED_TEXT: [heading_of(contents[each]) or text_of(contents[each]) for each in absorbed],
+                RANK: decision.rank,
+                SUPPORT: decision.support,
+            }
+            for decision, item in survivors
+        }
+
+
+def record_of(item: Any) -> dict[str, Any]:
+    record = item if isinstance(item, dict) else plain(item)  # a dict keeps its dates, for Excel
+    return {TEXT: record} if isinstance(record, str) else {str(name): value for name, value in record.items()}
+
+
+def _distinct(items: Sequence[Any], field: str) -> list[Any]:
+    cells = (cell_of(record_of(item), field) for item in items)
+    values = (value for cell in cells for value in (cell if isinstance(cell, list) else [cell]))
+    return [alike[0] for text, alike in grouped((comparable(value), value) for value in values).items() if text]
