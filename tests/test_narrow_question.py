@@ -1,6 +1,7 @@
 """A model that cannot group is asked about single pairs."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,6 +13,7 @@ from twopass import deduplicate
 from twopass.chat import ChatError
 from twopass.checks import pairing
 from twopass.evaluation.simulated import SimulatedChat
+from twopass.evidence.pairs import Evidence
 
 CASE = invented(8)
 GROUP = {item["text"]: item["id"].partition("-")[0] for item in CASE.inputs["items"]}
@@ -115,3 +117,11 @@ def test_removing_both_of_a_pair_does_not_deny_that_they_are_one():
 
     result, pairs = run(removes_most, knows_pairs)
     assert (len(result.survivors), pairs) == (1, [])
+
+
+def test_the_no_of_a_model_that_denies_even_the_likely_links_parts_nothing():
+    matcher = Mock(evidence=lambda pairs: [Evidence(0.4)], described=lambda *_: "Alike.")
+    split = pairing.Pairing(["weak"], {"weak": "home", "likely": "home"}, {"weak": "home"})
+    for on_likely, decision in ((True, "keep"), (False, "absorb")):
+        answers = {("weak", "home"): False, ("likely", "home"): on_likely}
+        assert split.verdicts(answers, matcher)["weak"]["decision"] == decision

@@ -184,11 +184,12 @@ def test_a_failed_add_says_so_and_can_be_retried(tmp_path, again):
     assert (whole.status, fates(whole)) == ("ok", {"0": "keep", "1": "keep", "2": "keep", "3": "0", "4": "2"})
 
 
-def test_a_failed_pass_2_can_be_retried():
+@pytest.mark.parametrize("again", [Pool.retry, lambda pool: pool.add([WALL, MIDWIVES])], ids=["retry", "resend"])
+def test_a_failed_pass_2_can_be_retried(again):
     with Pool(model=Scripted(says({}), DEAD), **UNCHECKED) as pool:
         assert pool.add([WALL, MIDWIVES]).status == "degraded"
-        assert [call.node for call in pool.retry().calls] == ["prioritize"]
-        assert (pool.result().status, len(pool)) == ("ok", 2)
+        assert [call.node for call in again(pool).calls] == ["prioritize"]
+        assert (pool.result().status, len(pool.result().items)) == ("ok", 2)
 
 
 def test_a_change_that_no_judge_answers_splits_no_group(tmp_path):
@@ -197,6 +198,24 @@ def test_a_change_that_no_judge_answers_splits_no_group(tmp_path):
     with Pool(tmp_path / "p.db", model=Scripted(then=DEAD)) as pool:
         assert fates(sound(pool.add(rows(a=BLOWERS)))) == {"a": "unresolved"}
         assert (fates(pool.result()), pool.survivors) == ({"a": "keep", "b": "a"}, rows(a=WALL))
+        assert pool.result().status == "degraded"
+    with Pool(tmp_path / "p.db") as pool:
+        assert (sound(pool.retry()).survivors, pool.result().status, len(pool)) == (rows(a=BLOWERS), "ok", 2)
+
+
+def test_a_removed_copy_does_not_take_later_votes_from_the_survivor():
+    with Pool() as pool:
+        pool.add(rows(a=WALL, b=WALL))
+        pool.apply(plan_of(pool.result()).replace("KEEP     a", "# a").replace("RETRACT  b", "KEEP b") + "RETRACT a")
+        assert fates(pool.add(rows(c=WALL, d=f"{WALL}!"))) == {"c": "b", "d": "b"}
+
+
+@pytest.mark.parametrize("rulings", [{"pinned": ["a"]}, {"corrections": {"must_merge": [("a", "b")]}}])
+def test_an_add_refuses_a_ruling_that_it_would_not_carry_out(rulings):
+    with Pool() as pool:
+        pool.add(rows(a=WALL, b=MIDWIVES))
+        with pytest.raises(InputError, match="'a', which is no new item"):
+            pool.add(rows(a=WALL, c=REGISTRY), **rulings)
 
 
 def test_the_compared_fields_are_fixed(tmp_path):
@@ -220,8 +239,10 @@ def test_novelty_is_the_share_of_items_that_stand_alone():
 
 def test_the_heuristic_follows_the_support():
     with Pool() as pool:
-        pool.add(DISTINCT)
+        pool.add(DISTINCT[:1])
+        pool.add(DISTINCT[1:] * 2)
         last = pool.result().top()[-1]
+        assert last == DISTINCT[0]
         pool.add([last, last])
         assert pool.result().top(1) == [last]
 
@@ -253,3 +274,8 @@ def test_earlier_results_give_their_wordings_without_a_pool():
     assert third.redirects() == {"0": "accepted:0", "1": "accepted:1", "2": "accepted:0"}
     assert next(iter(shown(chat.prompts[0]).values())) == BLOWERS
     assert sound(deduplicate([WALL], against=second)).survivors == []
+
+
+def test_a_row_may_be_in_two_earlier_results_with_other_votes():
+    weeks = [deduplicate([{"id": "a", "text": WALL, "votes": votes}]) for votes in (1, 2)]
+    assert deduplicate(rows(b=WALL), against=weeks).redirects() == {"b": "a"}

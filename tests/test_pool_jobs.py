@@ -47,7 +47,7 @@ async def test_fill_says_why_it_stopped(generate, limits, stopped, held, rounds)
 
 def test_fill_does_not_count_undecided_items_as_enough():
     with Pool(model=Scripted(then=ChatError("fatal", "no key"))) as pool:
-        assert pool.fill(two_more, until=2).stopped == "undecided"
+        assert [pool.fill(two_more, until=2).stopped for _ in range(2)] == ["undecided"] * 2
 
 
 def test_a_generator_cannot_overwrite_ideas_by_numbering_each_round_from_one():
@@ -78,6 +78,7 @@ def test_a_weekly_sheet(standard, cli, tmp_path):
     assert (code, "1 new of 9 sent; 1 went into known ideas, 7 known by ID, 0 changed" in out) == (0, True)
     assert ("[R8]" in out, "[R9]" in out, "[R3]" in out) == (True, True, False)
     assert [row["votes"] for row in table(tmp_path / "s.csv").values()] == ["59", "9", "1250", "9", "9"]
+    assert "count its groups' sums twice" in cli("dedup", tmp_path / "s.csv", *flags[:2])[2]
 
 
 def test_a_pool_is_reported_planned_and_overruled(cli, tmp_path):

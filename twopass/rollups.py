@@ -31,16 +31,20 @@ class RollUp:
     collects: Sequence[str] = ()
 
     def fields_in(self, items: Sequence[Any]) -> tuple[list[str], list[str]]:
-        """As the items spell them. A field that they lack, or a sum over what is not a number, is refused."""
+        """The fields to sum and to collect, as the items spell them."""
         records = read_records(items) if self.sums or self.collects else []
         sums = [field_named(name, records, "field to sum") for name in self.sums if records]
-        for name in sums:
-            amounts_in(items, name)
         return sums, [field_named(name, records, "field to collect") for name in self.collects if records]
+
+    def check(self, items: Sequence[Any], held: Sequence[Any] = ()) -> None:
+        """Refuses a field that neither these nor the `held` items have, and a cell of these that cannot be summed."""
+        for name in self.fields_in([*items, *held])[0]:
+            amounts_in(items, name)
 
     def records(self, result: Result) -> dict[str, dict[str, Any]]:
         """By ID. A summed or collected field holds the group's value in place of the survivor's own."""
         (sums, collects), contents, groups = self.fields_in(result.items), contents_of(result), result.groups()
+        amounts = {name: _amounts(result, name) for name in sums}
         pairs = list(zip(result.decisions, result.items, strict=True))
         members = grouped((d.home, item) for d, item in sorted(pairs, key=lambda pair: not pair[0].survives))
         survivors = [pair for pair in pairs if pair[0].survives]
@@ -50,7 +54,7 @@ class RollUp:
             decision.id: {
                 **record_of(item),
                 **{name: _distinct(members[decision.id], name) for name in collects},
-                **{name: total(amounts_in(members[decision.id], name)) for name in sums},
+                **{name: total(amounts[name][decision.id]) for name in sums},
                 PRIORITY: decision.priority,
                 ABSORBED: (absorbed := groups.get(decision.id, [])),
                 ABSORBED_TEXT: [heading_of(contents[each]) or text_of(contents[each]) for each in absorbed],
@@ -59,6 +63,12 @@ class RollUp:
             }
             for decision, item in survivors
         }
+
+
+def _amounts(result: Result, field: str) -> dict[str | None, list[float]]:
+    """By survivor."""
+    amounts = amounts_in(result.items, field, [decision.id for decision in result.decisions])
+    return grouped((decision.home, amount) for decision, amount in zip(result.decisions, amounts, strict=True))
 
 
 def record_of(item: Any) -> dict[str, Any]:

@@ -37,7 +37,15 @@ class Pairing:
         return [pair for pair in self.doubtful.items() if pair not in answers]
 
     def verdicts(self, answers: Answers, matcher: Matcher) -> dict[str, Verdict]:
-        return {item: self._verdict(item, answers, matcher) for item in self.free}
+        """A model that says no to most of the likely links, too, tells nothing by its no."""
+        on_likely = [answers[p] for p in self.linked.items() if p in answers and p[0] not in self.doubtful]
+        overruled = self.linked if 2 * sum(on_likely) < len(on_likely) else {}
+        return {
+            item: by_evidence(item, overruled[item], matcher)
+            if item in overruled and answers.get((item, overruled[item])) is False
+            else self._verdict(item, answers, matcher)
+            for item in self.free
+        }
 
     def _verdict(self, item: str, answers: Answers, matcher: Matcher) -> Verdict:
         """A yes or no holds neither a kind nor a reason, so those are the evidence's."""

@@ -82,7 +82,8 @@ def dedup(
         "corrections": load_corrections(corrections) if corrections else None,
         "pinned": pinned,
     }
-    outputs.roll_up.fields_in(inputs["items"])  # refuses a bad cell before any call is paid for
+    held = result_in(pool).items if pool and is_pool(pool) and outputs.survivors else []
+    outputs.roll_up.check(inputs["items"], held)  # before any call is paid for
     if pool:
         return outputs.deliver(*_add(pool, reembed, inputs))
     from twopass import deduplicate, estimate

@@ -60,6 +60,9 @@ class Outputs:
                 write_survivors(pool or result, self.survivors, **vars(self.roll_up))
         except InputError as error:
             # The run may have been paid for, and a summary cannot be loaded back.
+            if pool and not self.as_json:
+                click.echo(add_summary(result, pool).encode())
+                raise InputError(f"{error}; the items are in the pool") from None
             if self.as_json or not is_saved:
                 click.echo(_json(result))
             raise InputError(

@@ -62,7 +62,7 @@ def apply(source: Path, edited: Path, encoding: str, **flags: Any) -> int:
         outputs = replace(outputs, result=beside)
     outputs.check(inputs=[source, edited])
     before, text = result_in(source), read_text(edited, encoding, flag="--encoding")
-    outputs.roll_up.fields_in(before.items)
+    outputs.roll_up.check(before.items)
     after = reviewed = apply_plan(before, text, name_of(edited))
     if in_place:
         from twopass.pool.whole import apply_to

@@ -1,6 +1,5 @@
 """What is settled before a run, for new items to go into: accepted items, and other wordings of them."""
 
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,9 +8,17 @@ from pydantic import BaseModel, TypeAdapter
 
 from twopass.errors import InputError
 from twopass.intake.fields import choose_fields
-from twopass.intake.items import ACCEPTED_PREFIX, accepted_fields, as_list, content_of, read_accepted, read_records
+from twopass.intake.items import (
+    ACCEPTED_PREFIX,
+    accepted_fields,
+    as_list,
+    content_of,
+    contents_of,
+    read_accepted,
+    read_records,
+)
+from twopass.intake.rules import wording_of
 from twopass.models.content import Content
-from twopass.models.plain import plain
 from twopass.models.result import Fields, Result
 from twopass.models.validation import explained
 from twopass.models.verdicts import Priority
@@ -43,21 +50,23 @@ class EarlierGroup(BaseModel):
 def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
     """Items and results as one list of items, and the groups of those results."""
     parts = [against] if isinstance(against, Result) else as_list(against, "the accepted set")
-    results = [part for part in parts if isinstance(part, Result)]
     items: list[Any] = []
-    places: dict[str, int] = {}
+    groups: dict[object, EarlierGroup] = {}
     for part in parts:
-        fresh = [each for each in part.survivors if _key(each) not in places] if isinstance(part, Result) else [part]
-        places = places | {_key(each): n for n, each in enumerate(fresh, len(items))} if results else places
-        items += fresh
-    groups: dict[str, EarlierGroup] = {}
-    for result in results:
-        own = {decision.id: item for decision, item in zip(result.decisions, result.items, strict=True)}
-        heads = {decision.id: decision.priority for decision in result.decisions if decision.survives}
-        members = result.groups()
-        for head, item in ({head: own[head] for head in heads} | result.accepted).items():
-            new = EarlierGroup(id=head, item=item, place=places.get(key := _key(item)), priority=heads.get(head))
-            groups.setdefault(key, new).wordings += [own[member] for member in members.get(head, ())]
+        if not isinstance(part, Result):
+            items.append(part)
+            continue
+        contents, members = contents_of(part), part.groups()
+        own = {decision.id: item for decision, item in zip(part.decisions, part.items, strict=True)}
+        priorities = {decision.id: decision.priority for decision in part.decisions if decision.survives}
+        earlier = {key for key, group in groups.items() if group.place is not None}
+        for head, item in ({head: own[head] for head in priorities} | part.accepted).items():
+            key = (head if part.fields.id else "", *wording_of(contents[head]))  # its votes may have changed since
+            group = groups.setdefault(key, EarlierGroup(id=head, item=item, place=None))
+            group.wordings += [own[member] for member in members.get(head, ())]
+            if head in priorities and key not in earlier:
+                group.place, group.priority = len(items), priorities[head]
+                items.append(item)
     return items, [dict(group) for group in groups.values()]
 
 
@@ -96,7 +105,3 @@ def add_groups(accepted: Accepted, given: Any, like: Fields, ids: Collection[str
 
 def as_wording(content: Content, head: str, number: int) -> Content:
     return content | {"id": f"{head} (wording {number})", "wording_of": head}
-
-
-def _key(item: Any) -> str:
-    return json.dumps(plain(item), sort_keys=True)

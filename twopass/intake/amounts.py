@@ -7,21 +7,21 @@ from typing import Any
 from twopass.errors import InputError
 from twopass.intake.values import as_number, text_in
 from twopass.models.plain import plain
-from twopass.models.rows import TableRow
+from twopass.models.rows import place_of
 
 _QUOTED_CHARS = 40
 
 
-def amounts_in(items: Sequence[Any], field: str) -> list[float]:
+def amounts_in(items: Sequence[Any], field: str, ids: Sequence[str] = ()) -> list[float]:
     """One for each item. An empty cell is 0, and one that is not a number is refused."""
     amounts = []
     for position, item in enumerate(items):
         cell = cell_of(item, field)
         amount = 0 if _is_empty(cell) else None if isinstance(cell, list | dict) else _number(cell)
         if amount is None:
-            place = isinstance(item, TableRow) and item.number and f"row {item.number}"
+            place = f"item {ids[position]!r}" if ids else place_of(item, position)
             shown = repr(cell)[:_QUOTED_CHARS]
-            raise InputError(f"{place or f'item at position {position}'}: {shown} under {field!r} is not a number")
+            raise InputError(f"{place}: {shown} under {field!r} is not a number")
         amounts.append(amount)
     return amounts
 

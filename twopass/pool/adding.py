@@ -88,11 +88,11 @@ class Adding:
         )
         self.store.put_header(header)
         self.store.put_entries(settled.entries, self.entries)
-        self.store.put_versions(
-            (each.id, each.record if each.id in settled.waiting else self.entries[each.id].record)
-            for each in batch.arrivals
-            if each.kind == "changed"
-        )
+        sent = {each.id: each.record for each in batch.arrivals}
+        changed = [each.id for each in batch.arrivals if each.kind == "changed" and each.id not in settled.waiting]
+        self.store.put_versions((item, self.entries[item].record) for item in changed)
+        still_waiting = {item: record for item, record in self.store.waiting().items() if item not in sent}
+        self.store.put_waiting(still_waiting | {item: sent[item] for item in settled.waiting})
         self.store.drop_suggestions_about(settled.moved)
         self.store.put_suggestions(suggestions)
         return header

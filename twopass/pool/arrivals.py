@@ -13,6 +13,7 @@ from twopass.models.content import Content
 from twopass.models.corrections import Corrections
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.result import Fields
+from twopass.models.rows import ItemList
 from twopass.models.settings import Settings
 from twopass.pool.entries import Entries, Header
 
@@ -31,7 +32,7 @@ class Arrival(NamedTuple):
 
 
 class Batch(NamedTuple):
-    items: Sequence[Any]
+    items: list[Any]
     """The caller's own objects."""
     arrivals: list[Arrival]
     notes: list[Diagnostic]
@@ -63,7 +64,7 @@ def fields_for(records: Sequence[Any], header: Header | None, settings: Settings
     return fields.model_copy(update={role: field_named(n, records, f"{role} field") for role, n in fresh.items()})
 
 
-def read_batch(items: Sequence[Any], header: Header, entries: Entries, first_position: int) -> Batch:
+def read_batch(items: list[Any], header: Header, entries: Entries, first_position: int) -> Batch:
     """Items with no ID are numbered on from `first_position`."""
     fields = header.fields
     records = _spelled_as(fields, read_records(items))
@@ -94,6 +95,20 @@ def arrival_of(item: str, record: Any, header: Header, entries: Entries) -> Arri
     return Arrival(item, record, content, wording, "unranked" if lacks_priority else "known")
 
 
+def refuse_misuse(batch: Batch, *, may_edit: bool) -> None:
+    kinds = {each.id: each.kind for each in batch.arrivals}
+    known = [item for item, kind in kinds.items() if kind != "new"]
+    if not may_edit and (reused := next((item for item in known if kinds[item] == "changed"), None)):
+        raise InputError(f"the generator gave the ID {reused!r} to a second text; give each its own, or none")
+    if known and isinstance(batch.items, ItemList) and batch.items.is_rolled_up:
+        raise InputError("a file of survivors would count its groups' sums twice; send the sheet that it came from")
+    rulings = batch.corrections
+    singles = (*batch.pinned, *batch.prefer, *rulings.never_remove, *rulings.priorities)
+    for ids in (*([item] for item in singles), *(pair[:1] for pair in rulings.must_merge), *rulings.keep_apart):
+        if all(kinds.get(item) != "new" for item in ids):
+            raise InputError(f"a ruling names {ids[0]!r}, which is no new item; overrule what a pool holds with a plan")
+
+
 def has_ids(records: Sequence[Any], fields: Fields) -> bool:
     names = {canonical(name) for record in records if isinstance(record, dict) for name in record}
     return fields.id is not None and canonical(fields.id) in names
@@ -120,3 +135,6 @@ def _unread(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
     if others := [name for name in dict.fromkeys(filled) if name not in known]:
         message = f"Kept, but not read, since the pool's fields were fixed when it was made: {', '.join(others)}."
         yield diagnostic("unread_fields", [], message)
+    for name, effect in ((fields.id, "count each time that they are sent"), (fields.weight, "weigh 0 if they are new")):
+        if name and records and not any(isinstance(each, dict) and name in each for each in records):
+            yield diagnostic("unread_fields", [], f"These items have no {name!r}, so they {effect}.")

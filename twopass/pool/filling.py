@@ -14,7 +14,7 @@ class Filling:
     """What `Pool.fill` did."""
 
     stopped: Stop
-    """`undecided` means that a round left items without a verdict, so that the count of ideas cannot be trusted."""
+    """`undecided` means that items have no verdict, so that the count of ideas cannot be trusted."""
     held: int
     rounds: list[Result] = field(default_factory=list)
     """What each round's add gave."""
@@ -30,10 +30,10 @@ class Goal:
         if min(self.until, self.max_rounds) < 0 or self.patience < 1:
             raise InputError("until and max_rounds cannot be negative, and patience is at least 1")
 
-    def stop(self, held: int, rounds: list[Result]) -> Stop | None:
-        if rounds and any(decision.decision == "unresolved" for decision in rounds[-1].decisions):
+    def stop(self, whole: Result, rounds: list[Result]) -> Stop | None:
+        if any(decision.decision == "unresolved" for decision in whole.decisions):
             return "undecided"
-        if held >= self.until:
+        if len(whole.survivors) >= self.until:
             return "enough"
         if len(rounds) >= self.patience and not any(added.survivors for added in rounds[-self.patience :]):
             return "nothing_new"

@@ -23,7 +23,7 @@ from twopass.models.result import Result
 from twopass.models.settings import Settings
 from twopass.models.validation import explained
 from twopass.pool.adding import Adding
-from twopass.pool.arrivals import Batch, arrival_of, fields_for, has_ids, read_batch
+from twopass.pool.arrivals import Batch, arrival_of, fields_for, has_ids, read_batch, refuse_misuse
 from twopass.pool.encoding import choose_encoding, encode, encoder_of, refuse_another
 from twopass.pool.entries import Entries, Header, novelty_of, survivors_in
 from twopass.pool.filling import Filling, Goal
@@ -33,7 +33,8 @@ from twopass.runtime import Model, Setup, set_up
 
 Generate = Callable[[list[Any]], Iterable[Any] | Awaitable[Iterable[Any]]]
 
-_REPEATED = "This batch repeats an earlier one. Its items have no IDs, so they were counted again."
+_REPEATED = "All or most of this batch repeats an earlier one. Its items have no IDs, so they were counted again."
+_FEWEST_REPEATS, _MOST = 5, 0.75
 
 
 class Pool:
@@ -139,27 +140,28 @@ class Pool:
             if not (header := self._store.header()):
                 return read_whole(self._store)
             header, entries = self._as_now_set(header, []), self._store.entries()
-            arrivals = [
-                arrival_of(item, e.record, header, entries) for item, e in entries.items() if e.decision.survives
-            ]
+            records = {item: e.record for item, e in entries.items() if e.decision.survives} | self._store.waiting()
+            arrivals = [arrival_of(item, record, header, entries) for item, record in records.items()]
             still_open = [each for each in arrivals if each.kind != "known"]
             return self._adding(header, entries).add(Batch([each.record for each in still_open], still_open, []))
 
     def fill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:
         """Add what `generate(survivors)` gives, until the pool holds `until` ideas or `patience` rounds bring none."""
         goal, rounds = Goal(until, max_rounds, patience), list[Result]()
-        while not (stop := goal.stop(len(held := self.survivors), rounds)):
-            items = generate(held)
+        self.retry()
+        while not (stop := goal.stop(whole := read_whole(self._store), rounds)):
+            items = generate(whole.survivors)
             rounds.append(self._add(as_list(wait_for(_awaited, items) if inspect.isawaitable(items) else items)))
-        return Filling(stop, len(held), rounds)
+        return Filling(stop, len(whole.survivors), rounds)
 
     async def afill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:
         """`fill` as a coroutine. An async generator runs on the caller's loop."""
         goal, rounds = Goal(until, max_rounds, patience), list[Result]()
-        while not (stop := goal.stop(len(held := await in_thread(lambda: self.survivors)), rounds)):
-            items = as_list(await _awaited(await in_thread(partial(generate, held))))
+        await in_thread(self.retry)
+        while not (stop := goal.stop(whole := await in_thread(partial(read_whole, self._store)), rounds)):
+            items = as_list(await _awaited(await in_thread(partial(generate, whole.survivors))))
             rounds.append(await in_thread(partial(self._add, items)))
-        return Filling(stop, len(held), rounds)
+        return Filling(stop, len(whole.survivors), rounds)
 
     def _add(self, items: list[Any], *, may_edit: bool = False, **rulings: Any) -> Result:
         records = read_records(items)
@@ -168,27 +170,28 @@ class Pool:
                 return read_whole(self._store)
             header, notes = (self._as_now_set(header, records), []) if header else self._first_header(records)
             entries = self._store.entries()
-            start = len(entries)
+            batch = read_batch(items, header, entries, len(entries))
             if items and not has_ids(records, header.fields):
-                start, repeat = self._place_for(records, entries)
-                notes += repeat
-            batch = read_batch(items, header, entries, start)._replace(**rulings)
-            if unknown := {*batch.pinned, *batch.prefer} - {each.id for each in batch.arrivals}:
-                raise InputError(f"{min(unknown)!r} is pinned or preferred, but is not the ID of an item of the batch")
-            if not may_edit and (reused := next((each.id for each in batch.arrivals if each.kind == "changed"), None)):
-                raise InputError(f"the generator gave the ID {reused!r} to a second text; give each its own, or none")
-            return self._adding(header, entries).add(batch._replace(notes=[*notes, *batch.notes]))
+                batch = self._counted_once_if_retried(batch, header, entries)
+            batch = batch._replace(notes=[*notes, *batch.notes], **rulings)
+            refuse_misuse(batch, may_edit=may_edit)
+            return self._adding(header, entries).add(batch)
 
-    def _place_for(self, records: Sequence[Any], entries: Entries) -> tuple[int, list[Diagnostic]]:
-        """Where a batch with no IDs goes. One that comes again while part of it is undecided is a retry."""
-        earlier = self._store.start_of_batch(batch := digest(sorted(map(digest, records))))
+    def _counted_once_if_retried(self, batch: Batch, header: Header, entries: Entries) -> Batch:
+        """A batch with no IDs counts again, unless part of it is still open from the last time."""
+        wordings = [each.wording for each in batch.arrivals]
+        earlier = self._store.start_of_batch(key := digest(sorted(wordings)))
         if earlier is not None:
-            before = list(entries.values())[earlier : earlier + len(records)]
-            is_open = any(entry.decision.decision == "unresolved" for entry in before)
-            if is_open and [entry.record for entry in before] == records:
-                return earlier, []
-        self._store.put_batch(batch, len(entries))
-        return len(entries), [] if earlier is None else [diagnostic("repeated_batch", [], _REPEATED)]
+            retried = read_batch(batch.items, header, entries, earlier)
+            if (kinds := {each.kind for each in retried.arrivals}) != {"known"} and kinds.isdisjoint(
+                ("new", "changed")
+            ):
+                return retried
+        self._store.put_batch(key, len(entries))
+        repeats = sum(map({entry.wording for entry in entries.values()}.__contains__, wordings))
+        if earlier is not None or repeats >= max(_FEWEST_REPEATS, _MOST * len(wordings)):
+            return batch._replace(notes=[*batch.notes, diagnostic("repeated_batch", [], _REPEATED)])
+        return batch
 
     def _first_header(self, records: Sequence[Any]) -> tuple[Header, list[Diagnostic]]:
         settings = self._setup.settings

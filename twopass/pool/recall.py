@@ -15,6 +15,7 @@ from twopass.intake.accepted import Accepted, as_wording
 from twopass.intake.items import content_of
 from twopass.models.result import Fields
 from twopass.pool.entries import Entries
+from twopass.pool.settling import holders
 
 _BACKGROUND = 120
 """Scores are relative to a list's topic, which an item's neighbours alone would misstate. So this many others come."""
@@ -32,7 +33,7 @@ def recall(
     entries: Entries, fields: Fields, vectors: Vectors, scopes: Sequence[str], also: Collection[str]
 ) -> Recalled:
     """Each vector's nearest wordings in its scope, the entries named in `also`, and the survivors of all these."""
-    wordings = list({(entry.wording, entry.group): item for item, entry in reversed(entries.items())}.values())
+    wordings = [entry.decision.id for entry in holders(entries).values()]
     wanted = {*also, *wordings[:: len(wordings) // _BACKGROUND + 1]}
     held = grouped((entries[item].scope, item) for item in wordings)
     for scope, rows in grouped((scope, row) for row, scope in enumerate(scopes) if scope in held).items():

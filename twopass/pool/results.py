@@ -12,11 +12,14 @@ from twopass.pool.settling import Settlement
 from twopass.standings import by_support, supports_of, with_standings
 
 
-def whole_result(header: Header, entries: Entries, suggestions: Iterable[Suggestion]) -> Result:
+def whole_result(header: Header, entries: Entries, suggestions: Iterable[Suggestion], waiting: Iterable[str]) -> Result:
     items = [entry.record for entry in entries.values()]
     decisions = _with_fresh_heuristic([entry.decision for entry in entries.values()], items, header)
     places = {decision.id: decision.rank for decision in decisions if decision.rank}
     findings = [Finding(**found, state="open") for found in _undecided(decisions, header)]
+    for item in waiting:
+        message = f"The new text of {item!r} has no verdict yet; it can be retried."
+        findings.append(Finding(kind="changed", ids=[item], message=message, state="open"))
     if header.ranked_by and (unplaced := sum(d.survives and not d.rank for d in decisions)):
         message = f"{unplaced} survivor(s) have no place in the order by {header.ranked_by!r}, so it is not used."
         findings.append(Finding(kind="missing_place", ids=[], message=message, state="note"))
@@ -44,7 +47,7 @@ def batch_result(
     def decision_on(item: str) -> Decision:
         decision, home = entries[item].decision, entries[item].decision.home
         if item in settled.waiting:
-            why = "Its new text got no verdict, so the pool keeps the old one. Send it again."
+            why = "Its new text got no verdict, so the pool keeps the old one. It can be retried."
             return Decision(id=item, decision="unresolved", justification=why, source="rule")
         if home == item and item not in judged:
             why = "Known by its ID."
@@ -66,7 +69,7 @@ def batch_result(
         }
     )
     survivors = [item for item, decision in zip(batch.items, decisions, strict=True) if decision.survives]
-    return with_standings(result).model_copy(update={"items": list(batch.items), "survivors": survivors})
+    return with_standings(result).model_copy(update={"items": batch.items, "survivors": survivors})
 
 
 def _result(header: Header, decisions: list[Decision], items: list[Any], findings: list[Finding]) -> Result:

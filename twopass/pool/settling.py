@@ -19,9 +19,15 @@ class Settlement(NamedTuple):
     """The changed items that got no verdict, and so keep their old text and place."""
 
 
+def holders(entries: Entries) -> dict[str, Entry]:
+    """The first entry with each wording. One that was removed counts only if no other has it."""
+    last_first = sorted(reversed(entries.values()), key=lambda entry: entry.decision.home is not None)
+    return {entry.wording: entry for entry in last_first}
+
+
 def known_wordings(arrivals: Iterable[Arrival], entries: Entries) -> dict[str, Decision]:
     """The verdict on each arrival that repeats an entry word for word, by its name."""
-    holder = {entry.wording: entry for entry in reversed(entries.values())}
+    holder = holders(entries)
     return {each.name: _as_copy(each.name, holder[each.wording]) for each in arrivals if each.wording in holder}
 
 
@@ -82,6 +88,8 @@ def _redirected(verdict: Decision, staying: Mapping[str, str], waiting: Collecti
     if verdict.absorbed_into in waiting:
         return Decision(id=verdict.id, decision="unresolved", justification="Unresolved, so kept.", source="rule")
     into = staying.get(verdict.absorbed_into or "", verdict.absorbed_into)
+    if verdict.priority_source == "rule":  # it was the only item, and will not stay so
+        verdict = verdict.model_copy(update={"priority_source": "heuristic"})
     return verdict.model_copy(update={"absorbed_into": into, "rank": None, "support": None, "into_accepted": False})
 
 

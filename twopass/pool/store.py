@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,8 @@ _TABLES = (
     "header (one INTEGER PRIMARY KEY, value TEXT NOT NULL)",
     """items (position INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, record TEXT NOT NULL, wording TEXT NOT NULL,
         scope TEXT NOT NULL, decision TEXT NOT NULL, vector BLOB NOT NULL)""",
-    "other_versions (id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (id, record))",
+    "earlier_versions (id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (id, record))",
+    "waiting (id TEXT PRIMARY KEY, record TEXT NOT NULL)",
     "suggestions (value TEXT NOT NULL)",
     "batches (digest TEXT PRIMARY KEY, first_position INTEGER NOT NULL)",
 )
@@ -78,6 +79,10 @@ class Store:
         with explained(f"{self.name} is damaged: suggestion"):
             return [Suggestion.model_validate_json(text) for (text,) in self._run("SELECT value FROM suggestions")]
 
+    def waiting(self) -> dict[str, Any]:
+        """By ID, the changed records that got no verdict."""
+        return {item: json.loads(record) for item, record in self._run("SELECT id, record FROM waiting")}
+
     def start_of_batch(self, digest: str) -> int | None:
         """The position of the first item of the latest batch that was just like this one."""
         return next((row[0] for row in self._run("SELECT first_position FROM batches WHERE digest = ?", digest)), None)
@@ -97,9 +102,14 @@ class Store:
         )
 
     def put_versions(self, records: Iterable[tuple[str, Any]]) -> None:
-        """Texts that an ID had before, or was sent with while no judge could be had."""
         rows = ((item, json.dumps(record)) for item, record in records)
-        self._database.executemany("INSERT OR IGNORE INTO other_versions VALUES (?, ?)", rows)
+        self._database.executemany("INSERT OR IGNORE INTO earlier_versions VALUES (?, ?)", rows)
+
+    def put_waiting(self, records: Mapping[str, Any]) -> None:
+        self._run("DELETE FROM waiting")
+        self._database.executemany(
+            "INSERT INTO waiting VALUES (?, ?)", ((i, json.dumps(r)) for i, r in records.items())
+        )
 
     def put_suggestions(self, suggestions: Iterable[Suggestion]) -> None:
         self._database.executemany("INSERT INTO suggestions VALUES (?)", ([s.model_dump_json()] for s in suggestions))

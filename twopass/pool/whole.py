@@ -21,7 +21,7 @@ from twopass.runtime import Setup
 def read_whole(store: Store) -> Result:
     with store.reading():
         if header := store.header():
-            return whole_result(header, store.entries(), store.suggestions())
+            return whole_result(header, store.entries(), store.suggestions(), store.waiting())
     return Result(status="ok", decisions=[], survivors=[], items=[], calibration=Calibration.of(None, 0, 0))
 
 
@@ -48,8 +48,7 @@ def ordered(store: Store, setup: Setup, on_progress: Callable[[Progress], None] 
             return whole
         run = _order(whole, setup, on_progress)
         changes = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None}
-        if run.ranked_by:
-            _keep_order(store, header.model_copy(update=changes), store.entries(), run)
+        _keep_order(store, header.model_copy(update=changes), store.entries(), run)
         whole = read_whole(store)
     findings, status = [*whole.findings, *run.findings], whole.status if run.status == "ok" else "degraded"
     return whole.model_copy(update={"status": status, "findings": findings, "calls": run.calls, "route": run.route})
@@ -79,7 +78,10 @@ def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] 
 
 
 def _keep_order(store: Store, header: Header, entries: Entries, run: Result) -> None:
-    places = {decision.id: decision.model_dump(include={"rank", "rank_justification"}) for decision in run.decisions}
+    places = {
+        d.id: {"rank": d.rank if run.ranked_by else None, "rank_justification": d.rank_justification}
+        for d in run.decisions
+    }
     placed = {
         item: entries[item]._replace(decision=entries[item].decision.model_copy(update=place))
         for item, place in places.items()
