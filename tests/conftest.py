@@ -1,3 +1,4 @@
+import io
 import os
 import socket
 import subprocess
@@ -101,3 +102,17 @@ def cli(capsys):
         return (exit_.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    """Saves a file, or pipes it in as `-`, and returns its items."""
+    from twopass.files import Layout, read_items
+
+    def read(name, content, **layout):
+        data = content.encode() if isinstance(content, str) else content
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        (tmp_path / name).write_bytes(data)
+        return read_items(name if name == "-" else tmp_path / name, Layout(**layout))
+
+    return read

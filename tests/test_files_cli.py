@@ -41,8 +41,8 @@ def test_a_saved_result_is_an_accepted_set(cli):
         (["in.csv", "-o", "nowhere/r.json"], "no folder nowhere"),
         (["in.csv", "--encoding", "klingon"], "not a known text encoding"),
         (["in.csv", "--delimiter", "::"], "--delimiter takes one character"),
-        (["in.csv", "--context-file", "latin.txt"], "--context-encoding"),
-        (["in.csv", "--against", "latin.txt"], "--against-encoding"),
+        (["in.csv", "--context-file", "latin.txt", "--context-encoding", "utf-8"], "--context-encoding"),
+        (["in.csv", "--against", "latin.txt", "--against-encoding", "utf-8"], "--against-encoding"),
         (["in.csv", "--decisions", "object.json"], "object.json: the decisions must be a list"),
         (["in.csv", "--corrections", "object.json"], "object.json: corrections typo"),
     ],
@@ -56,7 +56,7 @@ def test_bad_files_are_refused_before_any_call(cli, endpoint, arguments, cause):
 
 
 def test_a_result_outlives_a_failed_write(cli, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise InputError("the disk is full")
 
     monkeypatch.setattr(outputs, "write_survivors", fail)

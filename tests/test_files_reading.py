@@ -1,16 +1,14 @@
 """A file as people save it gives the same items as a clean one, or a message that names the way out."""
 
 import gzip
-import io
 import json
-import sys
 from datetime import date, datetime
 
 import pytest
-from openpyxl import Workbook
 
+from tests.support.workbooks import workbook
 from twopass import InputError
-from twopass.files import Layout, decoding, read_items
+from twopass.files import decoding
 
 ITEMS = [
     {"id": "a", "text": "Run a night bus, hourly"},
@@ -25,31 +23,11 @@ JSONL = "".join(json.dumps(item) + "\n" for item in ITEMS)
 ROWS = [["id", "text"], *(list(item.values()) for item in ITEMS)]
 
 
-def workbook(**sheets):
-    book = Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-@pytest.fixture
-def read(tmp_path, monkeypatch):
-    def read(name, content, **layout):
-        data = content.encode() if isinstance(content, str) else content
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-        (tmp_path / name).write_bytes(data)
-        return read_items(name if name == "-" else tmp_path / name, Layout(**layout))
-
-    return read
-
-
 RECORDS = {
     "clean.csv": CSV,
     "bom-crlf.CSV": "\ufeff" + CSV.replace("\n", "\r\n"),
+    "windows.csv": CSV.encode("cp1252"),
+    "unicode.txt": TSV.encode("utf-16"),
     "old-mac.csv": CSV.replace("\n", "\r"),
     "semicolons.csv": 'id;text\na;Run a night bus, hourly\nb;"Say ""café""; mean it"\nc;Mend the wall\n',
     "hint.csv": "sep=|\n" + TSV.replace("\t", "|"),
@@ -157,8 +135,6 @@ def test_excel_keeps_numbers_and_dates(read):
 @pytest.mark.parametrize(
     ("name", "content", "flag", "layout", "count"),
     [
-        ("a.csv", CSV.encode("cp1252"), "line 3: not valid utf-8.*--encoding", {"encoding": "cp1252"}, 3),
-        ("a.csv", CSV.encode("utf-16"), "--encoding", {"encoding": "utf-16"}, 3),
         ("a.txt", "Bus\nWall".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}, 2),
         ("a.csv", "Night bus\nHarbour wall\n", "--header-row", {"header_row": 0}, 2),
         ("a.csv", "b1,Night bus\nb2,Harbour wall\n", "--header-row", {"header_row": 0}, 2),

@@ -45,6 +45,8 @@ def test_survivors_say_their_priority_and_what_they_absorbed(tmp_path):
         "twopass_priority": "primary",
         "twopass_absorbed": "amnesty, pardon",
         "twopass_absorbed_text": "No late fees | Forgive fines",
+        "twopass_rank": "1",
+        "twopass_support": "3",
     }
 
 

@@ -64,7 +64,7 @@ def deduplicate(
     Bad input raises `InputError`. A judge's failure does not raise: see `Result.status`.
 
     Args:
-        items: Strings, dicts, dataclasses or pydantic models.
+        items: Strings, dicts, dataclasses or pydantic models, or a pandas or Polars DataFrame.
         context: The plan or question that the items serve.
         model: A model's name, a LangChain chat model or a `Chat`. With none, the local judge decides.
         settings: Read from `TWOPASS_` variables if not given.
@@ -79,8 +79,8 @@ def deduplicate(
         on_progress: Called after each batch.
         **changes: Any field of `Settings`, or `judge=` for a `Judge` of your own.
     """
-    given = listed(locals())
-    return run_graph(set_up(settings, model, embeddings, **changes), given, on_progress, checkpointer, thread_id)
+    arguments, setup = dict(locals()), set_up(settings, model, embeddings, **changes)
+    return run_graph(setup, listed(arguments, setup.settings.text_fields), on_progress, checkpointer, thread_id)
 
 
 def run_graph(
@@ -120,8 +120,8 @@ async def adeduplicate(
     **changes: Any,
 ) -> Result:
     """`deduplicate` as a coroutine. A checkpointer must be an async one."""
-    given = listed(locals())
-    call = _Invocation(given, set_up(settings, model, embeddings, **changes), checkpointer, thread_id, on_progress)
+    arguments, setup = dict(locals()), set_up(settings, model, embeddings, **changes)
+    call = _Invocation(listed(arguments, setup.settings.text_fields), setup, checkpointer, thread_id, on_progress)
     with call.setup.tracing():
         if checkpointer:
             with call.loading():

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,18 +17,20 @@ from twopass.cli.progress import progress_bar
 from twopass.cli.sources import is_pool, result_in
 from twopass.cli.summary import estimate_summary
 from twopass.errors import InputError
-from twopass.files import Layout, read_items, read_json, read_text
+from twopass.files import Layout, read_items, read_json
+from twopass.files.decoding import decoded, name_of, read_bytes
 from twopass.files.items import read_items_or_result
 from twopass.files.results import is_result, load_corrections
 from twopass.intake.items import as_list
 from twopass.models.result import Result
+from twopass.models.rows import ItemList
 
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--context", default="", help="The plan or question that the items serve.")
 @click.option("--context-file", type=FILE, help="Read the context from this file.")
-@click.option("--context-encoding", default="utf-8", metavar="NAME", help="The context file's encoding. [utf-8]")
+@click.option("--context-encoding", metavar="NAME", help="The context file's encoding, if it is not recognised.")
 @click.option("--decisions", type=FILE, help="Check and repair these decisions in place of pass 1.")
 @click.option(
     "--against", type=FILE, multiple=True, help="An accepted set, or an earlier result, for items to go into."
@@ -47,7 +49,7 @@ def dedup(
     file: Path,
     context: str,
     context_file: Path | None,
-    context_encoding: str,
+    context_encoding: str | None,
     decisions: Path | None,
     against: tuple[Path, ...],
     pool: Path | None,
@@ -60,12 +62,12 @@ def dedup(
 ) -> int:
     """Resolve the overlaps in FILE and rank what survives.
 
-    FILE is JSON, JSON Lines, CSV, TSV, Excel, plain lines or a Markdown list, perhaps gzipped; - is standard input.
-    Each flag on how to read it has a twin for --against, such as --against-sheet.
+    FILE is JSON, JSON Lines, CSV, TSV, Excel, plain lines, or Markdown such as a chat's answer, perhaps gzipped;
+    - is standard input. Each flag on how to read it has a twin for --against, such as --against-sheet.
     """
     if context and context_file:
         raise InputError("give --context or --context-file, not both")
-    layout, against_layout = take_layout(flags), take_layout(flags, "against-")
+    layouts = take_layout(flags), take_layout(flags, "against-")
     outputs, settings = Outputs.take(flags), settings_from(flags)
     if pool and (against or decisions or checkpoint or dry_run):
         raise InputError("--pool does not go with --against, --decisions, --checkpoint or --dry-run")
@@ -73,12 +75,19 @@ def dedup(
         raise InputError("--reembed needs --pool")
     outputs.check(inputs=[file, context_file, decisions, *against, corrections], others=[checkpoint, pool])
     columns = tuple(filter(None, (settings.id_field, *settings.text_fields, *settings.within)))
+    layout, against_layout = (replace(each, columns=columns, text_fields=settings.text_fields) for each in layouts)
+    items = read_items(file, layout)
+    if context_file:
+        context, notes = decoded(
+            read_bytes(context_file), context_encoding, name_of(context_file), "--context-encoding"
+        )
+        items.notes += (f"{context_file}: {note}" for note in notes)
     inputs: dict[str, Any] = {
         "settings": settings,
-        "items": read_items(file, replace(layout, columns=columns)),
-        "context": read_text(context_file, context_encoding, flag="--context-encoding") if context_file else context,
+        "items": items,
+        "context": context,
         "decisions": _read_decisions(decisions) if decisions else None,
-        "against": [part for path in against for part in _accepted_in(path, replace(against_layout, columns=columns))],
+        "against": _accepted_in(against, against_layout),
         "corrections": load_corrections(corrections) if corrections else None,
         "pinned": pinned,
     }
@@ -117,9 +126,13 @@ def _add(path: Path, reembed: bool, inputs: dict[str, Any]) -> tuple[Result, Res
         return pool.add(inputs["items"], corrections=inputs["corrections"], pinned=inputs["pinned"]), pool.result()
 
 
-def _accepted_in(path: Path, layout: Layout) -> list[Any]:
-    found = result_in(path) if is_pool(path) else read_items_or_result(path, layout)
-    return [found] if isinstance(found, Result) else found
+def _accepted_in(paths: Sequence[Path], layout: Layout) -> ItemList:
+    accepted = ItemList()
+    for path in paths:
+        found = result_in(path) if is_pool(path) else read_items_or_result(path, layout)
+        accepted += [found] if isinstance(found, Result) else found
+        accepted.notes += [] if isinstance(found, Result) else found.notes
+    return accepted
 
 
 def _read_decisions(path: Path) -> list[Any]:

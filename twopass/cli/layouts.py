@@ -6,15 +6,16 @@ from typing import Any, get_args
 import click
 
 from twopass.cli.options import Command, all_of
-from twopass.files.layout import Format, Layout
+from twopass.files.layout import Format, Layout, Unit
 
 _FLAGS: dict[str, dict[str, Any]] = {
     "format": {"type": click.Choice(get_args(Format)), "help": "FILE's format, if its name does not tell."},
-    "encoding": {"metavar": "NAME", "default": "utf-8", "help": "FILE's encoding, such as cp1252. [utf-8]"},
+    "encoding": {"metavar": "NAME", "help": "FILE's encoding, such as cp1250, if it is not recognised."},
     "delimiter": {"metavar": "CHAR", "help": "What separates the cells of a CSV file: a character, or tab."},
     "header_row": {"type": click.IntRange(0), "metavar": "N", "help": "The row of column names; 0 for none."},
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
-    "list_key": {"metavar": "KEY", "help": "Where a JSON object holds the list, such as data.ideas."},
+    "list_key": {"metavar": "KEY", "help": "Where a JSON object holds the list, such as data.ideas; * for all."},
+    "unit": {"type": click.Choice(get_args(Unit)), "help": "Which parts of a Markdown text are the items."},
 }
 
 

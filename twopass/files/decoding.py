@@ -17,6 +17,8 @@ STDIN = "-"
 MAX_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_LINES = 5_000_000
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1251", "cp932", "gb18030")
+"""A few accents cannot tell one Latin code page from another, so only the commonest is a candidate."""
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -29,6 +31,19 @@ def read_text(path: Path | str, encoding: str = "utf-8", *, flag: str | None = N
     return decode(read_bytes(path), encoding, name_of(path), flag)
 
 
+def decoded(data: bytes, encoding: str | None, name: str, flag: str) -> tuple[str, list[str]]:
+    """With no `encoding` it is recognised, and a note names it unless it is UTF-8."""
+    import chardet
+
+    found = (
+        encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    )
+    is_news = not (encoding or found.lower().startswith(("utf-8", "ascii")))
+    return decode(data, found, name, flag), [
+        f"Read as {found}. If letters look wrong, name another with {flag}."
+    ] * is_news
+
+
 def read_json(path: Path | str, encoding: str = "utf-8") -> Any:
     return parse_json(read_text(path, encoding), name_of(path))
 
@@ -39,8 +54,9 @@ def read_bytes(path: Path | str) -> bytes:
         refusing(f"read {name}"),
         nullcontext(sys.stdin.buffer) if str(path) == STDIN else Path(path).open("rb") as file,
     ):
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+        size = Path(path).stat().st_size if str(path) != STDIN else 0  # a pipe has none, and is cut off as it is read
+        data = file.read(MAX_BYTES + 1) if size <= MAX_BYTES else b""
+    if max(size, len(data)) > MAX_BYTES:
         raise InputError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
     return _gunzip(data, name) if data.startswith(_GZIP_MAGIC) else data
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from statistics import median, median_low
 from typing import Any, NamedTuple
 
@@ -12,6 +13,10 @@ from twopass.intake.fields import canonical
 TOP_ROWS = 30
 _USUAL_NAMES = {"id", "name", "title", "text", "description", "summary", "idea", "claim", "item", "content"}
 _NUMBER_OR_SENTENCE = re.compile(r"[-+]?[\d.,]+|.+ .+ .+[.!]", re.DOTALL)
+_EXCEL_BREAK = re.compile(r"(?:_x000[ABD]_)+\r?\n?")
+_COUNTED = re.compile(r"(?:[A-Za-z]{1,10}[-_#]\w*|[-+#$€£]?)\d[\w.,:/+% -]{0,35}")
+"""A number, a date or a key."""
+_MOST_SUBHEADERS, _SENTENCE_WORDS = 3, 5
 
 
 class Row(NamedTuple):
@@ -28,9 +33,15 @@ class Row(NamedTuple):
         return max(column for column, cell in enumerate(self.cells, 1) if cell != "")
 
 
+NO_HEADER = Row(0, [])
+
+
 def rows_with_content(rows: Iterable[Row]) -> list[Row]:
-    """Without blank rows and stray spaces."""
-    tidied = (Row(n, [cell.strip() if isinstance(cell, str) else cell for cell in cells]) for n, cells in rows)
+    """Without blank rows, stray spaces, and Excel's spelling of a line break."""
+    tidied = (
+        Row(n, [_EXCEL_BREAK.sub("\n", cell).strip() if isinstance(cell, str) else cell for cell in cells])
+        for n, cells in rows
+    )
     return [row for row in tidied if row.filled]
 
 
@@ -56,10 +67,50 @@ def find_header(rows: Sequence[Row], name: str, layout: Layout) -> Row:
     first = next((row for row in _table_starts(top) if row.extent >= usual_extent), top[0])
     if _has_only_titles_above(first, top, layout) and (count_names(first.filled, layout) or _is_header(first, top)):
         return first
+    if first is top[0] and _is_like_the_rest(first, top[1:]):
+        return NO_HEADER
     raise InputError(
         f"{name}: cannot tell whether row {first.number} holds the column names; "
         f"give their row with {flag}, or {flag} 0 if there is none"
     )
+
+
+def count_subheaders(header: Row, below: Sequence[Row]) -> int:
+    """Surveys add rows that name the columns again. These have words, or nothing, where every item has a number."""
+    rest = below[_MOST_SUBHEADERS:TOP_ROWS] or below[2:]
+    counted = _counted_columns(rest) if header.cells else []
+
+    def is_subheader(row: Row) -> bool:
+        pairs = [(_cell(row, at), _cell(header, at)) for at in counted]
+        if not pairs or any(_COUNTED.fullmatch(cell) for cell, _ in pairs):
+            return False
+        names_again = any(cell and (_letters(cell) == _letters(name) or cell.startswith('{"')) for cell, name in pairs)
+        return names_again or any(cell.casefold() in ("response", "open-ended response") for cell in row.filled)
+
+    return len(list(takewhile(is_subheader, below[:_MOST_SUBHEADERS])))
+
+
+def _counted_columns(rows: Sequence[Row]) -> list[int]:
+    width = max((len(row.cells) for row in rows), default=0)
+    return [at for at in range(width) if all(_COUNTED.fullmatch(_cell(row, at)) for row in rows)]
+
+
+def _is_like_the_rest(first: Row, rest: Sequence[Row]) -> bool:
+    """It has a sentence where they have, and a number wherever they all have one."""
+    has_numbers = all(_COUNTED.fullmatch(_cell(first, at)) for at in _counted_columns(rest))
+    is_an_item = any(len(cell.split()) >= _SENTENCE_WORDS and not cell.endswith(("?", ":")) for cell in first.filled)
+    is_punctuated_alike = any(cell.endswith(".") for cell in first.filled) or not any(
+        c.endswith(".") for r in rest for c in r.filled
+    )
+    return len(rest) > 1 and has_numbers and is_an_item and (is_punctuated_alike or bool(_counted_columns(rest)))
+
+
+def _cell(row: Row, at: int) -> str:
+    return str(row.cells[at]) if at < len(row.cells) else ""
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).casefold()
 
 
 def _table_starts(rows: Sequence[Row]) -> Iterator[Row]:
@@ -92,11 +143,17 @@ def _is_all_labels(row: Row) -> bool:
 
 def _is_header(row: Row, rows: Sequence[Row]) -> bool:
     """For a row with no familiar name: whether it is unlike the rows of items under it."""
+    below = [other for other in rows if other.number > row.number]
+    counted = _counted_columns(below[_MOST_SUBHEADERS:] or below) if len(below) > 1 else []
+    if counted and all(_cell(row, at) and not _COUNTED.fullmatch(_cell(row, at)) for at in counted):
+        return True  # a name over numbers or dates, whatever its other cells say
     if len(row.filled) > 1 or len(rows) == 1:
         is_numbered_like_items = all(re.search(r"\d", other.filled[0]) for other in (row, rows[-1]))
         has_prose = any(len(cell.split()) > 4 and not cell.endswith(("?", ":")) for cell in row.filled)
         return _is_all_labels(row) and not is_numbered_like_items and not has_prose
-    # A single column gives no sign but length: one word, or a question, above phrases.
-    words = median(len(other.filled[0].split()) for other in rows if other is not row)
+    # A single column gives no sign but length: a word or two, or a question, above phrases.
+    own, words = len(row.filled[0].split()), [len(other.filled[0].split()) for other in rows if other is not row]
     is_only_question = [other for other in rows if other.filled[0].endswith("?")] == [row]
-    return is_only_question or (len(row.filled[0].split()) == 1 and words > 2)
+    return (
+        is_only_question or (own == 1 and median(words) > 2) or (own <= 3 and min(words) > own + 1 and len(words) > 2)
+    )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 Format = Literal["json", "jsonl", "csv", "tsv", "xlsx", "lines", "markdown"]
+Unit = Literal["headings", "numbers", "bullets", "rows", "records", "paragraphs"]
 
 EXTENSIONS: dict[str, Format] = {
     ".json": "json",
@@ -24,7 +25,7 @@ class Layout:
     """Whatever is None is worked out from the file."""
 
     format: Format | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
     list_key: str | None = None
@@ -33,6 +34,10 @@ class Layout:
     columns: tuple[str, ...] = ()
     """Names that the user gave for fields, by which a header can be recognised."""
     flag_prefix: str = "--"
+    unit: Unit | None = None
+    """Which blocks of a document are the items."""
+    text_fields: tuple[str, ...] = ()
+    """A row with nothing in these is left out."""
 
     def flag(self, name: str) -> str:
         """The flag that sets a field for this file, for messages."""

@@ -46,9 +46,15 @@ def write_survivors(
     write_atomically(path, gzip.compress(data) if str(path).lower().endswith(".gz") else data)
 
 
+def is_rolled_up(item: Any) -> bool:
+    return isinstance(item, dict) and bool(item.get(ABSORBED))
+
+
 def without_added_columns(item: Any, *, is_delimited: bool) -> Any:
     """An item of a survivors file as it was before it was written. Any other item is left alone."""
-    if not isinstance(item, dict) or not any(canonical(name) in ADDED for name in item if "twopass" in name.lower()):
+    if not isinstance(item, dict) or not any(
+        canonical(name) in ADDED for name in item if "twopass" in str(name).lower()
+    ):
         return item
     own = {name: value for name, value in item.items() if canonical(name) not in ADDED}
     own = {unguarded(name): unguarded(value) for name, value in own.items()} if is_delimited else own

@@ -1,27 +1,41 @@
 """From the rows of a table to records."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from twopass.errors import InputError
-from twopass.files.headers import Row, find_header
+from twopass.files.headers import NO_HEADER, Row, count_names, count_subheaders, find_header
 from twopass.files.layout import Layout
-from twopass.models.rows import TableRow
+from twopass.intake.textless import spans
+from twopass.models.rows import ItemList, TableRow
 
 _MAX_CELLS = 50_000_000
 
 
-def records_of(rows: Sequence[Row], name: str, layout: Layout) -> list[dict[str, Any]]:
+def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
     if not rows:
         raise InputError(f"{name} is empty")
-    header = Row(0, []) if layout.header_row == 0 else find_header(rows, name, layout)
-    body = [row for row in rows if row.number > header.number]
+    header = NO_HEADER if layout.header_row == 0 else find_header(rows, name, layout)
+    below = [row for row in rows if row.number > header.number]
+    body = below[count_subheaders(header, below) :]
     for row in body if header.cells else ():
         if row.extent > len(header.cells):
             raise InputError(
                 f"{name}, row {row.number}: {row.extent} cells under a header of {len(header.cells)}; quote the cell "
                 f"that holds a delimiter, or give {layout.flag('delimiter')} or {layout.flag('header-row')}"
             )
+    notes = []
+    if skipped := [row.number for row in rows[: len(rows) - len(body)] if row is not header]:
+        notes.append(f"Row {header.number} is the header. Left out, as titles or headers: {spans('row', skipped)}.")
+    elif layout.header_row is None and not header.cells:
+        notes.append(
+            f"It has no header, since its first row is like the others; {layout.flag('header-row')} names one."
+        )
+    elif layout.header_row is None and len(header.filled) == 1 and not count_names(header.filled, layout):
+        notes.append(f"“{header.filled[0]}” was taken for the header, and is no item.")
+    return ItemList(records_under(header, body, name), notes)
+
+
+def records_under(header: Row, body: Sequence[Row], name: str) -> list[TableRow]:
     columns = _columns(header, body)
     check_cell_count(len(columns) * len(body), name)
     return [

@@ -24,19 +24,23 @@ from twopass.intake.fields import canonical
 _EXACT_BELOW = 10**15  # Excel rounds a longer number
 
 
-def read_sheet(data: bytes, name: str, layout: Layout) -> list[Row]:
+def read_sheet(data: bytes, name: str, layout: Layout) -> tuple[list[Row], list[str]]:
+    """Its rows, and a note if there are other sheets."""
     try:
         check_unpacked_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), name)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            rows = rows_with_content(_rows(_choose(book.worksheets, name, layout), name))
+            sheet = _choose(book.worksheets, name, layout)
+            rows = rows_with_content(_rows(sheet, name))
+            others = [repr(other.title) for other in book.worksheets if other is not sheet and any(_rows(other, name))]
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever zipfile, the XML parser or its own lookups raise
         raise InputError(f"{name} is not a readable .xlsx workbook: {error}") from None
     width = max((row.extent for row in rows), default=0)
     check_cell_count(width * len(rows), name)
-    return [Row(number, cells + [""] * (width - len(cells))) for number, cells in rows]
+    notes = [f"The items are on the sheet {sheet.title!r}. Left out: {', '.join(others)}."] if others else []
+    return [Row(number, cells + [""] * (width - len(cells))) for number, cells in rows], notes
 
 
 def write_sheet(rows: Sequence[Sequence[Any]]) -> bytes:

@@ -31,7 +31,7 @@ class Graph(CompiledStateGraph[Any, Any, Any, Any]):
         return super().astream(**arguments | self._invocation(input, config))
 
     def _invocation(self, input: Any, config: RunnableConfig | None) -> dict[str, Any]:
-        given = listed(input) if isinstance(input, Mapping) else None
+        given = listed(input, self.setup.settings.text_fields) if isinstance(input, Mapping) else None
         is_stored = given and (self.checkpointer or "thread_id" in (config or {}).get("configurable", {}))
         return {
             "input": storable(given) if is_stored else given or input,

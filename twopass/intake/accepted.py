@@ -20,6 +20,7 @@ from twopass.intake.items import (
 from twopass.intake.rules import wording_of
 from twopass.models.content import Content
 from twopass.models.result import Fields, Result
+from twopass.models.rows import ItemList
 from twopass.models.validation import explained
 from twopass.models.verdicts import Priority
 
@@ -50,7 +51,7 @@ class EarlierGroup(BaseModel):
 def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
     """Items and results as one list of items, and the groups of those results."""
     parts = [against] if isinstance(against, Result) else as_list(against, "the accepted set")
-    items: list[Any] = []
+    items = ItemList(notes=parts.notes if isinstance(parts, ItemList) else ())
     groups: dict[object, EarlierGroup] = {}
     for part in parts:
         if not isinstance(part, Result):

@@ -1,7 +1,7 @@
 """Everything that a run knows before it asks a judge."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NotRequired
 
 from pydantic_core import to_json
@@ -18,6 +18,7 @@ from twopass.intake.rules import fold, read_corrections
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.result import Fields, Result
+from twopass.models.rows import ItemList
 from twopass.models.settings import Settings
 from twopass.models.verdicts import Priority, Verdict, links
 
@@ -59,7 +60,7 @@ class Reading(NamedTuple):
 
 def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | None = None) -> Intake:
     """A pool brings its own `reading`."""
-    given = listed(given)
+    given = listed(given, settings.text_fields)
     context = given.get("context") or ""
     if not isinstance(context, str):
         raise InputError(f"context must be a string, not {type(context).__name__}")
@@ -87,6 +88,7 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
         for one, other in corrections.must_merge
         if one in fixed and other in fixed
     ]
+    notes += reading_notes(given["items"], given["against"])
     merged = [item for pair in corrections.must_merge for item in pair]
     return Intake(
         context=context,
@@ -114,12 +116,12 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
     )
 
 
-def listed(given: Mapping[str, Any]) -> dict[str, Any]:
+def listed(given: Mapping[str, Any], text_fields: Sequence[str] = ()) -> dict[str, Any]:
     """The input with each list read once, since it may be a generator, and each result reduced to what it gives."""
     corrections = given.get("corrections")
     against, groups = (None, []) if given.get("against") is None else flattened(given["against"])
     return {
-        "items": as_list(given.get("items")),
+        "items": as_list(given.get("items"), text_fields=text_fields),
         "context": given.get("context"),
         "against": against,
         "accepted_groups": groups or given.get("accepted_groups"),
@@ -127,6 +129,10 @@ def listed(given: Mapping[str, Any]) -> dict[str, Any]:
         "options": given.get("options"),
         **{name: _optional(given.get(name), name) for name in ("decisions", "pinned", "prefer")},
     }
+
+
+def reading_notes(*lists: object) -> list[Diagnostic]:
+    return [diagnostic("reading", [], note) for each in lists if isinstance(each, ItemList) for note in each.notes]
 
 
 def as_given(intake: Intake) -> bytes:

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from itertools import islice
 from typing import Any
 
@@ -10,17 +11,25 @@ from pydantic import BaseModel
 
 from twopass.errors import InputError
 from twopass.intake.fields import TEXT, canonical, choose_fields
+from twopass.intake.frames import items_of, library_of
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
 from twopass.intake.values import comparable, text_in
 from twopass.models.content import Content
 from twopass.models.plain import plain
 from twopass.models.result import Fields, Result
+from twopass.models.rows import ItemList
 
 ACCEPTED_PREFIX = "accepted:"
 """Goes before the position of an accepted item that has no ID, to tell it from a new item's position."""
 
 
-def as_list(values: Any, subject: str = "items") -> list[Any]:
+def as_list(values: Any, subject: str = "items", text_fields: Sequence[str] = ()) -> list[Any]:
+    """`text_fields` tell which rows of a DataFrame have no text."""
+    if library_of(values):
+        check_count(len(values))
+        return items_of(values, text_fields)
+    if isinstance(values, ItemList):
+        return copy(values)
     if isinstance(values, str | bytes | Mapping | BaseModel) or not isinstance(values, Iterable):
         raise InputError(f"{subject} must be a list, not {type(values).__name__}")
     listed = list(values) if isinstance(values, Sequence) else list(islice(values, MAX_ITEMS + 1))

@@ -35,6 +35,7 @@ FindingKind = Literal[
     "uniform_priority",
     "overlooked_category",
     "missing_place",
+    "reading",
     "shortened",
     "other_scope",
     "effort_fallback",
@@ -65,4 +66,4 @@ def diagnostic(kind: FindingKind, ids: list[str], message: str) -> Diagnostic:
 
 
 def key_of(finding: Diagnostic) -> tuple[str, ...]:
-    return (finding["kind"], *finding["ids"])
+    return (finding["kind"], *(finding["ids"] or [finding["message"]]))

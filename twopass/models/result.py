@@ -1,7 +1,7 @@
 """The result of a run: format 1."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel, ModelWrapValidatorHandler, field_serializer, model_validator
@@ -211,6 +211,19 @@ class Result(BaseModel):
             raise InputError(f"cannot give the top {count}")
         ranks = [decision.rank or 0 for decision in self.decisions if decision.survives]
         return [self.survivors[place] for place in sorted(range(len(ranks)), key=ranks.__getitem__)[:count]]
+
+    def decisions_frame(self) -> Any:
+        """For items that came in a DataFrame, one of the same kind with a row for each decision."""
+        from twopass.files.frames import decisions_frame
+
+        return decisions_frame(self)
+
+    def survivors_frame(self, *, top: int | None = None, sums: Sequence[str] = (), collects: Sequence[str] = ()) -> Any:
+        """The surviving rows of that DataFrame, rolled up as in a file of survivors."""
+        from twopass.files.frames import survivors_frame
+        from twopass.rollups import RollUp
+
+        return survivors_frame(self, RollUp(top, sums, collects))
 
     def groups(self) -> dict[str, list[str]]:
         """Each item that absorbed others, with their IDs in input order."""

@@ -7,6 +7,7 @@ from twopass.cache import digest
 from twopass.errors import InputError
 from twopass.intake.amounts import amounts_in
 from twopass.intake.fields import canonical, choose_fields, field_named, with_ranking_fields
+from twopass.intake.intake import reading_notes
 from twopass.intake.items import content_of, read_contents, read_records
 from twopass.intake.rules import wording_of
 from twopass.models.content import Content
@@ -76,7 +77,7 @@ def read_batch(items: list[Any], header: Header, entries: Entries, first_positio
         prefix = "pool:" if fields.id else ""
         ids = [f"{prefix}{first_position + place}" for place in range(len(read_contents(records, _without_id(fields))))]
     arrivals = [arrival_of(item, record, header, entries) for item, record in zip(ids, records, strict=True)]
-    return Batch(items, arrivals, list(_unread(records, fields)))
+    return Batch(items, arrivals, [*reading_notes(items), *_unread(records, fields)])
 
 
 def arrival_of(item: str, record: Any, header: Header, entries: Entries) -> Arrival:

@@ -126,7 +126,9 @@ class Pool:
         with explained("corrections"):
             rulings = Corrections.model_validate(corrections or {})
         ids = {name: list(map(str, as_list(given, name))) for name, given in (("pinned", pinned), ("prefer", prefer))}
-        added = self._add(as_list(items), may_edit=True, corrections=rulings, **ids)
+        added = self._add(
+            as_list(items, text_fields=self._setup.settings.text_fields), may_edit=True, corrections=rulings, **ids
+        )
         if any(finding.kind == "repeated_batch" for finding in added.findings):
             warnings.warn(_REPEATED, stacklevel=2)
         return added

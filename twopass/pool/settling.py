@@ -21,8 +21,8 @@ class Settlement(NamedTuple):
 
 def holders(entries: Entries) -> dict[str, Entry]:
     """The first entry with each wording. One that was removed counts only if no other has it."""
-    last_first = sorted(reversed(entries.values()), key=lambda entry: entry.decision.home is not None)
-    return {entry.wording: entry for entry in last_first}
+    living_first = sorted(entries.values(), key=lambda entry: entry.decision.home is None)
+    return {entry.wording: entry for entry in reversed(living_first)}
 
 
 def known_wordings(arrivals: Iterable[Arrival], entries: Entries) -> dict[str, Decision]:

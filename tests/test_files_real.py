@@ -1,0 +1,29 @@
+"""Exports and pasted chat answers, each against what it is known to hold."""
+
+import json
+
+import pytest
+
+from tests.support.data import SHARED, needs_shared
+from twopass import InputError, deduplicate
+from twopass.files import Layout, read_items
+from twopass.intake.items import contents_of
+from twopass.models.content import text_of
+
+pytestmark = needs_shared
+EXPECTED = json.loads((SHARED / "files" / "expected.json").read_text()) if SHARED.is_dir() else {}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_it_is_read_whole(name, effort):
+    expected, layout = EXPECTED[name], Layout()
+    if name == "json-by-category.json":  # its lists could as well be two versions
+        with pytest.raises(InputError, match=r"--list-key '\*'"):
+            read_items(SHARED / "files" / name)
+        layout = Layout(list_key="*")
+    result = deduplicate(read_items(SHARED / "files" / name, layout))
+    ids = [decision.id for decision in result.decisions]
+    first = text_of(contents_of(result)[ids[0]])
+    groups = sorted(sorted(map(ids.index, (head, *members))) for head, members in result.groups().items())
+    assert (len(ids), groups) == (expected["count"], expected["groups"])
+    assert all(line in first for line in expected["first_text"].splitlines())

@@ -1,0 +1,120 @@
+"""The items of a document, such as a chat model's answer: the series of like blocks that holds the most text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from twopass.errors import InputError
+from twopass.files.blocks import Block, read_blocks
+from twopass.files.layout import Layout, Unit
+from twopass.files.notes import left_out_lines
+from twopass.files.outline import outlined
+from twopass.grouping import grouped
+from twopass.models.rows import ItemList
+
+Series = list[Block]
+
+_RIVALLING = 2 / 3
+_ASIDE = re.compile(
+    r"(?i)\W*(?:(?:a few|some|additional|final|general|important|key|quick|suggested|recommended|possible) )?"
+    r"(?:notes?|next steps?|tips?|caveats?|sources?|references?|assumptions?|considerations?|thoughts|takeaways?"
+    r"|summary|in short|tl;?dr|overview|introduction|conclusions?|contents|table of contents|disclaimer)\W*"
+)
+
+
+def read_document(text: str, name: str, layout: Layout) -> ItemList | None:
+    """None if nothing in it is a list."""
+    blocks = outlined(read_blocks(text, name, layout))
+    units = list(_outermost(blocks, layout.unit)) if layout.unit else _chosen(_series_in(blocks), name, layout)
+    if not units:
+        return None
+    units.sort(key=lambda block: block.first_line)
+    used = {line for unit in units for part in unit.walk() for line in range(part.first_line, part.last_line + 1)}
+    used |= {unit.first_line - above for unit in units if unit.kind == "row" for above in (1, 2)}  # the header
+    notes = left_out_lines(text, used, f"The items are its {len(units):,} {_unit_of(units[0])}.")
+    return ItemList(map(_item_of, units), notes)
+
+
+def _series_in(blocks: Sequence[Block]) -> list[Series]:
+    """Goes inwards through whatever only sorts the items into sections."""
+    while True:
+        series = grouped((block.shape, block) for block in blocks if not block.is_prose)
+        sections = {id(block) for each in series.values() if _are_sections(each) for block in each}
+        if not sections:
+            return list(series.values())
+        opened = ((block.children if id(block) in sections else [block]) for block in blocks)
+        blocks = [each for inside in opened for each in inside]
+
+
+def _are_sections(series: Series) -> bool:
+    """Whether what stands under these blocks is items, and does not describe them."""
+    series = [block for block in series if not _is_aside(block)] or series
+    first, parts = series[0], [[part for part in block.children if not part.is_prose] for block in series]
+    inside = [part for own in parts for part in own]
+    if len(series) == 1 or not inside:
+        return bool(inside) and first.kind != "entry"
+    if len(inside) <= len(series) or _share_a_label(parts):
+        return False
+    numbers = [part.number for part in inside]
+    are_numbered_through = None not in numbers and len(set(numbers)) == len(numbers) and sum(map(bool, parts)) > 1
+    are_titled = 2 * sum(part.is_titled or bool(part.level) or part.kind == "record" for part in inside) > len(inside)
+    if are_numbered_through or (are_titled and 2 * sum(len(own) > 1 for own in parts) > len(parts)):
+        return True
+    prose = [part for block in series for part in block.children if part.is_prose and not part.text.endswith(":")]
+    return first.kind != "entry" and first.number is None and 2 * _weight(prose) < _weight(inside)
+
+
+def _share_a_label(parts: list[list[Block]]) -> bool:
+    """One label, such as "Cost:", stands under most. One that recurs in a section, such as "Idea:", starts items."""
+    labelled = [[part.label for part in own if part.label] for own in parts]
+    labels = Counter(label for own in labelled if len(set(own)) == len(own) for label in own)
+    shared = [count for count in labels.values() if count > max(1, len(parts) / 2)]
+    return max(shared, default=0) > 2 or 2 * sum(shared) > labels.total()  # one title twice is only a duplicate
+
+
+def _chosen(found: list[Series], name: str, layout: Layout) -> Series:
+    proper = [own for series in found if (own := [block for block in series if not _is_aside(block)])] or found
+    lists = [block for series in proper for block in series if block.kind == "entry"]
+    others = [series for series in proper if series[0].kind != "entry" and (len(series) > 1 or series[0].record)]
+    # Titled entries may be followed by plain remarks. Otherwise, one list is as good as another.
+    titled = [block for block in lists if block.is_titled]
+    ranked = sorted(filter(None, [titled if 2 * _weight(titled) > _weight(lists) else lists, *others]), key=_weight)
+    if len(ranked) > 1 and _weight(ranked[-2]) >= _RIVALLING * _weight(ranked[-1]):
+        one, other = (f"the {len(each)} {_unit_of(each[0])} from line {each[0].first_line}" for each in ranked[:-3:-1])
+        raise InputError(
+            f"{name}: cannot tell whether the items are {one} or {other}; choose with {layout.flag('unit')}"
+        )
+    return ranked[-1] if ranked else []
+
+
+def _is_aside(block: Block) -> bool:
+    own = block.label if block.number is None and block.kind != "entry" else ""
+    return bool(_ASIDE.fullmatch(own) or (block.kind != "heading" and _ASIDE.fullmatch(block.intro)))
+
+
+def _outermost(blocks: Iterable[Block], unit: Unit) -> Iterable[Block]:
+    for block in blocks:
+        is_over_its_like = unit == "headings" and any(child.level for child in block.children)
+        if _unit_of(block) == unit and block.text and not is_over_its_like:
+            yield block
+        else:
+            yield from _outermost(block.children, unit)
+
+
+def _unit_of(block: Block) -> Unit:
+    if block.kind in ("row", "record"):
+        return "rows" if block.kind == "row" else "records"
+    if block.kind == "heading" or (block.kind == "paragraph" and not block.is_prose):
+        return "headings"
+    if block.kind == "entry":
+        return "bullets" if block.number is None else "numbers"
+    return "paragraphs"
+
+
+def _item_of(block: Block) -> Any:
+    return block.record if block.kind in ("row", "record") else "\n".join(p.text for p in block.walk() if p.text)
+
+
+def _weight(blocks: Iterable[Block]) -> int:
+    return sum(len(part.text) for block in blocks for part in block.walk())
