@@ -136,9 +136,21 @@ def test_a_thread_can_be_used_again_for_another_list(caplog):
 
 
 def test_the_first_of_a_group_can_be_made_to_survive():
-    chat = Scripted(says({"Repair": ("subset", "Train")}))
+    chat = Scripted(says({"Repair": ("duplicate", "Train")}))
     result = deduplicate(DISTINCT[:2], model=chat, survivor="first", similarity_checks=False)
     assert (fates(result), result.findings, result.decisions[0].priority) == ({"0": "keep", "1": "0"}, [], "primary")
+
+
+def test_a_narrow_first_item_does_not_replace_the_broad_one():
+    chat = Scripted(says({"Repair": ("subset", "Train"), "Digitise": ("subset", "Train")}))
+    result = deduplicate([*DISTINCT[:3], DISTINCT[0]], model=chat, survivor="first", similarity_checks=False)
+    assert fates(result) == {"0": "keep", "1": "keep", "2": "1", "3": "0"}
+
+
+def test_nor_does_it_with_the_local_judge(standard):
+    narrow, broad = "Plant oak trees along the high street", "Plant trees along the street"
+    assert deduplicate([narrow, broad], survivor="first").survivors == [narrow, broad]
+    assert deduplicate([broad, narrow], survivor="first").survivors == [broad]
 
 
 @pytest.mark.parametrize(("reason", "survivor"), [("duplicate", "1"), ("subset", "0")])

@@ -150,15 +150,40 @@ def test_stubs_that_lead_nowhere_stay_and_never_merge_with_each_other():
     ],
 )
 def test_no_belief_comes_to_rest_on_itself(nodes):
-    planned = plan(network(a=SAME, **nodes))
-    assert not planned.merges
-    assert [str(refusal) for refusal in planned.refusals] == ["a into b: b would rest on itself"]
+    beliefs = network(a=SAME, **nodes)
+    assert merges(plan(beliefs)) == {"b": "a"}
+    assert list(map(str, apply(beliefs, [Merge("a", "b")])[1])) == ["a into b: b would rest on itself"]
+
+
+def tagged(node, *tags):
+    return node | {"metadata": {"access_tags": list(tags)}}
+
+
+@pytest.mark.parametrize(
+    ("a", "z", "expected", "refusal"),
+    [
+        (belief(SAME), tagged(belief(SAME), "finance"), {"z": "a"}, "may not see"),
+        (tagged(belief(SAME), "hr"), tagged(belief(SAME), "finance"), {}, "may not see"),
+        (belief(SAME), belief(SAME, on=["ground"]), {"z": "a"}, "could go OUT"),
+        (belief(SAME, on=["other"]), belief(SAME, on=["ground"]), {}, "could go OUT"),
+        (belief(SAME, on=["ground"]), tagged(belief(SAME), "finance"), {}, "may not see"),
+    ],
+)
+def test_no_merge_narrows_who_sees_a_fact_or_weakens_its_support(a, z, expected, refusal):
+    beliefs = network(a=a, z=z, ground=OTHER, other=DISTINCT[0], user=belief(DISTINCT[1], on=["z"]))
+    assert merges(plan(beliefs)) == expected
+    assert refusal in apply(beliefs, [Merge("a", "z")])[1][0].reason
+
+
+def test_a_conclusion_may_go_into_one_that_needs_less():
+    beliefs = network(a=belief(SAME, on=["x", "y"]), z=belief(SAME, on=["x"]), x=OTHER, y=DISTINCT[0])
+    assert merges(plan(beliefs)) == {"a": "z"}
 
 
 def test_two_merges_that_are_safe_alone_but_not_together():
-    beliefs = network(a=SAME, c=OTHER, b=belief(SAME, on=["c"]), d=belief(OTHER, on=["a"]))
-    _, refusals = apply(beliefs, [Merge("a", "b"), Merge("c", "d")])
-    assert [refusal.merge.loser for refusal in refusals] == ["c"]
+    beliefs = network(nogoods=[["a", "b"]], a=SAME, b=SAME, c=SAME)
+    _, refusals = apply(beliefs, [Merge("a", "c"), Merge("b", "c")])
+    assert [refusal.merge.loser for refusal in refusals] == ["b"]
 
 
 @pytest.mark.parametrize(

@@ -125,3 +125,19 @@ def test_screen_reads_json_and_the_tools_own_proposals(cli, tmp_path):
 def test_select_and_contradictions(cli):
     assert len(json.loads(cli("beliefs", "select", EXAMPLE, "--budget", 3, "--json")[1])) == 3
     assert "retry-limit and workers-retry-failures" in cli("beliefs", "contradictions", EXAMPLE)[1]
+
+
+def test_auto_is_plan_and_apply(cli, tmp_path):
+    plan, one_step, two_steps = (tmp_path / name for name in ("plan.md", "one.json", "two.json"))
+    assert cli("beliefs", "auto", EXAMPLE, "-o", one_step, "--plan", plan)[0] == 0
+    cli("beliefs", "apply", EXAMPLE, plan, "-o", two_steps)
+    before, one, two = (json.loads(path.read_text()) for path in (EXAMPLE, one_step, two_steps))
+    assert truths(before) != truths(one) == truths(two)
+    assert edges(one) == edges(two)
+
+
+def test_the_clusters_behind_a_selection(cli):
+    arguments = ("beliefs", "select", EXAMPLE, "--budget", 3, "--json")
+    chosen, clusters = (json.loads(cli(*arguments, *more)[1]) for more in ((), ["--show-clusters"]))
+    assert sorted(claim["id"] for each in clusters for claim in each["chosen"]) == [claim["id"] for claim in chosen]
+    assert [each["size"] for each in clusters] == sorted((len(each["ids"]) for each in clusters), reverse=True)

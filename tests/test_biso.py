@@ -62,11 +62,12 @@ def merging_by(key):
     return reply
 
 
-async def test_the_first_of_a_group_survives_whichever_the_model_keeps():
+@pytest.mark.parametrize(("verdict", "kept"), [("duplicate", [0, 1, 3]), ("subset", [0, 1, 2, 3])])
+async def test_the_first_of_a_group_survives_and_so_does_a_broader_one(verdict, kept, capsys):
     given = chinese()
-    router = Router(says({"成交量突然放大后": ("subset", "成交量突然放大之后")}))
-    assert positions(await deduplicate_hypotheses(given, router=router), given) == [0, 1, 3]
-    assert len(given) == 4
+    router = Router(says({"成交量突然放大后": (verdict, "成交量突然放大之后")}))
+    assert positions(await deduplicate_hypotheses(given, router=router), given) == kept
+    assert (len(given), "biso_dedup_complete" in capsys.readouterr().out) == (4, True)
 
 
 async def test_the_router_is_called_as_its_host_calls_it(monkeypatch):

@@ -139,3 +139,20 @@ def test_repair_does_not_say_what_was_answered_and_pass_2_gets_no_definition():
 def test_a_merge_that_the_reply_takes_back_is_not_applied():
     result, _ = run(reply(group(1, [2]), alone=[3, 4, 5]) + " Wait: " + reply(alone=range(1, 6)))
     assert (result.redirects(), kinds(result)) == ({}, {"repeated_id"})
+
+
+@pytest.mark.parametrize(("actor", "calls"), [("the town council", 1), ("parents", 2)])
+def test_profiles_are_kept_and_a_merge_that_they_deny_is_asked_again(actor, calls):
+    profiles = [
+        {"item": n, "actor": who, "mechanism": "pays", "effect": "safety"} for n, who in ((1, "Council"), (2, actor))
+    ]
+    rows = [{"item": 1, "verdict": "keep"}, {"item": 2, "verdict": "duplicate", "into": 1}]
+    result, _ = run(json.dumps({"profiles": profiles, "rows": rows}), items=ITEMS[:2], strategy="mechanism")
+    assert result.decisions[1].profile == {"actor": actor, "mechanism": "pays", "effect": "safety"}
+    assert (len(result.calls), len(result.survivors), "other_profile" in kinds(result)) == (calls, calls, calls == 2)
+
+
+def test_a_cluster_keeps_its_name_whichever_member_survives():
+    rows = [{"members": [1, 2], "representative": 2, "verdict": "duplicate", "name": "Public works", "why": "One."}]
+    result, _ = run(json.dumps({"rows": rows}), items=ITEMS[:2], strategy="clusters", survivor="first")
+    assert [decision.group_name for decision in result.decisions] == ["Public works", None]

@@ -5,12 +5,15 @@ import threading
 
 import pytest
 from llama_index.core.llms import LLM
+from llama_index.llms.lmstudio import LMStudio
+from llama_index.llms.ollama import Ollama
 from llama_index.llms.openai_like import OpenAILike
 
 from tests.support.data import DISTINCT, SHARED, needs_shared
+from tests.support.providers import OLLAMA, OPENAI
 from tests.support.scripted import agreeable, is_pass_2, says, shown
 from tests.support.server import FakeEndpoint, answer, completion, error
-from twopass.compat.planexe import DeduplicateLevers
+from twopass.compat.planexe import DeduplicateLevers, TriageLevers
 
 CONTEXT = "Revive a harbour town."
 
@@ -99,7 +102,10 @@ def test_files_and_to_dict(endpoint, tmp_path):
     raw = json.loads((tmp_path / "raw.json").read_text())
     assert raw == step.to_dict()
     assert json.loads((tmp_path / "clean.json").read_text()) == raw["deduplicated_levers"]
-    assert list(raw) == ["response", "deduplicated_levers", "metadata", "system_prompt", "user_prompt"]
+    assert list(raw)[:5] == ["response", "deduplicated_levers", "metadata", "system_prompt", "user_prompt"]
+    assert (raw["status"], raw["findings"]) == ("ok", [])
+    assert [call["messages"][1]["content"] for call in raw["calls"]] == [each.prompt for each in endpoint.requests]
+    assert CONTEXT not in json.dumps(step.to_dict(include_user_prompt=False))
     for name in raw:
         assert raw.keys() - step.to_dict(**{f"include_{name}": False}) == {name}
 
@@ -134,13 +140,17 @@ def test_the_executor_moves_to_its_next_model(endpoint, fault):
 @pytest.mark.parametrize("fault", [error(400), error(500), completion("I cannot help.")])
 def test_when_every_model_fails_every_lever_is_kept_and_says_so(endpoint, caplog, fault):
     endpoint.default = fault
-    step = DeduplicateLevers.execute(Executor(endpoint), CONTEXT, levers())
+    received = []
+    step = DeduplicateLevers.execute(Executor(endpoint), CONTEXT, levers(), on_fallback=received.append)
 
+    assert [(each["event"], each["lever_id"]) for each in received] == [
+        ("classification_fallback", f"L{n}") for n in range(4)
+    ]
     assert (step.llm_call_succeeded, step.calls_succeeded, step.result.status) == (False, 0, "failed")
     assert [lever.classification for lever in step.deduplicated_levers] == ["secondary"] * 4
     assert all("unresolved" in row.justification for row in step.response)
     assert len(events(caplog, "classification_fallback")) == 4
-    assert len(step.metadata) == len(endpoint.requests)
+    assert len(step.metadata) == sum("response_format" in request.body for request in endpoint.requests)
     assert all(call["error"] for call in step.metadata)
     assert step.user_prompt == endpoint.requests[0].prompt
 
@@ -228,3 +238,28 @@ def test_real_levers_with_a_model_that_knows_the_labels(endpoint, name):
     assert [row.lever_id for row in step.response] == [lever["lever_id"] for lever in given]
     homes = [home.get(lever.lever_id, lever.lever_id) for lever in step.deduplicated_levers]
     assert sorted(homes) == sorted(set(home_of.values()))
+
+
+@pytest.mark.parametrize("client", ["openai_like", "lm_studio", "ollama"])
+def test_each_client_sends_the_schema_and_reports_its_usage(endpoint, client):
+    executor, provider = Executor(endpoint), OLLAMA if client == "ollama" else OPENAI
+    if client == "ollama":
+        executor.llms = [Ollama("fake", base_url=endpoint.url, context_window=8000)]
+        endpoint.default = lambda request: OLLAMA.reply(agreeable(request.prompt), "stop")
+    elif client == "lm_studio":
+        executor.llms = [LMStudio(model_name="fake", base_url=endpoint.url)]
+    step = TriageLevers.execute(executor, CONTEXT, levers())
+    assert [next(iter(provider.schema(each.body)["properties"])) for each in endpoint.requests] == ["groups", "primary"]
+    assert [(call["finish_reason"], call["output_tokens"]) for call in step.metadata] == [("stop", 7)] * 2
+    assert all(call["input_tokens"] for call in step.metadata)
+
+
+def test_a_model_that_refuses_a_schema_is_sent_one_once(endpoint):
+    endpoint.default = lambda request: error(400) if "response_format" in request.body else answer(request)
+    step = DeduplicateLevers.execute(Executor(endpoint), CONTEXT, levers())
+    assert (step.result.status, len(endpoint.requests)) == ("ok", 3)
+
+
+def test_a_warning_when_nearly_all_survive(endpoint, caplog):
+    DeduplicateLevers.execute(Executor(endpoint), CONTEXT, levers(DISTINCT))
+    assert len(events(caplog, "many_levers_survive")) == 1

@@ -20,11 +20,12 @@ from twopass.models.verdicts import Rank, absorb, keep
 from twopass.similarity.likeness import Likeness
 
 API = read(RELEASE / "api.json")
+WIDENED = ("encoding/default was 'utf-8' and is None", "/--against/multiple was False")
+"""With no encoding named, UTF-8 is read as before, and so are others. A second --against adds to the first."""
 
 
 def breaks(old, new):
-    """An encoding that is left unset reads UTF-8 as before, and now others too."""
-    return [each for each in losses(old, new) + new_demands(old, new) if "encoding/default was 'utf-8'" not in each]
+    return [each for each in losses(old, new) + new_demands(old, new) if not any(map(each.__contains__, WIDENED))]
 
 
 @pytest.mark.parametrize("name", API["names"])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from twopass.models.result import Decision, Result
     from twopass.models.settings import Settings
     from twopass.pool import Pool
-    from twopass.selection import select_diverse
+    from twopass.selection import diverse_clusters, select_diverse
 
 __all__ = [
     "Corrections",
@@ -27,6 +27,7 @@ __all__ = [
     "afind_contradictions",
     "build_graph",
     "deduplicate",
+    "diverse_clusters",
     "estimate",
     "find_contradictions",
     "load_result",
@@ -46,6 +47,7 @@ _HOMES = {
     "afind_contradictions": "contradictions",
     "build_graph": "api",
     "deduplicate": "api",
+    "diverse_clusters": "selection",
     "estimate": "dry_run",
     "find_contradictions": "contradictions",
     "load_result": "files",

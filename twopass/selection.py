@@ -5,8 +5,9 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain, zip_longest
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from typing import Any, Generic, TypeVar
 
 from langchain_core.embeddings import Embeddings
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -19,6 +20,7 @@ from twopass.grouping import grouped
 from twopass.intake.fields import choose_fields
 from twopass.intake.items import as_list, read_contents, read_records
 from twopass.judges.local import LocalJudge
+from twopass.models.content import Content
 from twopass.models.settings import Settings
 from twopass.runtime import Context, set_up
 
@@ -26,6 +28,16 @@ Item = TypeVar("Item")
 
 _LINKED_AT_MOST = 2_000
 """Linkage takes quadratic time, so a longer list is clustered by a sample of this size."""
+
+
+@dataclass(frozen=True)
+class Cluster(Generic[Item]):
+    items: list[Item]
+    chosen: list[Item]
+
+    @property
+    def size(self) -> int:
+        return len(self.items)
 
 
 def select_diverse(
@@ -51,26 +63,66 @@ def select_diverse(
         embeddings: Any LangChain embeddings, in place of the default.
         **changes: Any field of `Settings`, such as `text_fields`.
     """
-    _check_count("budget", budget, least=0)
-    if clusters is not None:
-        _check_count("clusters", clusters, least=1)
-    settings = Settings.of(settings, **changes)
-    given = as_list(items)
-    records = read_records(given)
-    fields = choose_fields(records, settings.id_field, settings.text_fields)
-    fields.text.sort()  # they are found in input order
-    contents = read_contents(records, fields)
+    given, sampling = as_list(items), _Sampling(budget, seed, clusters, Settings.of(settings, **changes), embeddings)
+    contents = sampling.read(given)
     if budget == 0 or len(given) <= budget:
         return given[:budget]
+    return [given[position] for position in sorted(sampling.chosen(sampling.queues(given, contents)))]
 
-    positions = sorted(range(len(given)), key=lambda position: json.dumps(records[position], sort_keys=True))
-    random.Random(seed).shuffle(positions)
-    setup = set_up(settings, embeddings=embeddings, judge=LocalJudge)
-    matcher = Context(setup).run(setup.job(None)).matcher([contents[position] for position in positions])
-    topics = _topics(matcher.vectors, clusters or min(budget, math.ceil(math.sqrt(len(given)))))
-    queues = [_repeats_last(rows, matcher) for rows in sorted(topics, key=len, reverse=True)]
-    turns = [row for row in chain.from_iterable(zip_longest(*queues)) if row is not None]
-    return [given[position] for position in sorted(positions[row] for row in turns[:budget])]
+
+def diverse_clusters(
+    items: Iterable[Item],
+    budget: int,
+    *,
+    seed: int = 0,
+    clusters: int | None = None,
+    settings: Settings | None = None,
+    embeddings: Embeddings | None = None,
+    **changes: Any,
+) -> list[Cluster[Item]]:
+    """The clusters behind `select_diverse`'s choice with the same arguments, the largest first."""
+    given, sampling = as_list(items), _Sampling(budget, seed, clusters, Settings.of(settings, **changes), embeddings)
+    queues = sampling.queues(given, sampling.read(given))
+    chosen = sampling.chosen(queues)
+    return [Cluster([given[p] for p in own], [given[p] for p in own if p in chosen]) for own in map(sorted, queues)]
+
+
+@dataclass(frozen=True)
+class _Sampling:
+    budget: int
+    seed: int
+    clusters: int | None
+    settings: Settings
+    embeddings: Embeddings | None
+
+    def __post_init__(self) -> None:
+        _check_count("budget", self.budget, least=0)
+        if self.clusters is not None:
+            _check_count("clusters", self.clusters, least=1)
+
+    def read(self, items: list[Any]) -> list[Content]:
+        records = read_records(items)
+        fields = choose_fields(records, self.settings.id_field, self.settings.text_fields)
+        fields.text.sort()  # they are found in input order
+        return read_contents(records, fields)
+
+    def queues(self, items: list[Any], contents: list[Content]) -> list[list[int]]:
+        """Each cluster's positions, in the order in which it gives them."""
+        if len(items) < 2:
+            return [[0]] * len(items)
+        records = read_records(items)
+        positions = sorted(range(len(items)), key=lambda position: json.dumps(records[position], sort_keys=True))
+        random.Random(self.seed).shuffle(positions)
+        setup = set_up(self.settings, embeddings=self.embeddings, judge=LocalJudge)
+        matcher = Context(setup).run(setup.job(None)).matcher([contents[position] for position in positions])
+        topics = _topics(matcher.vectors, self.clusters or min(self.budget or 1, math.ceil(math.sqrt(len(items)))))
+        return [
+            [positions[row] for row in _repeats_last(rows, matcher)] for rows in sorted(topics, key=len, reverse=True)
+        ]
+
+    def chosen(self, queues: list[list[int]]) -> set[int]:
+        turns = (position for position in chain.from_iterable(zip_longest(*queues)) if position is not None)
+        return set(islice(turns, self.budget))
 
 
 def _check_count(name: str, value: object, least: int) -> None:

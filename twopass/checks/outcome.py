@@ -1,15 +1,22 @@
 """Closes pass 1: whatever the judge said, the verdicts that leave here keep promises 1 to 3."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from twopass.checks.links import broken_links, nothing_survives
 from twopass.checks.resolution import Resolution
 from twopass.models.findings import Diagnostic
-from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, members_by_target, unresolved
+from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, links, members_by_target, unresolved
 
 # An item that went on one of these grounds stays gone only if the judge confirms it.
-_NEEDS_CONFIRMING = {"unlike_absorption", "collapse", "fused_groups", "wrong_direction", "removed_twin"}
+_NEEDS_CONFIRMING = {
+    "unlike_absorption",
+    "collapse",
+    "fused_groups",
+    "wrong_direction",
+    "removed_twin",
+    "other_profile",
+}
 
 
 def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str, Verdict]:
@@ -46,16 +53,14 @@ def unfold(verdicts: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
     return unfolded
 
 
-def elect(
-    verdicts: Verdicts, preferred: Sequence[str], unmovable: Collection[str], *, among_equals: bool
-) -> dict[str, Verdict]:
-    """Hand each group to its most preferred member. `among_equals` rules out members that are only subsets."""
+def elect(verdicts: Verdicts, preferred: Sequence[str], unmovable: Collection[str]) -> dict[str, Verdict]:
+    """Hand each group to its most preferred member. One that is only a subset cannot stand for the rest."""
     place: Mapping[str, int] = {item: number for number, item in enumerate(preferred)}
     elected = dict(verdicts)
     for survivor, members in members_by_target(verdicts).items():
         if survivor in unmovable:
             continue
-        eligible = [item for item in members if not among_equals or verdicts[item]["reason"] == "duplicate"]
+        eligible = [item for item in members if verdicts[item]["reason"] == "duplicate"]
         winner = min([survivor, *eligible], key=lambda item: place.get(item, len(place)))
         if winner != survivor:
             for item in members:
@@ -65,3 +70,27 @@ def elect(
             is_decided = verdicts[survivor]["decision"] == "keep"
             elected[winner] = keep("Chosen by the survivor rule.", "rule") if is_decided else verdicts[survivor]
     return elected
+
+
+def first_and_broader(
+    verdicts: Verdicts,
+    order: Sequence[str],
+    unmovable: Collection[str],
+    folded: Verdicts,
+    is_broader: Callable[[str, str], bool],
+) -> dict[str, Verdict]:
+    """The first of each group survives. Where that is not its broadest item, both do."""
+    outcome, place, copies = elect(verdicts, order, unmovable), {item: n for n, item in enumerate(order)}, links(folded)
+    for item, into in links(outcome).items():
+        if into in unmovable or outcome[item]["source"] == "person" or item in copies:
+            continue
+        if outcome[item]["reason"] == "subset" and place[item] < place[into]:
+            outcome[item] = keep(f"It comes before {into!r}, which is broader, so both stay.", "rule")
+        elif is_broader(item, into):
+            outcome[item] = keep(f"It is broader than {into!r}, which comes first, so both stay.", "rule")
+    return outcome | {item: folded[item] for item, of in copies.items() if _were_parted(item, of, outcome)}
+
+
+def _were_parted(copy: str, original: str, outcome: Verdicts) -> bool:
+    is_kept = original in outcome and outcome[original]["decision"] == "keep"
+    return is_kept and outcome[copy]["absorbed_into"] not in (None, original)

@@ -13,11 +13,30 @@ from twopass.cli.outputs import FILE
 from twopass.files import check_outputs, write_atomically
 from twopass.models.settings import Settings
 
-_FIXED = ("id_field", "text_fields", "within", "preset", "band", "survivor", "allow_removal", "prioritize")
+_FIXED = (
+    "id_field",
+    "text_fields",
+    "within",
+    "preset",
+    "band",
+    "survivor",
+    "allow_removal",
+    "prioritize",
+    "weight_field",
+    "category_field",
+    "rank_by",
+)
 _EMBEDDING = ("effort", "models_dir", "embedding_model", "cache_dir", "cache_embeddings")
 
 _network = click.argument("network_file", metavar="NETWORK", type=FILE)
 _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+_min_score = click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    default=0.8,
+    show_default=True,
+    help="With no model, the pair score that a merge needs.",
+)
 
 
 @click.group()
@@ -28,13 +47,7 @@ def beliefs() -> None:
 @beliefs.command()
 @_network
 @click.option("-o", "--output", type=FILE, help="Save the plan here, and do not print it.")
-@click.option(
-    "--min-score",
-    type=click.FloatRange(0, 1),
-    default=0.8,
-    show_default=True,
-    help="With no model, the pair score that a merge needs.",
-)
+@_min_score
 @setting_options(leave_out=_FIXED)
 def plan(network_file: Path, output: Path | None, min_score: float, **flags: Any) -> int:
     """Write the KEEP/RETRACT plan that `reasons deduplicate --accept` applies."""
@@ -76,6 +89,26 @@ def apply(network_file: Path, plan_file: Path, output: Path | None) -> int:
 
 @beliefs.command()
 @_network
+@click.option("-o", "--output", type=FILE, required=True, help="Save the new network here.")
+@click.option("--plan", "plan_file", type=FILE, help="Also save the plan, as a record of what was merged.")
+@_min_score
+@setting_options(leave_out=_FIXED)
+def auto(network_file: Path, output: Path, plan_file: Path | None, min_score: float, **flags: Any) -> int:
+    """Plan and apply in one step, as `reasons deduplicate --auto` does."""
+    from twopass.compat import beliefs
+
+    check_outputs([output, plan_file], [network_file])
+    planned = beliefs.plan(beliefs.Network.read(network_file), min_score=min_score, settings=settings_from(flags))
+    if plan_file:
+        write_atomically(plan_file, beliefs.render_plan(planned))
+    write_atomically(output, json.dumps(planned.applied().export, indent=2) + "\n")
+    _print(f"{merge.loser} went into {merge.survivor}" for merge in planned.merges)
+    click.echo(f"{len(planned.merges)} beliefs retracted, {len(planned.refusals)} merges refused. Wrote {output}.")
+    return _exit_code(planned.problem)
+
+
+@beliefs.command()
+@_network
 @click.argument("proposals_file", metavar="PROPOSALS", type=FILE)
 @_as_json
 @setting_options(leave_out=_FIXED)
@@ -100,19 +133,28 @@ def screen(network_file: Path, proposals_file: Path, as_json: bool, **flags: Any
 @_network
 @click.option("--budget", type=click.IntRange(min=0), required=True, help="How many beliefs to choose.")
 @click.option("--seed", default=0, help="Another seed gives another sample.")
+@click.option("--show-clusters", is_flag=True, help="Give the clusters behind the choice, with their sizes.")
 @_as_json
 @setting_options(leave_out=Settings.model_fields.keys() - _EMBEDDING)
-def select(network_file: Path, budget: int, seed: int, as_json: bool, **flags: Any) -> None:
+def select(network_file: Path, budget: int, seed: int, show_clusters: bool, as_json: bool, **flags: Any) -> None:
     """Choose IN beliefs that are spread over the network's topics."""
-    from twopass import select_diverse
+    from twopass import diverse_clusters, select_diverse
     from twopass.compat.beliefs import AS_CLAIMS, Network
 
     claims = Network.read(network_file).claims()
-    chosen = select_diverse(claims, budget, seed=seed, settings=settings_from(flags), **AS_CLAIMS)
-    if as_json:
-        click.echo(json.dumps(chosen, indent=2))
+    arguments = {"seed": seed, "settings": settings_from(flags), **AS_CLAIMS}
+    found: list[Any]
+    if show_clusters:
+        clusters = diverse_clusters(claims, budget, **arguments)
+        found = [{"size": each.size, "chosen": each.chosen, "ids": [c["id"] for c in each.items]} for each in clusters]
+        lines = [line for each in clusters for line in (f"Cluster of {each.size}:", *map(_named, each.chosen))]
     else:
-        _print(f"{claim['id']}: {claim['text']}" for claim in chosen)
+        found = select_diverse(claims, budget, **arguments)
+        lines = list(map(_named, found))
+    if as_json:
+        click.echo(json.dumps(found, indent=2))
+    else:
+        _print(lines)
 
 
 @beliefs.command()
@@ -133,6 +175,10 @@ def contradictions(network_file: Path, as_json: bool, **flags: Any) -> int:
         limit = "" if settings.model else " It sees only direct ones; --model finds more."
         click.echo(f"{len(found.pairs)} contradictions. Judge: {found.judge}.{limit}")
     return _exit_code(found.problem)
+
+
+def _named(claim: dict[str, str]) -> str:
+    return f"{claim['id']}: {claim['text']}"
 
 
 def _print(lines: Iterable[str], err: bool = False) -> None:

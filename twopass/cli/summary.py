@@ -68,6 +68,8 @@ class _Listing:
     def all(self) -> Iterator[str]:
         for decision in sorted((d for d in self._shown if d.survives), key=_place):
             yield f"{self._labels[0] or decision.priority or 'kept':11}{self._named(decision.id)}"
+            if decision.group_name:
+                yield f"{'':11}group: {decision.group_name}"
             if decision.decision == "unresolved":
                 yield f"{'':11}! {decision.justification}"
             yield from self._absorbed_by(decision.id)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
+import structlog
+
 from twopass.api import adeduplicate
 from twopass.chat import Reply, Request
 from twopass.log import logger
@@ -14,7 +16,10 @@ Hypothesis = TypeVar("Hypothesis")
 DuplicateGroups = dict[str, list[list[int]]]
 
 _COMPARED = ("description", "observable")
-_CRITERIA = "The same mechanism is a duplicate even when it is borrowed from another source domain."
+_CRITERIA = (
+    "The same mechanism is a duplicate even when it is borrowed from another source domain, or its observable differs. "
+    "Be conservative: when in doubt, keep both."
+)
 _FIXED = {"id_field": "position", "text_fields": (), "survivor": "first", "allow_removal": False, "prioritize": False}
 
 
@@ -38,7 +43,7 @@ async def deduplicate_hypotheses(
         return hypotheses
     repeats = {position for group in found["duplicate_groups"] for position in group[1:]}
     kept = [hypothesis for position, hypothesis in enumerate(hypotheses) if position not in repeats]
-    logger().info(
+    structlog.get_logger().info(  # as the host logs, which does not configure structlog
         "biso_dedup_complete", original_count=len(hypotheses), deduplicated_count=len(kept), removed_count=len(repeats)
     )
     return kept

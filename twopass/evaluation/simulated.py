@@ -19,6 +19,7 @@ from twopass.grouping import grouped
 from twopass.judges.llm.lines import item_line
 from twopass.models.content import text_of
 from twopass.models.settings import Settings
+from twopass.models.verdicts import TRAITS
 
 _LOOKALIKES = 3
 _RANK_WORDS = 8
@@ -114,9 +115,9 @@ class SimulatedChat:
         ]
         if first_key[0] == "rows":
             return {"rows": rows}
-        traits = ("actor", "mechanism", "effect", "horizon", "domain")
+        alike = {item: self._words(self._group.get(item, [item])[0], 3) for item in asked}
         return {
-            "profiles": [{"item": numbers[i], **dict.fromkeys(traits, self._words(i, 3))} for i in asked],
+            "profiles": [{"item": numbers[i], **dict.fromkeys(TRAITS, alike[i])} for i in asked],
             "rows": rows,
         }
 
@@ -194,6 +195,7 @@ class SimulatedChat:
                     "members": members,
                     "representative": numbers[head],
                     "verdict": verdict,
+                    "name": "" if verdict == "keep" else self._words(head, 3),
                     "why": self._why(head, verdict),
                 }
             )

@@ -11,7 +11,7 @@ from twopass.chat.threads import in_thread
 from twopass.chat.tokens import estimate_tokens
 from twopass.checks.answers import outgrown, sift_conflicts, sift_ranks, sift_verdicts
 from twopass.checks.ordering import sift_order
-from twopass.graph.state import Attempt, Phase, State, node_asking, run_of, spent_in
+from twopass.graph.state import Attempt, Phase, State, node_asking, nothing_gathered, run_of, spent_in
 from twopass.graph.survivors import as_ranked
 from twopass.judges.llm.lines import context_line, item_tokens
 from twopass.models.content import Content
@@ -69,9 +69,7 @@ async def ask_judge(task: Task, phase: Phase, context: Context) -> State:
     if task["job"].get("is_one_batch"):
         run.limit_to_one_batch()
     contents = {content["id"]: content for content in task["contents"]}
-    update = State(
-        verdicts={}, ranks={}, orders=[], rank_reasons={}, conflicts=[], faults=[], notes=[], attempts=[], calls=[]
-    )
+    update = nothing_gathered()
     for batch in task["batches"]:
         answer = await put(question := Question(task["node"], task["context"], batch, contents))
         attempt = Attempt(phase=phase, step=task["step"], is_repair=question.node == "repair", halt=answer.halt)
@@ -135,6 +133,8 @@ def _add_usable_rows(update: State, phase: Phase, question: Question, answer: An
     verdicts, faults = sift_verdicts(answer.verdicts, question.asks, set(question.shown))
     update["verdicts"] |= verdicts
     update["faults"] += faults
+    update["profiles"] |= {item: profile for item, profile in answer.profiles.items() if item in question.cards}
+    update["group_names"] |= {item: name for item, name in answer.group_names.items() if item in question.cards}
     update["notes"] += outgrown(answer.verdicts, question.cards)
     return {item: verdict["absorbed_into"] for item, verdict in verdicts.items()}
 

@@ -61,6 +61,9 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
     pairs = {item: (stand_in(item, intake), stand_in(into, intake)) for item, into in links(outcome).items()}
     judged = [pair for pair in pairs.values() if pair[0] != pair[1]]
     scores = dict(zip(judged, run.matcher(intake["contents"]).scores(judged), strict=True)) if judged else {}
+    group_names = {
+        outcome[i]["absorbed_into"] or i: name for i, name in state.get("group_names", {}).items() if i in outcome
+    }
     for item in intake["ids"]:
         verdict = outcome[item]
         rank = state["ranks"].get(stand_in(item, intake)) if survives(verdict) else None
@@ -79,6 +82,8 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
             similarity=rounded_down(scores.get(pairs[item], 1)) if is_scored else None,
             into_accepted=item in pairs and verdict["absorbed_into"] not in outcome,
             rank_justification=state.get("rank_reasons", {}).get(stand_in(item, intake)),
+            profile=state.get("profiles", {}).get(stand_in(item, intake)),
+            group_name=group_names.get(item) if survives(verdict) else None,
         )
 
 

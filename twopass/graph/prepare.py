@@ -1,17 +1,15 @@
 """Checks the input, folds exact copies, and settles which models give the evidence."""
 
-from typing import cast, get_origin, get_type_hints
+from typing import cast
 
 from langgraph.runtime import Runtime
 from langgraph.types import Overwrite
 
 from twopass.errors import InputError
-from twopass.graph.state import Gathered, Input, State
+from twopass.graph.state import Input, State, nothing_gathered
 from twopass.graph.storage import restored
 from twopass.intake.intake import take_in
 from twopass.runtime import Context
-
-_GATHERED = get_type_hints(Gathered)
 
 
 def prepare(state: Input, runtime: Runtime[Context]) -> State:
@@ -24,7 +22,7 @@ def prepare(state: Input, runtime: Runtime[Context]) -> State:
         remedy = "name one with --model, or model= in Python"
         raise InputError(f"rank_by needs a model, since the judge {judge.name!r} cannot order items: {remedy}")
     # A thread may hold an earlier run, to whose lists this one must not add.
-    cleared = {name: Overwrite({} if get_origin(kind) is dict else []) for name, kind in _GATHERED.items()}
+    cleared = {name: Overwrite(empty) for name, empty in nothing_gathered().items()}
     return cast(State, cleared | {"route": Overwrite(["prepare"]), "notes": Overwrite(run.notes)}) | State(
         job=job | {"effort": run.effort or "fast"},
         intake=intake,

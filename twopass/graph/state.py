@@ -3,7 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Required, cast
+from typing import Annotated, Any, Literal, Required, cast, get_origin, get_type_hints
 
 from langgraph.channels import EphemeralValue
 from langgraph.runtime import Runtime
@@ -18,7 +18,7 @@ from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
 from twopass.models.questions import Ask, Halt, Node
 from twopass.models.result import Call, Result
-from twopass.models.verdicts import Rank, Verdict
+from twopass.models.verdicts import Profile, Rank, Verdict
 from twopass.runtime import Context, Run
 
 Phase = Literal["overlap", "priority", "order", "conflict"]
@@ -70,6 +70,8 @@ class Gathered(TypedDict, total=False):
 
     verdicts: Annotated[dict[str, Verdict], operator.or_]
     ranks: Annotated[dict[str, Rank], operator.or_]
+    profiles: Annotated[dict[str, Profile], operator.or_]
+    group_names: Annotated[dict[str, str], operator.or_]
     orders: Annotated[list[list[str]], operator.add]
     """Small sets of survivors, each with the best first."""
     rank_reasons: Annotated[dict[str, str], operator.or_]
@@ -107,7 +109,12 @@ class State(Gathered, total=False):
     """The final verdict on every input item, once pass 1 is closed."""
 
 
+_GATHERED = get_type_hints(Gathered)
 Step = Callable[[State, Runtime[Context]], State]
+
+
+def nothing_gathered() -> State:
+    return cast(State, {name: {} if get_origin(kind) is dict else [] for name, kind in _GATHERED.items()})
 
 
 def run_of(state: State, runtime: Runtime[Context]) -> Run:

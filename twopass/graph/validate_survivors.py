@@ -10,13 +10,15 @@ from langgraph.types import Send
 from twopass.checks.band import second_look, still_open
 from twopass.checks.links import broken_links, nothing_survives
 from twopass.checks.meaning import doubtful_absorptions, doubtful_removals, overlapping_survivors
-from twopass.checks.outcome import close, elect, unfold
+from twopass.checks.outcome import close, elect, first_and_broader, unfold
 from twopass.checks.overrules import Overruling, warranted_overrules, withhold_broader, withhold_conflicts
+from twopass.checks.profiles import unlike_profiles
 from twopass.checks.repairs import asks_for
 from twopass.checks.resolution import Resolution
 from twopass.graph.ask import sends
 from twopass.graph.batching import removable
 from twopass.graph.state import State, halts_in, heads_in, refused_in, resolution_of, run_of
+from twopass.graph.survivors import stand_in
 from twopass.intake.intake import Intake
 from twopass.models.findings import Diagnostic
 from twopass.models.result import Calibration
@@ -34,6 +36,7 @@ def validate_survivors(state: State, runtime: Runtime[Context]) -> State:
     rounds_left = 0 if halts_in(state) else run.settings.repair_rounds - state["repair_rounds"]
 
     structural, semantic = _structural(state, resolution), _semantic(state, resolution, run)
+    semantic += unlike_profiles(resolution, state.get("profiles", {}))
     look = state["second_look"]
     # While items are undecided, survival says little. The band waits for them if a round is left for it.
     if look is None and run.settings.repair_rounds and not (structural and rounds_left > 1):
@@ -121,5 +124,11 @@ def _outcome(verdicts: dict[str, Verdict], intake: Intake, run: Run) -> dict[str
     chosen_by_person = (verdict["absorbed_into"] for verdict in outcome.values() if verdict["source"] == "person")
     unmovable = {*intake["fixed"], *filter(None, chosen_by_person)}
     if run.settings.survivor == "first":
-        outcome = elect(outcome, intake["ids"], unmovable, among_equals=False)
-    return elect(outcome, intake["prefer"], unmovable, among_equals=True) if intake["prefer"] else outcome
+        matcher = run.matcher(intake["contents"])
+
+        def is_broader(item: str, than: str) -> bool:
+            """A model says so itself, by calling the other a subset."""
+            return not run.setup.chat and matcher.should_yield(stand_in(than, intake), stand_in(item, intake))
+
+        outcome = first_and_broader(outcome, intake["ids"], unmovable, intake["folded"], is_broader)
+    return elect(outcome, intake["prefer"], unmovable) if intake["prefer"] else outcome

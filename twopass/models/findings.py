@@ -18,6 +18,7 @@ FindingKind = Literal[
     "collapse",
     "fused_groups",
     "conflicting_merge",
+    "other_profile",
     "merge_withheld",
     "merged_on_evidence",
     "broader_item",

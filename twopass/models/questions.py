@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from twopass.models.content import Content
 from twopass.models.result import Call
-from twopass.models.verdicts import Rank, Verdict
+from twopass.models.verdicts import Profile, Rank, Verdict
 
 Node = Literal["resolve_overlaps", "repair", "prioritize", "order", "contradictions"]
 Concern = Literal["undecided", "alike", "merged", "removed", "pair", "overlooked", "explain"]
@@ -88,6 +88,9 @@ class Answer:
     """The items shown, the best first."""
     reasons: dict[str, str] = field(default_factory=dict)
     """For their places in that order."""
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    group_names: dict[str, str] = field(default_factory=dict)
+    """By each group's representative."""
 
 
 class Halt(TypedDict):

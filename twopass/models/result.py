@@ -13,7 +13,7 @@ from twopass.models.findings import HALTS, FindingKind
 from twopass.models.plain import plain
 from twopass.models.ranks import ranked
 from twopass.models.settings import Effort
-from twopass.models.verdicts import Outcome, Priority, PrioritySource, Reason, Source
+from twopass.models.verdicts import Outcome, Priority, PrioritySource, Profile, Reason, Source
 
 FORMAT_VERSION: Final = 1
 _FEWEST_CALIBRATED = 8
@@ -47,6 +47,10 @@ class Decision(BaseModel):
     """The size of a survivor's group, or the sum of `weight_field` over it."""
     rank_justification: str | None = None
     """With `rank_by`, what earned one of the best its place."""
+    profile: Profile | None = None
+    """What the `mechanism` strategy's judge made of it."""
+    group_name: str | None = None
+    """What the `clusters` strategy's judge called a survivor's group."""
 
     @property
     def survives(self) -> bool:

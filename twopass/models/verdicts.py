@@ -27,6 +27,9 @@ class Rank(TypedDict):
 
 
 Verdicts = Mapping[str, Verdict]
+Profile = dict[str, str]
+"""An item in a few words for each of `TRAITS`."""
+TRAITS = ("actor", "mechanism", "effect", "horizon", "domain")
 
 
 def keep(why: str = "", source: Source = "judge") -> Verdict:

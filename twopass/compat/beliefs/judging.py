@@ -11,5 +11,8 @@ AS_CLAIMS: dict[str, Any] = {
     "survivor": "general",
     "allow_removal": False,
     "prioritize": False,
+    "weight_field": None,
+    "category_field": None,
+    "rank_by": "",
 }
 """The settings that no flag or variable changes."""

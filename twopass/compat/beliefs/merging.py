@@ -72,6 +72,12 @@ class Merger:
             return "a nogood records that the two cannot hold together"
         if loser in reachable(self._rests_on, [survivor]):
             return f"{survivor} would rest on itself"
+        if loser in network.stubs and not network.dependents(loser):  # it states no fact that could be lost
+            return None
+        if not network.is_as_visible(survivor, loser):
+            return f"some who may see {loser} may not see {survivor}"
+        if not network.is_as_supported(survivor, loser):
+            return f"{survivor} could go OUT while {loser} would still hold"
         return None
 
 

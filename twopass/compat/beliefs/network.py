@@ -26,6 +26,12 @@ class Belief(BaseModel):
     metadata: dict[str, Any] | None = None
 
     @property
+    def access_tags(self) -> set[str]:
+        """A reader needs all of them."""
+        tags = (self.metadata or {}).get("access_tags") or []
+        return set(map(str, tags)) if isinstance(tags, list) else {str(tags)}
+
+    @property
     def references(self) -> list[str]:
         return [name for each in self.justifications for name in (*each.antecedents, *each.outlist)]
 
@@ -60,6 +66,23 @@ class Network:
         """How many beliefs name this one, as an antecedent or in an outlist."""
         return len(self._supports.get(belief, ()))
 
+    def is_as_visible(self, belief: str, other: str) -> bool:
+        """Whether all who may see `other` may see `belief`, also once tags are inherited from what each rests on."""
+        own, others = self.beliefs[belief].access_tags, self.beliefs[other].access_tags
+        return own <= others and self._traced_tags(belief) <= self._traced_tags(other)
+
+    def is_as_supported(self, belief: str, other: str) -> bool:
+        """Whether `belief` stays IN for as long as `other` would, whatever else is retracted or asserted."""
+        ours, theirs = self.beliefs[belief].justifications, self.beliefs[other].justifications
+
+        def follows_from(grounds: Justification) -> bool:
+            return belief in grounds.antecedents or any(
+                set(own.antecedents) <= set(grounds.antecedents) and set(own.outlist) <= set(grounds.outlist)
+                for own in ours
+            )
+
+        return not ours or (bool(theirs) and all(map(follows_from, theirs)))
+
     def claims(self, truth_value: Literal["IN", "OUT"] = "IN") -> list[dict[str, str]]:
         """The beliefs that say something, as items for twopass. Stubs do not."""
         return [
@@ -91,6 +114,14 @@ class Network:
         """
         stale = [name for name, belief in self.beliefs.items() if self.is_in(name) and not self._is_supported(belief)]
         return reachable(self._supports, stale)
+
+    def _traced_tags(self, belief: str) -> set[str]:
+        grounds = reachable(self._antecedents, [belief]) & self.beliefs.keys()
+        return {tag for name in grounds for tag in self.beliefs[name].access_tags}
+
+    @cached_property
+    def _antecedents(self) -> dict[str, list[str]]:
+        return {name: [a for each in b.justifications for a in each.antecedents] for name, b in self.beliefs.items()}
 
     def _is_supported(self, belief: Belief) -> bool:
         return not belief.justifications or any(

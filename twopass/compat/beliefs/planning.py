@@ -10,7 +10,7 @@ from langchain_core.embeddings import Embeddings
 from twopass.api import deduplicate
 from twopass.chat.budget import Budget
 from twopass.compat.beliefs.judging import AS_CLAIMS
-from twopass.compat.beliefs.merging import Merge, Merger, Refusal
+from twopass.compat.beliefs.merging import Merge, Merger, Refusal, apply
 from twopass.compat.beliefs.network import Network, reachable
 from twopass.contradictions import Contradictions, find_contradictions
 from twopass.models.result import Call, Result
@@ -37,6 +37,10 @@ class Plan:
     def problem(self) -> str | None:
         """Why the plan may be incomplete. Its merges are safe all the same."""
         return self.contradictions.problem or self.result.problem
+
+    def applied(self) -> Network:
+        """The network with every merge made, for those who do not review a plan."""
+        return apply(self.network, self.merges)[0]
 
 
 def plan(
@@ -66,7 +70,7 @@ def plan(
         settings=_after_spending(settings, contradictions.calls),
         embeddings=embeddings,
         corrections=corrections,
-        prefer=sorted(ids, key=lambda belief: (network.dependents(belief), belief), reverse=True),
+        prefer=sorted(ids, key=lambda belief: _fitness(belief, network), reverse=True),
     )
 
     merger = Merger(network)
@@ -79,6 +83,12 @@ def plan(
         if named := _belief_behind(stub, network):
             merger.offer(Merge(stub, merger.home(named), f"A stub for {named}."))
     return Plan(network, merger.merges, merger.refusals, contradictions, result)
+
+
+def _fitness(name: str, network: Network) -> tuple[int, bool, int, str]:
+    """The most widely visible should survive, then a premise, then the one that most others name."""
+    belief = network.beliefs[name]
+    return -len(belief.access_tags), not belief.justifications, network.dependents(name), name
 
 
 def _doubt(

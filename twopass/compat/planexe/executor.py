@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from twopass.chat import ChatError, Reply, Request
 from twopass.chat.failures import classify
+from twopass.compat.planexe.llama_models import ask
 from twopass.judges.llm.parsing import ReplyReader
 from twopass.models.plain import plain
 
@@ -15,21 +16,18 @@ class LLMExecutor(Protocol):
 
 class ExecutorClient:
     def __init__(self, executor: LLMExecutor) -> None:
-        self._executor = executor
+        self._executor, self._refusing_schemas = executor, set[str]()
         self.models: list[dict[str, Any]] = []
         """For each request, the metadata of the last model that it went to."""
 
     def answer(self, request: Request) -> Reply:
-        from llama_index.core.llms import ChatMessage  # PlanExe has it; twopass does not depend on it
-
-        messages = [ChatMessage(role=message.role, content=message.content) for message in request.messages]
         replies: list[Reply] = []
         self.models.append({})
 
         # The executor refuses a function with a second parameter, or with any annotation but LlamaIndex's own.
         def execute_function(llm):  # type: ignore[no-untyped-def]
             self.models[-1] = {**plain(dict(llm.metadata)), "llm_classname": llm.class_name()}
-            replies.append(_reply_of(llm.chat(messages), llm.metadata.model_name))
+            replies.append(ask(llm, request, self._refusing_schemas))
             if not _has_answers(replies[-1].text):
                 raise ValueError("the reply has no usable row")
 
@@ -43,21 +41,9 @@ class ExecutorClient:
         return replies[-1]
 
 
-def _reply_of(response: Any, model: str) -> Reply:
-    usage = response.additional_kwargs
-    choices = getattr(response.raw, "choices", None)
-    return Reply(
-        text=response.message.content or "",
-        finish_reason=getattr(choices[0], "finish_reason", None) if choices else None,
-        input_tokens=usage.get("prompt_tokens"),
-        output_tokens=usage.get("completion_tokens"),
-        model=model,
-    )
-
-
 def _has_answers(reply: str) -> bool:
     reader = ReplyReader({"one": 1, "other": 2})  # any items will do, and two also make a yes or no an answer
-    return bool(reader.verdicts(reply).verdicts or reader.ranks(reply).ranks)
+    return bool(reader.verdicts(reply).verdicts or reader.ranks(reply).ranks or reader.order(reply).order)
 
 
 def _is_stop_request(error: Exception) -> bool:

@@ -1,5 +1,6 @@
 """Levers and decisions in PlanExe's shapes."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
@@ -9,6 +10,8 @@ from twopass.log import logger
 from twopass.models.result import Decision
 from twopass.models.validation import explained
 from twopass.models.verdicts import Priority, Reason
+
+OnFallback = Callable[[dict[str, str]], object]
 
 
 class InputLever(BaseModel):
@@ -41,7 +44,7 @@ def read_levers(raw_levers: Any) -> list[InputLever]:
     return levers
 
 
-def classify(decision: Decision) -> LeverDecision:
+def classify(decision: Decision, on_fallback: OnFallback | None = None) -> LeverDecision:
     if not decision.survives:
         return LeverDecision(
             lever_id=decision.id,
@@ -51,15 +54,18 @@ def classify(decision: Decision) -> LeverDecision:
             remove_reason=decision.reason,
         )
     if decision.decision == "unresolved":
-        return _fall_back(decision, "its overlap with other levers is unresolved")
+        return _fall_back(decision, "its overlap with other levers is unresolved", on_fallback)
     if decision.priority is None:
-        return _fall_back(decision, "its priority is unresolved")
+        return _fall_back(decision, "its priority is unresolved", on_fallback)
     why = decision.priority_justification or decision.justification
     return LeverDecision(lever_id=decision.id, classification=decision.priority, justification=why)
 
 
-def _fall_back(decision: Decision, reason: str) -> LeverDecision:
+def _fall_back(decision: Decision, reason: str, on_fallback: OnFallback | None) -> LeverDecision:
     """PlanExe has no label for "undecided", so the words and the log must tell it from a real secondary."""
-    logger().warning("classification_fallback", lever_id=decision.id, classification="secondary", reason=reason)
+    details = {"lever_id": decision.id, "classification": "secondary", "reason": reason}
+    logger().warning("classification_fallback", **details)
+    if on_fallback:
+        on_fallback({"event": "classification_fallback", **details})
     why = f"Not classified by the model: {reason}. Kept as secondary by fallback, so that it is not lost."
     return LeverDecision(lever_id=decision.id, classification="secondary", justification=why)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from twopass.api import deduplicate
 from twopass.compat.planexe.executor import ExecutorClient, LLMExecutor
-from twopass.compat.planexe.levers import InputLever, LeverDecision, OutputLever, classify, read_levers
+from twopass.compat.planexe.levers import InputLever, LeverDecision, OnFallback, OutputLever, classify, read_levers
 from twopass.compat.planexe.relay import Relay
 from twopass.files import write_atomically
 from twopass.log import logger
@@ -16,7 +16,7 @@ from twopass.models.result import Call, Result
 
 # The executor has its own retries, fallback and timeouts, and is not thread-safe.
 _FIXED: dict[str, Any] = {"id_field": "lever_id", "attempts": 1, "concurrency": 1, "timeout": math.inf}
-_FEWEST_SURVIVORS = 5
+_FEWEST_SURVIVORS, _MOST_SURVIVAL = 5, 0.7
 _WARN_FROM = 8
 """In a shorter list, a merge or two would leave fewer than five."""
 
@@ -33,10 +33,19 @@ class DeduplicateLevers:
     """The whole audit: status, findings, and every call with its messages."""
 
     @classmethod
-    def execute(cls, llm_executor: LLMExecutor, project_context: str, raw_levers_list: Any, **changes: Any) -> Self:
+    def execute(
+        cls,
+        llm_executor: LLMExecutor,
+        project_context: str,
+        raw_levers_list: Any,
+        *,
+        on_fallback: OnFallback | None = None,
+        **changes: Any,
+    ) -> Self:
         """Bad input raises `ValueError`. If every model fails, every lever is kept, as secondary.
 
-        `changes` are further arguments of `twopass.deduplicate`.
+        `on_fallback` gets an event for each lever that is kept so. `changes` are further arguments of
+        `twopass.deduplicate`.
         """
         levers = read_levers(raw_levers_list)
         client = ExecutorClient(llm_executor)
@@ -44,7 +53,7 @@ class DeduplicateLevers:
         result = relay.serve(lambda: deduplicate(levers, project_context, model=relay, **changes | _FIXED))
         _warn_about(result)
 
-        response = [classify(decision) for decision in result.decisions]
+        response = [classify(decision, on_fallback) for decision in result.decisions]
         prompts = {message.role: message.content for call in result.calls[:1] for message in call.messages}
         return cls(
             user_prompt=prompts.get("user", ""),
@@ -71,13 +80,28 @@ class DeduplicateLevers:
         include_metadata: bool = True,
         include_system_prompt: bool = True,
         include_user_prompt: bool = True,
+        include_status: bool = True,
+        include_findings: bool = True,
+        include_calls: bool = True,
     ) -> dict[str, Any]:
+        is_shown = {"system": include_system_prompt, "user": include_user_prompt}
+        calls = [
+            {
+                "node": call.node,
+                "messages": [m.model_dump() for m in call.messages if is_shown[m.role]],
+                "reply": call.reply,
+            }
+            for call in self.result.calls
+        ]
         parts = (
             (include_response, "response", [row.model_dump() for row in self.response]),
             (include_deduplicated_levers, "deduplicated_levers", self._clean()),
             (include_metadata, "metadata", self.metadata),
             (include_system_prompt, "system_prompt", self.system_prompt),
             (include_user_prompt, "user_prompt", self.user_prompt),
+            (include_status, "status", self.result.status),
+            (include_findings, "findings", [finding.model_dump() for finding in self.result.findings]),
+            (include_calls, "calls", calls),
         )
         return {name: value for is_wanted, name, value in parts if is_wanted}
 
@@ -89,6 +113,10 @@ class DeduplicateLevers:
 
     def _clean(self) -> list[dict[str, Any]]:
         return [lever.model_dump() for lever in self.deduplicated_levers]
+
+
+TriageLevers = DeduplicateLevers
+"""Its name in later versions of PlanExe."""
 
 
 def _survivors(levers: list[InputLever], response: list[LeverDecision]) -> list[OutputLever]:
@@ -111,3 +139,6 @@ def _warn_about(result: Result) -> None:
     expected = max(_FEWEST_SURVIVORS, count // 3)
     if count >= _WARN_FROM and survivors < expected:
         logger().warning("few_levers_survive", levers=count, survivors=survivors, expected_at_least=expected)
+    elif count >= _WARN_FROM and survivors > _MOST_SURVIVAL * count:
+        most = int(_MOST_SURVIVAL * count)
+        logger().warning("many_levers_survive", levers=count, survivors=survivors, expected_at_most=most)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from twopass.chat.salvage import read_list, read_rows
 from twopass.checks.answers import sift_conflicts
 from twopass.models.questions import Answer, Conflict
-from twopass.models.verdicts import Priority, Rank, Verdict, absorb, keep, remove, unresolved
+from twopass.models.verdicts import TRAITS, Priority, Rank, Verdict, absorb, keep, remove, unresolved
 
 MAX_WORDS = 25
 _MAX_CHARS = 400
@@ -28,7 +28,19 @@ class ReplyReader:
         verdicts = [(self.id_of(row["item"]), verdict) for row in rows if (verdict := self._verdict(row))]
         named = dict(verdicts).keys()  # a group's head may itself be a member of another
         heads = dict.fromkeys(self.id_of(self._head_of(group)) for group in given if "keep" in group)
-        return Answer(verdicts=verdicts + [(head, keep()) for head in heads if head not in named])
+        verdicts += [(head, keep()) for head in heads if head not in named]
+        described = given if verdicts else []  # profiles alone are no answer
+        return Answer(
+            verdicts=verdicts,
+            profiles={
+                self.id_of(row.get("item")): profile
+                for row in described
+                if (profile := {trait: _shortened(row[trait]) for trait in TRAITS if row.get(trait)})
+            },
+            group_names={
+                self.id_of(r.get("representative")): _shortened(r["name"]) for r in described if r.get("name")
+            },
+        )
 
     def ranks(self, reply: str) -> Answer:
         rows = [row for row in read_rows(reply) if "item" in row and "priority" in row]
@@ -103,8 +115,12 @@ class ReplyReader:
 
 
 def justification(row: Row) -> str:
+    return _shortened(row.get("why") or "")
+
+
+def _shortened(value: object) -> str:
     """Cut to a length that a reader can take in. The whole reply stays in the record of calls."""
-    words = str(row.get("why") or "").encode(errors="replace").decode().split()
+    words = str(value).encode(errors="replace").decode().split()
     text = " ".join(words[:MAX_WORDS])
     return text[:_MAX_CHARS] + "…" * (len(words) > MAX_WORDS or len(text) > _MAX_CHARS)
 

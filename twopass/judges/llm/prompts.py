@@ -41,6 +41,8 @@ class Prompts:
             deletions=" " + self._fill("deletions", removals=removals) if may_remove else "",
             asked=_comparisons(question, wants_rows) if task == "repair" else _answers_wanted(question, wants_rows),
         )
+        if task == "clusters" and self._templates.asks_for("clusters", "name"):
+            return Request(messages, schemas.NAMED_CLUSTERS)
         return Request(messages, schemas.ROWS.get(task, schemas.VERDICTS) if wants_rows else schemas.GROUPS[may_remove])
 
     def priorities(self, question: Question) -> Request:

@@ -46,5 +46,6 @@ ROWS = {
     "clusters": schema_of(rows=rows(members=list[int], representative=int, verdict=_Verdict, why=str)),
     "mechanism": schema_of(profiles=_PROFILES, rows=_VERDICTS),
 }
+NAMED_CLUSTERS = schema_of(rows=rows(members=list[int], representative=int, verdict=_Verdict, name=str, why=str))
 PRIORITIES = schema_of(rows=rows(item=int, why=str, priority=Literal["primary", "secondary", "unsure"]))
 CONFLICTS = schema_of(rows=rows(item=int, contradicts=list[int], why=str))

@@ -34,7 +34,10 @@ class Templates:
 
     def asks_for_rows(self, task: str) -> bool:
         """Unless its format names the bare list, a prompt gets a row for every item."""
-        return task not in _BARE_LISTS or f'"{_BARE_LISTS[task]}":' not in self._all[self.for_task(task)].template
+        return task not in _BARE_LISTS or not self.asks_for(self.for_task(task), _BARE_LISTS[task])
+
+    def asks_for(self, name: str, key: str) -> bool:
+        return f'"{key}":' in self._all[name].template
 
 
 def _read(folder: Path) -> dict[str, Template]:
