@@ -2,8 +2,9 @@
 
 Each model's rows score a recorded run, in one order of each list, beside `groups`: one plain call that lists the
 duplicates. The local judge is **measured** with the shipped weights, which were fitted on the `people/` suites. The
-lists were named before they were run. The prompts and thresholds were chosen on others, and on `pc2` with a larger
-model. The lists are few, so the intervals are wide. The recordings hold the items, and so are not in this repository.
+lists were named before they were run. The prompts and thresholds were chosen on other samples of the same suites,
+which may share some of SmolLM3's lists. The lists are few, so the intervals are wide. The recordings hold the items,
+and so are not in this repository.
 """
 
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ from twopass.grouping import grouped
 _RECORDINGS = {
     "smollm3": (
         "## SmolLM3-3B\n\n**Measured.** The model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and "
-        "with `--max-output-tokens 700`, since it can loop. The `claim-`, `hotel` and `pc` lists are labelled by "
+        "with `--max-output-tokens 700`, since it can loop. The `claim-` and `rest` lists are labelled by "
         "people, and the others are model-written and model-labelled."
     ),
     "blind": (

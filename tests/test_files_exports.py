@@ -91,6 +91,7 @@ def test_every_json_of_pandas(read, orient):
             {"data": {"x": {"text": "Bus", "tags": ["a"]}, "y": {"text": "Wall"}}},
             {"id": "x", "text": "Bus", "tags": ["a"]},
         ),
+        ({"x": {"text": "Bus"}, "y": {"text": None}, "z": {"text": "Wall"}}, {"id": "x", "text": "Bus"}),
         ({"T-1": "Bus", "T-2": "Wall"}, {"id": "T-1", "text": "Bus"}),
         ({"title": {"x": "Bus", "y": "Wall"}}, {"id": "x", "title": "Bus"}),
         ({"title": ["Bus", "Wall"], "votes": [1, 2]}, {"title": "Bus", "votes": 1}),

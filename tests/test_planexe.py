@@ -249,7 +249,10 @@ def test_each_client_sends_the_schema_and_reports_its_usage(endpoint, client):
     elif client == "lm_studio":
         executor.llms = [LMStudio(model_name="fake", base_url=endpoint.url)]
     step = TriageLevers.execute(executor, CONTEXT, levers())
-    assert [next(iter(provider.schema(each.body)["properties"])) for each in endpoint.requests] == ["groups", "primary"]
+    assert [next(iter(provider.schema_in(each.body)["properties"])) for each in endpoint.requests] == [
+        "groups",
+        "primary",
+    ]
     assert [(call["finish_reason"], call["output_tokens"]) for call in step.metadata] == [("stop", 7)] * 2
     assert all(call["input_tokens"] for call in step.metadata)
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -106,8 +107,9 @@ def _as_records(value: dict[Any, Any], layout: Layout, *, is_whole: bool) -> lis
         if is_rectangle and (has_index or names > count_names(map(str, parts[0]), layout)):
             rows = {index: {column: part[index] for column, part in value.items()} for index in parts[0]}
             return list(rows.values()) if has_index else _with_keys(rows)
-        shared = [key for key in parts[0] if all(isinstance(part.get(key), str) for part in parts)]
-        return _with_keys(value) if shared and len(parts) > 1 else None
+        worded = Counter(key for part in parts for key, cell in part.items() if isinstance(cell, str))
+        is_shared = max(worded.values(), default=0) > max(1, len(parts) / 2) or (is_rectangle and bool(worded))
+        return _with_keys(value) if is_shared and len(parts) > 1 else None
     are_texts = len(parts) > 1 and not names and all(isinstance(part, str) for part in parts)
     if are_texts and all(any(map(str.isdecimal, str(key))) for key in value):
         return [{"id": key, "text": text} for key, text in value.items()]

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from langgraph.runtime import Runtime
 
-from twopass.checks.suggestions import bridges, rounded_down, suggestions_among, withheld_merges
+from twopass.checks.suggestions import rounded_down
 from twopass.graph.order import best_first
 from twopass.graph.state import State, halts_in, heads_in, run_of, settled_in
 from twopass.graph.storage import to_write
+from twopass.graph.suggest import suggestions_in
 from twopass.graph.survivors import stand_in, stand_ins
 from twopass.log import logger
 from twopass.models.content import length_of
 from twopass.models.findings import Diagnostic, diagnostic, key_of
-from twopass.models.result import Calibration, Call, Decision, Fields, Finding, Result, Status, Suggestion
+from twopass.models.result import Calibration, Call, Decision, Fields, Finding, Result, Status
 from twopass.models.verdicts import links, survives
 from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run
@@ -46,7 +47,7 @@ def finalize(state: State, runtime: Runtime[Context]) -> State:
         preset=run.settings.preset,
         judge=run.setup.judge_name,
         route=[*state["route"], "finalize"],
-        suggestions=_suggestions(state, run),
+        suggestions=suggestions_in(state, run),
         effort=state["job"]["effort"],
         models=run.matcher(intake["contents"]).toolkit.names,
         ranked_by=run.settings.rank_by if state.get("orders") else None,
@@ -126,30 +127,6 @@ def _unchecked(state: State, run: Run) -> Iterator[Diagnostic]:
     if count := run.matcher(state["intake"]["contents"]).unchecked:
         message = f"The list is too long for the entailment model to read every likely pair; {count:,} were left apart."
         yield diagnostic("unchecked_pairs", [], message)
-
-
-def _suggestions(state: State, run: Run) -> list[Suggestion]:
-    intake = state["intake"]
-    survivors = {own: item for item, own in stand_ins(state).items()}
-    heads = heads_in(state)
-    pooled = {item: heads.get(item, item) for item in intake["fixed"] if intake.get("is_pool")}
-    names = pooled | survivors
-    if len(names) < 2 or not run.settings.similarity_checks:
-        return []
-    matcher = run.matcher(intake["contents"])
-    found = withheld_merges(state["notes"], names, matcher)
-    found += suggestions_among(list(survivors), list(names), intake["keep_apart"], matcher)
-    if pooled:
-        outcome = state["outcome"]
-        joined = {item: pooled[into] for item in intake["free"] if (into := outcome[item]["absorbed_into"]) in pooled}
-        found += bridges(joined, pooled, matcher)
-    found.sort(key=lambda suggestion: -suggestion.score)
-    likeliest = {frozenset(map(names.get, each.ids)): each for each in reversed(found)}
-    return [
-        each.model_copy(update={"ids": tuple(map(names.get, each.ids))})
-        for each in found
-        if likeliest[frozenset(map(names.get, each.ids))] is each
-    ]
 
 
 def _status(state: State, findings: list[Finding]) -> Status:

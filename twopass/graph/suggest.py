@@ -1,0 +1,29 @@
+"""Gathers a run's suggestions. In a pool they may name what it already held."""
+
+from twopass.checks.suggestions import bridges, suggestions_among, withheld_merges
+from twopass.graph.state import State, heads_in
+from twopass.graph.survivors import stand_ins
+from twopass.models.result import Suggestion
+from twopass.runtime import Run
+
+
+def suggestions_in(state: State, run: Run) -> list[Suggestion]:
+    """The likeliest first, and each pair of survivors once."""
+    intake, outcome, heads = state["intake"], state["outcome"], heads_in(state)
+    survivors = {own: item for item, own in stand_ins(state).items()}
+    pooled = {item: heads.get(item, item) for item in intake["fixed"] if intake.get("is_pool")}
+    names = pooled | survivors
+    if len(names) < 2 or not run.settings.similarity_checks:
+        return []
+    matcher = run.matcher(intake["contents"])
+    joined = {item: pooled[into] for item in intake["free"] if (into := outcome[item]["absorbed_into"]) in pooled}
+    found = [
+        *withheld_merges(state["notes"], names, matcher),
+        *suggestions_among(list(survivors), list(names), intake["keep_apart"], matcher),
+        *bridges(joined, pooled, matcher),
+    ]
+    by_pair: dict[frozenset[str], Suggestion] = {}
+    for suggestion in sorted(found, key=lambda each: -each.score):
+        ids = tuple(names[item] for item in suggestion.ids)
+        by_pair.setdefault(frozenset(ids), suggestion.model_copy(update={"ids": ids}))
+    return list(by_pair.values())
