@@ -153,6 +153,11 @@ def test_nor_does_it_with_the_local_judge(standard):
     assert deduplicate([broad, narrow], survivor="first").survivors == [broad]
 
 
+def test_nor_does_it_where_the_later_item_joins_something_on(effort):
+    items = ["Offer free bus travel to students", "Offer free bus travel to students and pensioners"]
+    assert deduplicate(items, survivor="first").survivors == items
+
+
 @pytest.mark.parametrize(("reason", "survivor"), [("duplicate", "1"), ("subset", "0")])
 def test_a_preferred_item_survives_only_among_equals(reason, survivor):
     chat = Scripted(says({"Train": (reason, "Repair")}))

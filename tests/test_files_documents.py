@@ -59,6 +59,18 @@ LAYOUTS = {
     "a fence": f"```json\n{RECORDS}\n```",
     "a fence, then bullets": f"```json\n{RECORDS}\n```\n\n- Valid JSON\n- Four items\n- No IDs",
     "a fence of Markdown": "```markdown\n" + each("- {title}: {text}", "\n") + "\n```",
+    "a fence for each": each('```json\n{{"title": "{title}", "text": "{text}"}}\n```'),
+    "a fence of Python": "```python\nideas = [\n" + each('    "{title}: {text}",', "\n") + "\n]\n```",
+    "bold numbers on adjacent lines": each("**{n}. {title}** – {text}", "\n"),
+    "copied with tabs": each("\t{n}.\t{title}\n\t•\t{text}", "\n"),
+    "headings over a repeated line": each("## {title}\n- {text}\n- Low risk"),
+    "keycaps, then a verdict": each("### {n}\ufe0f\u20e3 {title}\n{text}") + "\n\n### Bottom line\nStart small.",
+    "numbers, then questions": each("{n}. {title}: {text}", "\n") + "\n\nIt would help to know:\n\n- Budget?\n- Dates?",
+    "titles, then more": "## Best\n"
+    + each("{n}. **{title}**: {text}", "\n", 0, 3)
+    + "\n## More\n"
+    + each("- {title}: {text}", "", 3),
+    "two tables": TABLE.replace("| 3 |", "\n| No. | Plan | Detail |\n|--|--|--|\n| 3 |"),
     "bare JSON": RECORDS,
 }
 
@@ -116,7 +128,25 @@ def test_a_cut_off_fence_names_the_fault(read):
         read(f"{HELLO}```json\n{RECORDS[:-30]}")
 
 
-def test_lines_stay_lines(read):
-    lines = ["Bus", "- 5 degrees is too cold", "Wall", "1. FC Köln kit", "Pier"]
-    assert read("\n".join(lines), "a.txt") == lines
+def test_what_is_named_like_an_aside_may_be_the_list_or_an_item(read):
+    assert len(read("## Went well\n- Pairing\n## Next steps\n" + each("- {text}", "\n"))) == 5
+    assert len(read("\n".join(f"## {title}\nAdd it." for title in ("Search", "Notes", "Tips", "Themes")))) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bus\n- 5 degrees is too cold\nWall\n1. FC Köln kit\nPier",
+        "Bus\nWall\nPier\n- Tram\n- Park",
+        "Error 404: gone\n\nSlow\n\nError 500: down",
+        "# now\nBus\nWall\n\n# later\nPier\nTram",
+        'Crash\nSlow\n{"error": "timeout", "message": "no answer came"}',
+    ],
+)
+def test_lines_stay_lines(read, text):
+    assert read(text, "a.txt") == [line for line in text.splitlines() if line]
+
+
+def test_plain_text_from_a_chat(read):
+    assert read(each("{title}\n{text}"), "a.txt") == list(map("\n".join, IDEAS))
     assert read(HELLO + "Bus\nWall\n\nLet me know what you think.", "a.txt") == ["Bus", "Wall"]

@@ -34,6 +34,22 @@ def test_only_answers_are_items(read, top, note):
     assert [note in each for each in items.notes] == [True] * bool(note)
 
 
+def test_a_repeated_header_and_a_footer_are_no_items(read):
+    items = read("a.csv", f"No,When,Idea\n{ROWS}No,When,Idea\n{ROWS}\nConfidential\nMade by Ann\n")
+    assert ([item["Idea"] for item in items], "rows 7, 14–15" in items.notes[0]) == (ANSWERS * 2, True)
+
+
+def test_a_column_that_is_the_same_in_every_row_is_no_text(read):
+    rows = "".join(f"Winter Services,{text}\n" for text in (*ANSWERS, ""))
+    assert len(read("a.csv", f"Department,Idea\n{rows}")) == 5
+
+
+def test_a_list_inside_each_record_can_be_named(read):
+    text = json.dumps({"kinds": [{"name": "a", "ideas": ANSWERS[:2]}, {"name": "b", "ideas": ANSWERS[2:]}]})
+    assert "--list-key 'kinds[].ideas'" in read("a.json", text).notes[0]
+    assert read("a.json", text, list_key="kinds[].ideas") == read("a.json", json.dumps([{"ideas": ANSWERS}])) == ANSWERS
+
+
 def test_a_first_row_with_gaps_is_an_item(read):
     assert len(read("a.csv", f"No,When,Idea\nTBD,,Dredge the canal\n{ROWS}")) == 6
 
@@ -92,6 +108,12 @@ def test_every_json_of_pandas(read, orient):
             {"id": "x", "text": "Bus", "tags": ["a"]},
         ),
         ({"x": {"text": "Bus"}, "y": {"text": None}, "z": {"text": "Wall"}}, {"id": "x", "text": "Bus"}),
+        (
+            {"wish": {"R0": "Bus", "R1": "Wall"}, "team": {"R0": "A", "R1": "B"}},
+            {"id": "R0", "wish": "Bus", "team": "A"},
+        ),
+        ({"version": 1, "x": {"text": "Bus"}, "y": {"text": "Wall"}}, {"id": "x", "text": "Bus"}),
+        ([["text", "votes"], ["Bus", 1], ["Wall", 2]], {"text": "Bus", "votes": 1}),
         ({"T-1": "Bus", "T-2": "Wall"}, {"id": "T-1", "text": "Bus"}),
         ({"title": {"x": "Bus", "y": "Wall"}}, {"id": "x", "title": "Bus"}),
         ({"title": ["Bus", "Wall"], "votes": [1, 2]}, {"title": "Bus", "votes": 1}),

@@ -12,15 +12,20 @@ from twopass.models.content import text_of
 
 pytestmark = needs_shared
 EXPECTED = json.loads((SHARED / "files" / "expected.json").read_text()) if SHARED.is_dir() else {}
+AMBIGUOUS = {
+    "json-by-category.json": ("--list-key", Layout(list_key="*")),
+    "one-column-no-header.csv": ("--header-row", Layout(header_row=0)),
+}
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_it_is_read_whole(name, effort):
     expected, layout = EXPECTED[name], Layout()
-    if name == "json-by-category.json":  # its lists could as well be two versions
-        with pytest.raises(InputError, match=r"--list-key '\*'"):
+    if name in AMBIGUOUS:
+        flag, layout = AMBIGUOUS[name]
+        assert expected["may_refuse"]
+        with pytest.raises(InputError, match=flag):
             read_items(SHARED / "files" / name)
-        layout = Layout(list_key="*")
     result = deduplicate(read_items(SHARED / "files" / name, layout))
     ids = [decision.id for decision in result.decisions]
     first = text_of(contents_of(result)[ids[0]])

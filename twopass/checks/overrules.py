@@ -64,7 +64,7 @@ def withhold_broader(resolution: Resolution, matcher: Matcher, heads: Mapping[st
     firsts: dict[str, str] = {}
     for item, into in links(resolution.verdicts).items():
         head = heads.get(into, into)
-        if into in resolution.fixed and all(matcher.should_yield(other, item) for other in (into, head)):
+        if into in resolution.fixed and all(matcher.holds_more(item, other) for other in (into, head)):
             first = firsts.setdefault(head, item)
             verdict = keep(f"It covers more than {head!r}, which is settled.", "evidence")
             if first != item and matcher.scores([(first, item)])[0] >= THRESHOLD:

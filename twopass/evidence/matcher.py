@@ -14,6 +14,7 @@ from twopass.evidence.entailment_scorer import EntailmentScorer
 from twopass.evidence.index import Indices
 from twopass.evidence.pairs import Evidence, Pair, PairScorer
 from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.text.guard import Wording
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Vectors
 from twopass.evidence.word_scorer import WordScorer
@@ -146,6 +147,11 @@ class Matcher:
         """Whether `to` covers more than `item`."""
         known = self._known.get((self._document_of[to], self._document_of[item]))
         return (known or self.evidence([(to, item)])[0]).first_is_broader
+
+    def holds_more(self, item: str, than: str) -> bool:
+        """It is broader, or joins something further on. Other added words narrow an idea; "and …" does not."""
+        ours, theirs = (Wording.of(self._documents[self._document_of[each]].text).counts for each in (item, than))
+        return self.should_yield(than, item) or (theirs < ours and not {"and", "or"}.isdisjoint(ours - theirs))
 
     def has_narrower_heading(self, item: str, than: str) -> bool:
         words, other_words = (self._encoded.terms.of_heading(self._document_of[each]) for each in (item, than))

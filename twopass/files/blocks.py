@@ -1,7 +1,9 @@
 """A Markdown text as a row of blocks: its headings, list entries, paragraphs, table rows and fenced records."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -21,12 +23,18 @@ from twopass.files.tables import records_under
 Kind = Literal["heading", "entry", "paragraph", "row", "record", "rule", "other"]
 
 _MOST_LEVELS = 200
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-# As pasted from a web page. Markdown would join such a line to the bullet before it.
-_PASTED_BULLET = re.compile(r"^( *)(?:•[ \t\xa0]?|(?:[-+*]|\d+[.)])\xa0)", re.MULTILINE)
+_NOT_THE_ANSWER = re.compile(
+    r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$|\A\s*<(think|thinking)>.*?</\1>", re.DOTALL | re.MULTILINE
+)
+"""Front matter, or a model's reasoning."""
+# As pasted from a web page. Markdown would join such a line to the bullet before it, or take it for code.
+_PASTED_BULLET = re.compile(r"^(?:\t(?=•\t))?( *)(?:•[ \t\xa0]?|(?:[-+*]|\d+[.)])\xa0)", re.MULTILINE)
+_PASTED_NUMBER = re.compile(r"^\t(\d+\.)\t", re.MULTILINE)
 _CHECKBOX = re.compile(r"\A\[[ xX]\]\s+")
 _NUMBER = re.compile(
-    r"\A([^\w\s]{0,3} ?[*_]*)(?:\w+ #?(\d{1,4}) ?[:.)–—-]|#(\d{1,4})[:.]?|(\d{1,4})[.):])([*_]*)(?:\s+|\Z)"
+    r"""(?x) \A (?P<opening> [^\w\s]{0,3} \ ? [*_]* )
+    (?: \w+ \ \#? \d{1,4} \ ? [:.)–—-] | \# \d{1,4} [:.]? | \d{1,4} (?: [.):] | \ufe0f?\u20e3 ) | Bonus (?:\ \w+)? : )
+    (?P<closing> [*_]* ) (?: \s+ | \Z )"""
 )
 _TITLE = re.compile(r"[^\w\s*]{0,3} ?(\*\*|__)(.{1,200}?)\1")
 _LABEL = re.compile(r"[*_]*([^:*_]{1,30})[*_]*:[*_]*(?:\s|\Z)")
@@ -51,6 +59,8 @@ class Block:
     """Its title, or the words before its colon, for comparing."""
     intro: str = ""
     """The line over its list or table."""
+    is_under_a_title: bool = False
+    """That line is a heading, or all bold."""
     record: Any = None
     children: list["Block"] = field(default_factory=list)
 
@@ -82,7 +92,8 @@ class Block:
 
 def read_blocks(text: str, name: str, layout: Layout) -> list[Block]:
     check_line_count(text, name)
-    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), _PASTED_BULLET.sub(r"\1- ", text))
+    text = _PASTED_BULLET.sub(r"\1- ", _PASTED_NUMBER.sub(r"\1 ", text))
+    text = _NOT_THE_ANSWER.sub(lambda found: "\n" * found[0].count("\n"), text)
     tokens = MarkdownIt(options_update={"maxNesting": _MOST_LEVELS}).enable("table").disable("inline").parse(text)
     if too_deep := next((token for token in tokens if token.map and token.level >= _MOST_LEVELS - 2), None):
         raise InputError(f"{name}, line {_span(too_deep)[0]}: nested deeper than the limit of {_MOST_LEVELS // 2 - 1}")
@@ -96,18 +107,19 @@ class _Reader:
     layout: Layout
 
     def blocks(self, nodes: Sequence[SyntaxTreeNode]) -> Iterator[Block]:
-        intro = ""
+        intro: Block | None = None
         for node in nodes:
             found = list(self._blocks_of(node))
-            for block in found:
-                block.intro = intro
-            intro = found[0].text if len(found) == 1 and found[0].kind in ("heading", "paragraph") else ""
+            if intro:
+                for block in found:
+                    block.intro, block.is_under_a_title = intro.text, bool(intro.level or intro.is_bare_title)
+            intro = found[0] if len(found) == 1 and found[0].kind in ("heading", "paragraph") else None
             yield from found
 
     def _blocks_of(self, node: SyntaxTreeNode) -> Iterator[Block]:
         match node.type:
             case "heading" | "paragraph":
-                yield _worded(node)
+                yield from _worded(node)
             case "bullet_list" | "ordered_list":
                 entries = [entry for child in node.children if (entry := self._entry(child))]
                 is_titled = 2 * sum(entry.is_titled for entry in entries) > len(entries)
@@ -155,20 +167,30 @@ class _Reader:
         try:
             items = read_json_list(code.content, self.name, self.layout)
         except InputError:
+            with suppress(ValueError, RecursionError):
+                return [Block("record", *_span(code), code.content, record=dict(json.loads(code.content)))]
             return []
         return (
             [Block("record", *_span(code), str(item), record=item) for item in items] if isinstance(items, list) else []
         )
 
 
-def _worded(node: SyntaxTreeNode) -> Block:
-    source = _CHECKBOX.sub("", node.children[0].content)
-    block = Block("heading" if node.type == "heading" else "paragraph", *_span(node))
-    block.level = int(node.tag[1]) if node.type == "heading" else 0
+def _worded(node: SyntaxTreeNode) -> list[Block]:
+    """A paragraph whose lines all open with a number, or all with a title, is a block for each."""
+    source, (first, last) = node.children[0].content, _span(node)
+    if node.type == "heading":
+        return [_described(Block("heading", first, last, level=int(node.tag[1])), source)]
+    lines, is_in_an_entry = source.split("\n"), node.parent is not None and node.parent.type == "list_item"
+    if not is_in_an_entry and any(all(map(opening.match, lines)) for opening in (_NUMBER, _TITLE)):
+        return [_described(Block("paragraph", number, number), line) for number, line in enumerate(lines, first)]
+    return [_described(Block("paragraph", first, last), source)]
+
+
+def _described(block: Block, source: str) -> Block:
+    source = _CHECKBOX.sub("", source)
     if numbered := _NUMBER.match(source):
-        opening, closing = numbered[1], numbered[5]
-        block.number = int(next(filter(None, numbered.group(2, 3, 4))))
-        source = ("" if closing else opening) + source[numbered.end() :]
+        block.number = int("".join(filter(str.isdecimal, numbered[0]))[-4:] or 0)
+        source = ("" if numbered["closing"] else numbered["opening"]) + source[numbered.end() :]
     first, _, rest = source.partition("\n")
     title = _TITLE.match(first)
     block.is_titled, block.is_bare_title = bool(title), bool(title and not first[title.end() :].strip(" :\\"))

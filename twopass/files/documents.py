@@ -11,16 +11,18 @@ from twopass.files.layout import Layout, Unit
 from twopass.files.notes import left_out_lines
 from twopass.files.outline import outlined
 from twopass.grouping import grouped
-from twopass.models.rows import ItemList
+from twopass.models.rows import ItemList, TableRow
 
 Series = list[Block]
 
 _RIVALLING = 2 / 3
 _ASIDE = re.compile(
-    r"(?i)\W*(?:(?:a few|some|additional|final|general|important|key|quick|suggested|recommended|possible) )?"
+    r"(?i)\W*(?:(?:a few|some|my|additional|final|general|important|key|quick|suggested|recommended|possible) )?"
     r"(?:notes?|next steps?|tips?|caveats?|sources?|references?|assumptions?|considerations?|thoughts|takeaways?"
-    r"|summary|in short|tl;?dr|overview|introduction|conclusions?|contents|table of contents|disclaimer)\W*"
+    r"|summary|in short|tl;?dr|overview|introduction|conclusions?|contents|table of contents|disclaimer|bottom line"
+    r"|recommendations?|top picks?|getting started|where to start)(?: (?:for|on|to) .*)?\W*"
 )
+_REMARK_WORDS = 3
 
 
 def read_document(text: str, name: str, layout: Layout) -> ItemList | None:
@@ -33,7 +35,7 @@ def read_document(text: str, name: str, layout: Layout) -> ItemList | None:
     used = {line for unit in units for part in unit.walk() for line in range(part.first_line, part.last_line + 1)}
     used |= {unit.first_line - above for unit in units if unit.kind == "row" for above in (1, 2)}  # the header
     notes = left_out_lines(text, used, f"The items are its {len(units):,} {_unit_of(units[0])}.")
-    return ItemList(map(_item_of, units), notes)
+    return ItemList((_item_of(unit, units[0]) for unit in units), notes)
 
 
 def _series_in(blocks: Sequence[Block]) -> list[Series]:
@@ -56,36 +58,58 @@ def _are_sections(series: Series) -> bool:
         return bool(inside) and first.kind != "entry"
     if len(inside) <= len(series) or _share_a_label(parts):
         return False
-    numbers = [part.number for part in inside]
-    are_numbered_through = None not in numbers and len(set(numbers)) == len(numbers) and sum(map(bool, parts)) > 1
-    are_titled = 2 * sum(part.is_titled or bool(part.level) or part.kind == "record" for part in inside) > len(inside)
-    if are_numbered_through or (are_titled and 2 * sum(len(own) > 1 for own in parts) > len(parts)):
-        return True
+    numbers, titles = [part.number for part in inside], [part.label for part in inside if _has_title(part)]
+    if None not in numbers and len(set(numbers)) == len(numbers) and sum(map(bool, parts)) > 1:
+        return True  # they are numbered through
+    are_few_and_full = len(inside) > len(series) ** 2
+    if 2 * len(titles) > len(inside) and 2 * sum(len(own) > 1 for own in parts) > len(parts):
+        return are_few_and_full or 2 * sum(len(title.split()) == 1 for title in titles) <= len(titles)
     prose = [part for block in series for part in block.children if part.is_prose and not part.text.endswith(":")]
-    return first.kind != "entry" and first.number is None and 2 * _weight(prose) < _weight(inside)
+    are_bare = first.number is None and 2 * _weight(prose) < _weight(inside)
+    return first.kind != "entry" and (are_few_and_full or are_bare)
+
+
+def _has_title(block: Block) -> bool:
+    return block.is_titled or bool(block.level) or block.kind == "record"
 
 
 def _share_a_label(parts: list[list[Block]]) -> bool:
-    """One label, such as "Cost:", stands under most. One that recurs in a section, such as "Idea:", starts items."""
-    labelled = [[part.label for part in own if part.label] for own in parts]
+    """One label or line, such as "Cost:", stands under most. One that recurs in a section, as "Idea:", starts items."""
+    labelled = [[part.label or part.text for part in own] for own in parts]
     labels = Counter(label for own in labelled if len(set(own)) == len(own) for label in own)
     shared = [count for count in labels.values() if count > max(1, len(parts) / 2)]
     return max(shared, default=0) > 2 or 2 * sum(shared) > labels.total()  # one title twice is only a duplicate
 
 
 def _chosen(found: list[Series], name: str, layout: Layout) -> Series:
-    proper = [own for series in found if (own := [block for block in series if not _is_aside(block)])] or found
-    lists = [block for series in proper for block in series if block.kind == "entry"]
-    others = [series for series in proper if series[0].kind != "entry" and (len(series) > 1 or series[0].record)]
-    # Titled entries may be followed by plain remarks. Otherwise, one list is as good as another.
-    titled = [block for block in lists if block.is_titled]
-    ranked = sorted(filter(None, [titled if 2 * _weight(titled) > _weight(lists) else lists, *others]), key=_weight)
+    """One list is as good as another, and so is one table as another of its width."""
+    families = grouped((_family_of(block), block) for series in found for block in series).values()
+    proper = [_without_asides(each) for each in families if len(each) > 1 or each[0].kind in ("entry", "row", "record")]
+    ranked = sorted([each for each in proper if not all(map(_is_aside, each))] or proper, key=_weight)
     if len(ranked) > 1 and _weight(ranked[-2]) >= _RIVALLING * _weight(ranked[-1]):
         one, other = (f"the {len(each)} {_unit_of(each[0])} from line {each[0].first_line}" for each in ranked[:-3:-1])
         raise InputError(
             f"{name}: cannot tell whether the items are {one} or {other}; choose with {layout.flag('unit')}"
         )
     return ranked[-1] if ranked else []
+
+
+def _family_of(block: Block) -> object:
+    return "entry" if block.kind == "entry" else len(block.record) if block.kind == "row" else block.shape
+
+
+def _without_asides(family: Series) -> Series:
+    """Only a small part at either end can be one: amid the items, "Notes" is an item."""
+    usual = max(grouped((block.shape, block) for block in family).values(), key=_weight)[0].shape
+
+    def is_core(block: Block) -> bool:
+        is_remark = block.shape != usual and not block.is_under_a_title and len(block.intro.split()) >= _REMARK_WORDS
+        return not (is_remark or _is_aside(block))
+
+    lines = [block.first_line for block in family if is_core(block)]
+    first, last = min(lines, default=0), max(lines, default=0)
+    core = [block for block in family if first <= block.first_line <= last]
+    return core if _weight(core) > _RIVALLING * _weight(family) else family
 
 
 def _is_aside(block: Block) -> bool:
@@ -112,7 +136,9 @@ def _unit_of(block: Block) -> Unit:
     return "paragraphs"
 
 
-def _item_of(block: Block) -> Any:
+def _item_of(block: Block, first: Block) -> Any:
+    if block.kind == "row" and block.shape != first.shape and _family_of(block) == _family_of(first):
+        return TableRow(dict(zip(first.record, block.record.values(), strict=True)), block.first_line)
     return block.record if block.kind in ("row", "record") else "\n".join(p.text for p in block.walk() if p.text)
 
 

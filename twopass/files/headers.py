@@ -14,8 +14,8 @@ TOP_ROWS = 30
 _USUAL_NAMES = {"id", "name", "title", "text", "description", "summary", "idea", "claim", "item", "content"}
 _NUMBER_OR_SENTENCE = re.compile(r"[-+]?[\d.,]+|.+ .+ .+[.!]", re.DOTALL)
 _EXCEL_BREAK = re.compile(r"(?:_x000[ABD]_)+\r?\n?")
-_COUNTED = re.compile(r"(?:[A-Za-z]{1,10}[-_#]\w*|[-+#$€£]?)\d[\w.,:/+% -]{0,35}")
-"""A number, a date or a key."""
+_COUNTED = re.compile(r"(?:[A-Za-z]{1,10}[-_#]\w*|[-+#$€£]?)\d[\w.,:/+% -]{0,35}|\S+@\S+")
+"""A number, a date, a key or an address."""
 _MOST_SUBHEADERS, _SENTENCE_WORDS = 3, 5
 
 
@@ -96,13 +96,18 @@ def _counted_columns(rows: Sequence[Row]) -> list[int]:
 
 
 def _is_like_the_rest(first: Row, rest: Sequence[Row]) -> bool:
-    """It has a sentence where they have, and a number wherever they all have one."""
-    has_numbers = all(_COUNTED.fullmatch(_cell(first, at)) for at in _counted_columns(rest))
-    is_an_item = any(len(cell.split()) >= _SENTENCE_WORDS and not cell.endswith(("?", ":")) for cell in first.filled)
-    is_punctuated_alike = any(cell.endswith(".") for cell in first.filled) or not any(
-        c.endswith(".") for r in rest for c in r.filled
-    )
-    return len(rest) > 1 and has_numbers and is_an_item and (is_punctuated_alike or bool(_counted_columns(rest)))
+    """It has a sentence, and a number wherever they all have one. A sentence alone could be a survey's question."""
+    counted = _counted_columns(rest) if len(rest) > 1 else []
+    has_sentence = any(len(cell.split()) >= _SENTENCE_WORDS for cell in first.filled)
+    return has_sentence and bool(counted) and all(_COUNTED.fullmatch(_cell(first, at)) for at in counted)
+
+
+def without_trimmings(header: Row, body: Sequence[Row]) -> list[Row]:
+    """Without the header where pages repeat it, and without a footer: single cells after a gap, under full rows."""
+    rows = [row for row in body if len(header.filled) < 2 or row.cells != header.cells]
+    end = next((place for place, row in enumerate(rows) if len(row.filled) < 2), len(rows))
+    is_footer = 1 < end < len(rows) and rows[end].number > rows[end - 1].number + 1
+    return rows[:end] if is_footer and all(len(row.filled) == 1 == row.extent for row in rows[end:]) else rows
 
 
 def _cell(row: Row, at: int) -> str:

@@ -3,15 +3,17 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
 from twopass.errors import InputError
 from twopass.files.decoding import numbered_lines, parse_json
-from twopass.files.headers import count_names
+from twopass.files.headers import Row, count_names, rows_with_content
 from twopass.files.layout import Layout
 from twopass.files.results import is_result, result_from
+from twopass.files.tables import records_of
+from twopass.grouping import grouped
 from twopass.intake.fields import canonical
 from twopass.intake.limits import MAX_DEPTH
 from twopass.intake.values import text_in
@@ -21,9 +23,9 @@ from twopass.models.rows import ItemList
 EVERY_LIST = "*"
 
 _TWO_OBJECT_LINES = re.compile(r"\s*\{[^\n]*\}[ \t]*\n\s*\{")
-_JSON_START = re.compile(r"""\s*(\{\s*["'}]|\[\s*(["'{\[\]]|null|[-\d.]+\s*,))""")
-_AS_PYTHON_PRINTS = re.compile(r"\s*[\[{\s]+'")
-_OUTWEIGHS, _KEYS_NAMED = 4, 20
+_JSON_START = re.compile(r"""\s*(?:\w+ = )?(\{\s*["'}]|\[\s*(["'{\[\]]|null|[-\d.]+\s*,))""")
+_AS_IN_PYTHON = re.compile(r"\s*(?:\w+ = |(?=[\[{\s]+'))")
+_OUTWEIGHS, _NEARLY_ALL, _KEYS_NAMED = 4, 0.8, 20
 
 
 def is_like_json(text: str) -> bool:
@@ -34,25 +36,53 @@ def read_json_list(text: str, name: str, layout: Layout) -> ItemList | Result:
     if _TWO_OBJECT_LINES.match(text):
         return read_json_lines(text, name)
     value = _parsed(text, name)
-    if isinstance(value, list):
-        return ItemList(value)
+    if isinstance(value, list) and not (layout.list_key or "").startswith("[]"):
+        return _items_in(value, "", name, layout)
     if is_result(value) and not layout.list_key:
         return result_from(value, name)
     lists = dict(_lists_in(value, layout))
     chosen = _chosen(lists, name, layout)
-    others = list(_keys_beside(value, chosen)) if chosen != [""] else []
-    notes = [f"The items are under {_named(chosen)}. Left out: {_named(others)}."] if others else []
-    return ItemList((item for key in chosen for item in lists[key]), notes)
+    others = list(_keys_beside(value, chosen)) if isinstance(value, dict) else []
+    notes = (
+        [f"The items are under {_named(chosen) if chosen[0] else 'its other keys'}. Left out: {_named(others)}."]
+        if others
+        else []
+    )
+    found = _items_in([item for key in chosen for item in lists[key]], chosen[0], name, layout)
+    return ItemList(found, [*notes, *found.notes])
 
 
 def read_json_lines(text: str, name: str) -> ItemList:
     return ItemList(parse_json(line, name, number) for number, line in numbered_lines(text, name))
 
 
+def _items_in(values: list[Any], key: str, name: str, layout: Layout) -> ItemList:
+    """A list of lists is a table. Records may be items with parts, or only sections, so that is the user's choice."""
+    if values and all(isinstance(row, list) for row in values):
+        if any(isinstance(cell, dict) for row in values for cell in row):  # the pages of an API's answer
+            return ItemList(item for page in values for item in page)
+        rows = (Row(n, ["" if cell is None else cell for cell in row]) for n, row in enumerate(values, 1))
+        return records_of(rows_with_content(rows), name, layout)
+    for inner, items in _inner_lists(values[:_KEYS_NAMED]).items():
+        if len(items) > 1 and len(text_in(items)) > _NEARLY_ALL * len(text_in(values[:_KEYS_NAMED])):
+            remedy = f"{layout.flag('list-key')} '{key}[].{inner}'"
+            if len(values) == 1:
+                return ItemList(items, [f"The items are under {inner!r} in its only record."])
+            return ItemList(
+                values, [f"Most of each item is a list under {inner!r}. If those are the items, say {remedy}."]
+            )
+    return ItemList(values)
+
+
+def _inner_lists(values: list[Any]) -> dict[str, list[Any]]:
+    lists = ((key, part) for each in values if isinstance(each, dict) for key, part in each.items())
+    return grouped((key, item) for key, part in lists if isinstance(part, list) for item in part)
+
+
 def _parsed(text: str, name: str) -> Any:
-    if _AS_PYTHON_PRINTS.match(text):
+    if start := _AS_IN_PYTHON.match(text):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return ast.literal_eval(text.strip())
+            return ast.literal_eval(text[start.end() :].strip())
     return parse_json(text, name)
 
 
@@ -81,6 +111,8 @@ def _lists_in(value: Any, layout: Layout, path: tuple[str, ...] = ()) -> Iterato
     """Each list, or object that stands for one, that is not inside another, under its dotted key."""
     if isinstance(value, list):
         yield ".".join(path), value
+        inner = _inner_lists(value) if "[]." in (layout.list_key or "") else {}
+        yield from ((f"{'.'.join(path)}[].{key}", items) for key, items in inner.items())
     elif isinstance(value, dict) and len(path) < MAX_DEPTH:
         leads_on = (layout.list_key or "").startswith("".join(f"{key}." for key in path)) and layout.list_key not in (
             None,
@@ -101,19 +133,35 @@ def _as_records(value: dict[Any, Any], layout: Layout, *, is_whole: bool) -> lis
     if parts and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
         is_by_column = names and len(parts) > 1 and not any(isinstance(cell, dict) for part in parts for cell in part)
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)] if is_by_column else None
-    if parts and all(isinstance(part, dict) and part for part in parts):
+    records = {key: part for key, part in value.items() if isinstance(part, dict) and part}
+    if 2 * len(records) > len(parts) and not any(isinstance(part, list) for part in parts):
+        value, parts = records, list(records.values())
         is_rectangle = all(part.keys() == parts[0].keys() for part in parts)
         has_index = all(str(key).isdecimal() for key in parts[0])
-        if is_rectangle and (has_index or names > count_names(map(str, parts[0]), layout)):
+        holds_records = len(parts) == 1 and any(isinstance(cell, dict) for cell in parts[0].values())
+        if (
+            is_rectangle
+            and not holds_records
+            and (has_index or _likeness_to_ids(parts[0], layout) > _likeness_to_ids(value, layout))
+        ):
             rows = {index: {column: part[index] for column, part in value.items()} for index in parts[0]}
             return list(rows.values()) if has_index else _with_keys(rows)
         worded = Counter(key for part in parts for key, cell in part.items() if isinstance(cell, str))
         is_shared = max(worded.values(), default=0) > max(1, len(parts) / 2) or (is_rectangle and bool(worded))
         return _with_keys(value) if is_shared and len(parts) > 1 else None
     are_texts = len(parts) > 1 and not names and all(isinstance(part, str) for part in parts)
-    if are_texts and all(any(map(str.isdecimal, str(key))) for key in value):
+    if are_texts and _are_numbered(value):
         return [{"id": key, "text": text} for key, text in value.items()]
     return [{"title": key, "text": text} for key, text in value.items()] if are_texts and is_whole else None
+
+
+def _likeness_to_ids(keys: Collection[Any], layout: Layout) -> tuple[int, bool, int]:
+    """Of a table's two axes, the items' has fewer usual names, then numbers in its keys, then more keys."""
+    return -count_names(map(str, keys), layout), _are_numbered(keys), len(keys)
+
+
+def _are_numbered(keys: Collection[Any]) -> bool:
+    return all(any(map(str.isdecimal, str(key))) for key in keys)
 
 
 def _with_keys(records: dict[Any, dict[Any, Any]]) -> list[dict[Any, Any]]:
@@ -122,12 +170,15 @@ def _with_keys(records: dict[Any, dict[Any, Any]]) -> list[dict[Any, Any]]:
 
 
 def _keys_beside(value: Any, chosen: list[str], prefix: str = "") -> Iterator[str]:
-    """Those that hold anything."""
-    for key, part in value.items():
-        if isinstance(part, dict) and any(each.startswith(f"{prefix}{key}.") for each in chosen):
+    """Those that hold any text."""
+    paths = {each.partition("[]")[0] for each in chosen}
+    for key, part in value.items() if "" not in paths else ():
+        if isinstance(part, dict) and any(each.startswith(f"{prefix}{key}.") for each in paths):
             yield from _keys_beside(part, chosen, f"{prefix}{key}.")
-        elif f"{prefix}{key}" not in chosen and text_in(part):
+        elif f"{prefix}{key}" not in paths and text_in(part):
             yield f"{prefix}{key}"
+    if "" in paths and any(isinstance(part, dict) for part in value.values()):
+        yield from (str(key) for key, part in value.items() if isinstance(part, str) and part)
 
 
 def _kind(items: list[Any]) -> object:

@@ -11,12 +11,14 @@ from twopass.files.delimited import starts_with_header
 from twopass.files.json_lists import is_like_json
 from twopass.files.layout import Format, Layout
 from twopass.files.notes import SIGN_OFF, left_out_lines
+from twopass.grouping import grouped
 from twopass.models.rows import ItemList
 
 _FENCE = re.compile(r"^(```+|~~~+)[\w ]*\n(.*?)(?:^\1[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
-_JSON_LINE = re.compile(r'^\[\s*["{]|^\{\s*"', re.MULTILINE)
+_JSON_LINE = re.compile(r'(?:(?<=:\n)|(?<=\n\n))(?:\[\s*["{]|\{\s*")')
+_MARKED = re.compile(r"\s{0,3}([-+*•]\s|\d{1,9}[.)]\s|\W{0,3}\*\*\S.*\*\*)")
+_NUMBERED = re.compile(r"\W{0,8}(?:\w+ #?)?(\d{1,4}) ?[:.)\ufe0f]")
 _BULLET = re.compile(r"\s{0,3}[-+*•]\s")
-_MARKED = re.compile(r"\s{0,3}([-+*•]\s|\d{1,9}[.)]\s|\*\*\S.*\*\*|\w+ #?\d{1,4} ?[:.]\s)")
 _HEADING = re.compile(r"#{1,6} \S")
 _TABLE_OR_FENCE = re.compile(
     r"^[ :-]*\|[ :|-]*---[ :|-]*$|^[ :]*---+[ :]*\|[ :|-]*$|^```\w*\n[^`]+\n```$", re.MULTILINE
@@ -44,11 +46,11 @@ def unwrapped(text: str) -> tuple[str, list[str]]:
 def format_of(text: str, name: str, layout: Layout) -> Format:
     if layout.list_key or is_like_json(text):
         return "json"
+    lines = [line for _, line in numbered_lines(text, name)]
     if layout.unit or (_TABLE_OR_FENCE.search(text) and not layout.delimiter):
         return "markdown"
     if layout.delimiter or layout.header_row is not None or starts_with_header(text, layout):
         return "csv"
-    lines = [line for _, line in numbered_lines(text, name)]
     if _is_document(lines, text):
         return "markdown"
     if len(lines) > 1 and all("\t" in line.strip() for line in lines):
@@ -59,24 +61,44 @@ def format_of(text: str, name: str, layout: Layout) -> Format:
 
 
 def read_lines(text: str, name: str, *, is_exact: bool) -> ItemList:
-    """Without a greeting or a closing remark that a blank line sets off."""
+    """Without a greeting or a closing remark that a blank line sets off. A title stays with its description."""
     lines = {number: line.strip() for number, line in numbered_lines(text, name)}
-    if len(lines) > 2 and not is_exact:
-        first, *_, last = lines
-        if lines[first].endswith(":") and first + 1 not in lines:
-            del lines[first]
-        if SIGN_OFF.match(lines[last]) and last - 1 not in lines:
-            del lines[last]
+    if len(lines) < 3 or is_exact:
+        return ItemList(lines.values())
+    first, *_, last = lines
+    if lines[first].endswith(":") and first + 1 not in lines:
+        del lines[first]
+    if SIGN_OFF.match(lines[last]) and last - 1 not in lines:
+        del lines[last]
+    blocks = list(grouped((number - place, line) for place, (number, line) in enumerate(lines.items())).values())
+    if len(blocks) > 2 and all(len(block) == len(blocks[0]) > 1 and _is_title(*block[:2]) for block in blocks):
+        return ItemList(map("\n".join, blocks), [*left_out_lines(text, lines), "Each block of lines is one item."])
     return ItemList(lines.values(), left_out_lines(text, lines))
 
 
+def _is_title(line: str, after: str) -> bool:
+    return after.endswith(".") and not line.endswith(".") and len(line) < len(after)
+
+
 def _is_document(lines: list[str], text: str) -> bool:
-    """A few dashes in a list of lines do not make it one: Markdown would join the lines after them."""
+    """Two plain lines in a row are a sign of one item a line. Markdown would join them."""
     outer = [line for line in lines if not line.startswith(("  ", "\t"))]
-    marked, headings = sum(map(bool, map(_MARKED.match, outer))), sum(map(bool, map(_HEADING.match, outer)))
-    if marked and marked + headings == len(outer):
+    if len(outer) == 1 < len(lines) and _BULLET.match(lines[1]):  # one line over an indented list
         return True
-    if any(_BULLET.match(line) and after[:1].isalpha() for line, after in pairwise(text.split("\n"))):
-        return False
-    headings *= "\n\n" in text.strip()
-    return marked + headings > 1 and 5 * (marked + headings) >= len(outer)
+    marked, headings = sum(map(bool, map(_MARKED.match, outer))), sum(map(bool, map(_HEADING.match, outer)))
+    numbers = [int(found[1]) for line in lines if (found := _NUMBERED.match(line))]
+    if (marked and marked + headings == len(outer)) or (numbers[:3] == [1, 2, 3] and any(map(_opens, lines[:3]))):
+        return True
+    joined = (
+        _is_plain(after) and not line.endswith(":") and (_is_plain(line) or bool(_BULLET.match(line)))
+        for line, after in pairwise(text.split("\n"))
+    )
+    return marked + headings > 1 and 4 * (marked + headings) >= len(outer) and not any(joined)
+
+
+def _opens(line: str) -> bool:
+    return bool(_NUMBERED.match(line) or _HEADING.match(line))
+
+
+def _is_plain(line: str) -> bool:
+    return line[:1].isalnum() and not _MARKED.match(line)

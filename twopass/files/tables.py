@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from twopass.errors import InputError
-from twopass.files.headers import NO_HEADER, Row, count_names, count_subheaders, find_header
+from twopass.files.headers import NO_HEADER, Row, count_names, count_subheaders, find_header, without_trimmings
 from twopass.files.layout import Layout
 from twopass.intake.textless import spans
 from twopass.models.rows import ItemList, TableRow
@@ -16,7 +16,7 @@ def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
         raise InputError(f"{name} is empty")
     header = NO_HEADER if layout.header_row == 0 else find_header(rows, name, layout)
     below = [row for row in rows if row.number > header.number]
-    body = below[count_subheaders(header, below) :]
+    body = without_trimmings(header, below[count_subheaders(header, below) :])
     for row in body if header.cells else ():
         if row.extent > len(header.cells):
             raise InputError(
@@ -24,9 +24,9 @@ def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
                 f"that holds a delimiter, or give {layout.flag('delimiter')} or {layout.flag('header-row')}"
             )
     notes = []
-    if skipped := [row.number for row in rows[: len(rows) - len(body)] if row is not header]:
-        notes.append(f"Row {header.number} is the header. Left out, as titles or headers: {spans('row', skipped)}.")
-    elif layout.header_row is None and not header.cells:
+    if skipped := sorted({row.number for row in rows} - {header.number, *(row.number for row in body)}):
+        notes.append(f"Left out, as titles, further headers or a footer: {spans('row', skipped)}.")
+    if layout.header_row is None and not header.cells:
         notes.append(
             f"It has no header, since its first row is like the others; {layout.flag('header-row')} names one."
         )

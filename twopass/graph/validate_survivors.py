@@ -128,7 +128,7 @@ def _outcome(verdicts: dict[str, Verdict], intake: Intake, run: Run) -> dict[str
 
         def is_broader(item: str, than: str) -> bool:
             """A model says so itself, by calling the other a subset."""
-            return not run.setup.chat and matcher.should_yield(stand_in(than, intake), stand_in(item, intake))
+            return not run.setup.chat and matcher.holds_more(stand_in(item, intake), stand_in(than, intake))
 
         outcome = first_and_broader(outcome, intake["ids"], unmovable, intake["folded"], is_broader)
     return elect(outcome, intake["prefer"], unmovable) if intake["prefer"] else outcome

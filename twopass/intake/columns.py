@@ -203,6 +203,8 @@ def _beside(column: _Column, main: _Column, has_email: bool) -> Role | None:
         return column.hint
     if column.is_named_as_content or not is_brief:
         return None
+    if len(column.texts) >= _FEWEST_ROWS and len(set(column.texts.values())) == 1 < len(set(main.texts.values())):
+        return "person" if column.mostly(_is_proper_name) and _NAMES.intersection(column.words) else "label"
     rows = column.texts.keys() & main.texts.keys()
     echoes = sum(not _roots(column.texts[row]).isdisjoint(_roots(main.texts[row])) for row in rows)
     if 3 * echoes >= len(rows):  # a heading shares words with what it heads
