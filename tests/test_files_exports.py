@@ -50,6 +50,10 @@ def test_a_list_inside_each_record_can_be_named(read):
     assert read("a.json", text, list_key="kinds[].ideas") == read("a.json", json.dumps([{"ideas": ANSWERS}])) == ANSWERS
 
 
+def test_a_fence_in_a_cell_is_part_of_the_cell(read):
+    assert len(read("a.csv", 'text\n"Crash:\n```\n' + "a long trace\n" * 9 + '```\n"\nSlow\n')) == 2
+
+
 def test_a_first_row_with_gaps_is_an_item(read):
     assert len(read("a.csv", f"No,When,Idea\nTBD,,Dredge the canal\n{ROWS}")) == 6
 
@@ -114,6 +118,9 @@ def test_every_json_of_pandas(read, orient):
         ),
         ({"version": 1, "x": {"text": "Bus"}, "y": {"text": "Wall"}}, {"id": "x", "text": "Bus"}),
         ([["text", "votes"], ["Bus", 1], ["Wall", 2]], {"text": "Bus", "votes": 1}),
+        ({"data": {"items": ["A night bus", "A wall"], "next": "abc"}}, "A night bus"),
+        ({"data": {"name": "x", "items": ["A night bus", "A wall"]}, "meta": {"name": "y"}}, "A night bus"),
+        ({"columns": 2, "data": ["A night bus", "A wall"]}, "A night bus"),
         ({"T-1": "Bus", "T-2": "Wall"}, {"id": "T-1", "text": "Bus"}),
         ({"title": {"x": "Bus", "y": "Wall"}}, {"id": "x", "title": "Bus"}),
         ({"title": ["Bus", "Wall"], "votes": [1, 2]}, {"title": "Bus", "votes": 1}),

@@ -38,12 +38,12 @@ def read_items_or_result(path: Path | str, layout: Layout | None = None) -> Item
         found: ItemList | Result = records_of(rows, name, layout)
     else:
         text, notes = decoded(data, layout.encoding, name, layout.flag("encoding"))
-        whole = text
-        text, talk = (text, []) if format in ("csv", "tsv") and "```" not in text[:500] else unwrapped(text)
+        inner, talk = unwrapped(text)
+        if inner != text and not (talk and (layout.format or format in ("csv", "tsv", "jsonl"))):
+            text, notes = inner, notes + talk
+            format = None if format == "markdown" else format  # a fence may hold any format
         if not text.strip():
             raise InputError(f"{name} is empty")
-        notes += talk
-        format = None if format == "markdown" and text != whole else format  # a fence may hold any format
         format = layout.format or _format_for(text, format, name, layout)
         found = _parse(text, format, name, layout, may_be_lines=format_by_extension(path) != "markdown")
     if isinstance(found, Result):

@@ -2,19 +2,18 @@
 
 import ast
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from twopass.errors import InputError
 from twopass.files.decoding import numbered_lines, parse_json
-from twopass.files.headers import Row, count_names, rows_with_content
+from twopass.files.headers import Row, rows_with_content
+from twopass.files.json_tables import as_records
 from twopass.files.layout import Layout
 from twopass.files.results import is_result, result_from
 from twopass.files.tables import records_of
 from twopass.grouping import grouped
-from twopass.intake.fields import canonical
 from twopass.intake.limits import MAX_DEPTH
 from twopass.intake.values import text_in
 from twopass.models.result import Result
@@ -118,55 +117,11 @@ def _lists_in(value: Any, layout: Layout, path: tuple[str, ...] = ()) -> Iterato
             None,
             ".".join(path),
         )
-        if not leads_on and (records := _as_records(value, layout, is_whole=not path)):
+        if not leads_on and (records := as_records(value, layout, is_whole=not path)):
             yield ".".join(path), records
         else:
             for key, part in value.items():
                 yield from _lists_in(part, layout, (*path, str(key)))
-
-
-def _as_records(value: dict[Any, Any], layout: Layout, *, is_whole: bool) -> list[Any] | None:
-    """A table by column, as pandas writes it, or items by ID."""
-    parts, names = list(value.values()), count_names(map(str, value), layout)
-    if value.keys() >= {"columns", "data"} and all(isinstance(part, list) for part in (*parts, *value["data"])):
-        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
-    if parts and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
-        is_by_column = names and len(parts) > 1 and not any(isinstance(cell, dict) for part in parts for cell in part)
-        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)] if is_by_column else None
-    records = {key: part for key, part in value.items() if isinstance(part, dict) and part}
-    if 2 * len(records) > len(parts) and not any(isinstance(part, list) for part in parts):
-        value, parts = records, list(records.values())
-        is_rectangle = all(part.keys() == parts[0].keys() for part in parts)
-        has_index = all(str(key).isdecimal() for key in parts[0])
-        holds_records = len(parts) == 1 and any(isinstance(cell, dict) for cell in parts[0].values())
-        if (
-            is_rectangle
-            and not holds_records
-            and (has_index or _likeness_to_ids(parts[0], layout) > _likeness_to_ids(value, layout))
-        ):
-            rows = {index: {column: part[index] for column, part in value.items()} for index in parts[0]}
-            return list(rows.values()) if has_index else _with_keys(rows)
-        worded = Counter(key for part in parts for key, cell in part.items() if isinstance(cell, str))
-        is_shared = max(worded.values(), default=0) > max(1, len(parts) / 2) or (is_rectangle and bool(worded))
-        return _with_keys(value) if is_shared and len(parts) > 1 else None
-    are_texts = len(parts) > 1 and not names and all(isinstance(part, str) for part in parts)
-    if are_texts and _are_numbered(value):
-        return [{"id": key, "text": text} for key, text in value.items()]
-    return [{"title": key, "text": text} for key, text in value.items()] if are_texts and is_whole else None
-
-
-def _likeness_to_ids(keys: Collection[Any], layout: Layout) -> tuple[int, bool, int]:
-    """Of a table's two axes, the items' has fewer usual names, then numbers in its keys, then more keys."""
-    return -count_names(map(str, keys), layout), _are_numbered(keys), len(keys)
-
-
-def _are_numbered(keys: Collection[Any]) -> bool:
-    return all(any(map(str.isdecimal, str(key))) for key in keys)
-
-
-def _with_keys(records: dict[Any, dict[Any, Any]]) -> list[dict[Any, Any]]:
-    has_own = any(canonical(str(field)) == "id" for record in records.values() for field in record)
-    return [{"key" if has_own else "id": key} | record for key, record in records.items()]
 
 
 def _keys_beside(value: Any, chosen: list[str], prefix: str = "") -> Iterator[str]:
