@@ -176,8 +176,14 @@ def test_no_merge_narrows_who_sees_a_fact_or_weakens_its_support(a, z, expected,
 
 
 def test_a_conclusion_may_go_into_one_that_needs_less():
-    beliefs = network(a=belief(SAME, on=["x", "y"]), z=belief(SAME, on=["x"]), x=OTHER, y=DISTINCT[0])
-    assert merges(plan(beliefs)) == {"a": "z"}
+    more, less = belief(SAME, on=["x", "y"]), belief(SAME, on=["x"])
+    assert merges(plan(network(a=more, z=less, x=OTHER, y=DISTINCT[0]))) == {"a": "z"}
+    assert merges(plan(network(a=less, z=more, x=OTHER, y=DISTINCT[0]))) == {"z": "a"}
+
+
+def test_copies_that_the_survivor_cannot_take_merge_with_each_other():
+    planned = plan(network(a=tagged(belief(SAME), "hr"), b=tagged(belief(SAME), "hr"), z=tagged(belief(SAME), "law")))
+    assert merges(planned) == {"a": "b"}
 
 
 def test_two_merges_that_are_safe_alone_but_not_together():

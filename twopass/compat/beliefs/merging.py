@@ -49,6 +49,9 @@ class Merger:
             self._into[merge.loser] = merge.survivor
             self._rests_on[merge.loser] = {*self._rests_on[merge.loser], merge.survivor}
 
+    def could_take(self, loser: str, survivor: str) -> bool:
+        return self._objection(loser, survivor) is None
+
     def home(self, belief: str) -> str:
         """The belief that now stands for this one."""
         while belief in self._into:

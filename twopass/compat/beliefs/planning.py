@@ -1,7 +1,8 @@
 """From a network to the merges that are both judged right and safe."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 import regex
@@ -13,6 +14,7 @@ from twopass.compat.beliefs.judging import AS_CLAIMS
 from twopass.compat.beliefs.merging import Merge, Merger, Refusal, apply
 from twopass.compat.beliefs.network import Network, reachable
 from twopass.contradictions import Contradictions, find_contradictions
+from twopass.grouping import grouped
 from twopass.models.result import Call, Result
 from twopass.models.settings import Settings
 from twopass.runtime import Model
@@ -79,10 +81,22 @@ def plan(
             merge = Merge(decision.id, decision.absorbed_into, f"{decision.reason}: {decision.justification}")
             score = None if model or settings.model else decision.similarity
             merger.offer(merge, _doubt(merge, network, contradictions, score, min_score))
+    for merge in _other_ways_round(result, merger):
+        merger.offer(merge, _doubt(merge, network, contradictions, None, min_score))
     for stub in filter(network.is_in, filter(_is_writable, network.stubs)):
         if named := _belief_behind(stub, network):
             merger.offer(Merge(stub, merger.home(named), f"A stub for {named}."))
-    return Plan(network, merger.merges, merger.refusals, contradictions, result)
+    apart = [each for each in merger.refusals if merger.home(each.merge.loser) != merger.home(each.merge.survivor)]
+    return Plan(network, merger.merges, apart, contradictions, result)
+
+
+def _other_ways_round(result: Result, merger: Merger) -> Iterator[Merge]:
+    """Among copies that the chosen survivor could not take, another may be fit to take the rest."""
+    copies = grouped((d.absorbed_into, d.id) for d in result.decisions if d.absorbed_into and d.similarity == 1)
+    for survivor, members in copies.items():
+        for loser, into in permutations([survivor, *members], 2):
+            if loser not in {merge.survivor for merge in merger.merges} and merger.could_take(loser, into):
+                yield Merge(loser, into, "duplicate: The two say the same.")
 
 
 def _fitness(name: str, network: Network) -> tuple[int, bool, int, str]:
