@@ -58,7 +58,7 @@ def test_a_failed_run_exits_with_1_and_is_still_written(cli, endpoint, tmp_path)
         ('[{"id": 1,', [], "line 1"),
         ("7", [], "list"),
         ([{"id": 1, "text": "a"}, {"id": 1, "text": "b"}], [], "repeats the ID '1'"),
-        ([{"id": 1, "text": "a"}, {"id": 2, "text": " "}], [], "(ID '2') has no text"),
+        ([{"id": 1, "text": ""}, {"id": 2, "text": " "}], [], "(ID '1') has no text"),
         (lettered(DISTINCT), ["--text-field", "body"], "'body'"),
         (DISTINCT, ["--band", "0.9,0.1"], "band"),
         (DISTINCT, ["--batch-size", "many"], "batch_size"),

@@ -37,7 +37,7 @@ def test_batches_are_formed_by_similarity_and_every_node_heeds_their_size():
 def test_batches_heed_the_token_budget():
     result = run(invented(10), batch_tokens=300)
     assert homes(result) == list(range(10))
-    assert max(len(shown(prompt)) for prompt in prompts(result)) == 6
+    assert max(len(shown(prompt)) for prompt in prompts(result, "resolve_overlaps")) == 6
 
 
 @pytest.mark.parametrize("cross_rounds", [0, 3])

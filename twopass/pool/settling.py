@@ -55,20 +55,18 @@ def settle(
         elif each.kind in ("new", "undecided") or each.name in moved:
             decisions[each.name] = _redirected(verdicts[each.name], staying, waiting)
     decisions = _without(set(moved.values()), _followed_through(decisions))
+    by_id = {moved.get(name, name): _renamed(decision, moved) for name, decision in decisions.items()}
 
-    entries = dict(before)
+    entries = {item: entry._replace(decision=by_id[item]) for item, entry in before.items()}
     for each in (each for each in arrivals if each.name not in waiting):
         vector = vectors.get(each.name) or before[each.id].vector
-        entries[each.id] = Entry(
-            each.record, each.wording, each.content.get("scope", ""), vector, Decision(id="", decision="keep")
-        )
-    for name, decision in decisions.items():
-        if name in moved or decision.absorbed_into in moved:
-            into = moved.get(decision.absorbed_into or "", decision.absorbed_into)
-            decision = decision.model_copy(update={"id": moved.get(name, name), "absorbed_into": into})
-        if decision is not entries[decision.id].decision:
-            entries[decision.id] = entries[decision.id]._replace(decision=decision)
+        entries[each.id] = Entry(each.record, each.wording, each.content.get("scope", ""), vector, by_id[each.id])
     return Settlement(entries, set(moved.values()), {changed[name] for name in waiting})
+
+
+def _renamed(decision: Decision, ids: Mapping[str, str]) -> Decision:
+    changes = {field: ids[name] for field in ("id", "absorbed_into") if (name := getattr(decision, field)) in ids}
+    return decision.model_copy(update=changes) if changes else decision
 
 
 def _as_copy(name: str, of: Entry) -> Decision:
