@@ -19,6 +19,7 @@ each_provider = pytest.mark.parametrize("provider", PROVIDERS, ids=lambda provid
 @pytest.fixture
 def run(endpoint, monkeypatch, waits):
     def run(provider, **settings):
+        pytest.importorskip(f"langchain_{provider.name}")
         monkeypatch.setenv(provider.address_variable, endpoint.url.removesuffix("/v1"))
         if provider.key_variable:
             monkeypatch.setenv(provider.key_variable, KEY)
@@ -139,6 +140,7 @@ def test_a_colon_alone_names_no_provider(run, endpoint):
     [("anthropic:x", "set ANTHROPIC_API_KEY"), ("google_genai:x", "set GOOGLE_API_KEY"), ("ollama:", "names no model")],
 )
 def test_a_name_that_cannot_work_is_refused(name, message):
+    pytest.importorskip(f"langchain_{name.partition(':')[0]}")
     with pytest.raises(InputError, match=message):
         deduplicate(ITEMS, model=name)
 
@@ -162,7 +164,7 @@ def test_a_wrapped_model_keeps_its_arguments_and_its_retries(endpoint):
 
 
 def test_a_fallback_gets_the_schema_in_its_own_way(endpoint):
-    from langchain_ollama import ChatOllama
+    ChatOllama = pytest.importorskip("langchain_ollama").ChatOllama
 
     endpoint.default = lambda request: OLLAMA.answer(request) if "options" in request.body else error(500, KEY)
     model = openai_at(endpoint).with_fallbacks([ChatOllama(model="fake", base_url=endpoint.url)])
@@ -192,7 +194,7 @@ def test_a_runnable_that_holds_no_chat_model_is_refused():
 
 @pytest.mark.parametrize("change", [{"temperature": 0.5}, {"num_ctx": 8192}, {"reasoning": True}])
 def test_ollamas_settings_are_part_of_the_cache_key(endpoint, change):
-    from langchain_ollama import ChatOllama
+    ChatOllama = pytest.importorskip("langchain_ollama").ChatOllama
 
     def is_cached(**settings):
         model = ChatOllama(model="fake", base_url=endpoint.url, **settings)
