@@ -13,10 +13,11 @@ from sklearn.linear_model import LogisticRegression
 from twopass.evaluation.cases import Case
 from twopass.evaluation.suites import load_cases
 from twopass.evidence.documents import documents_of
+from twopass.evidence.encoded import Encoded
 from twopass.evidence.entailment_scorer import EntailmentScorer
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT, MULTILINGUAL
 from twopass.evidence.neural.hub import folder_of
-from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.similarity import Similarity
 from twopass.evidence.toolkit import Toolkit, toolkit_of
 from twopass.evidence.weights import FittedFor, Regression, Weights
 

@@ -30,7 +30,7 @@ def semhash_job() -> Job:
         tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
         texts = ["\n".join([lever["name"], lever["consequences"], *lever["options"]]) for lever in levers]
         model: Any = StaticModel(vectors=table.astype("float32"), tokenizer=tokenizer)
-        return len(SemHash.from_records(texts, model=model).self_deduplicate().selected)
+        return len(SemHash.from_records(texts, model=model).self_deduplicate(threshold=0.7).selected)
 
     return job
 

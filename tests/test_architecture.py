@@ -9,7 +9,7 @@ from importlib.metadata import packages_distributions
 from tests.support.data import ROOT
 
 LAYERS = [
-    {"dictionary", "errors", "grouping", "log", "resources"},
+    {"dictionary", "errors", "garbage", "grouping", "log", "resources"},
     {"models", "cache"},
     {"intake", "evidence", "chat"},
     {"rollups", "standings"},

@@ -8,7 +8,7 @@ from tests.support.data import DISTINCT
 from tests.support.server import completion, error
 from twopass import deduplicate
 from twopass.cache import Cache
-from twopass.evidence.wordllama import WordLlamaEmbeddings
+from twopass.similarity.wordllama import WordLlamaEmbeddings
 
 
 class Counting(Embeddings):

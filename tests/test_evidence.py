@@ -14,11 +14,12 @@ from twopass.evaluation.suites import load_cases
 from twopass.evidence import entailment_scorer
 from twopass.evidence.clustering import Clustering
 from twopass.evidence.documents import documents_of
+from twopass.evidence.encoded import Encoded
 from twopass.evidence.index import CellIndex, ExactIndex
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
 from twopass.evidence.neural.hub import folder_of
 from twopass.evidence.pairs import Evidence
-from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.similarity import Similarity
 from twopass.evidence.toolkit import toolkit_of
 from twopass.evidence.vectors import unit
 from twopass.evidence.word_scorer import WordScorer

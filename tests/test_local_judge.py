@@ -6,7 +6,7 @@ from langchain_core.embeddings import Embeddings
 
 from tests.support.data import DISTINCT, ROOT
 from twopass import deduplicate
-from twopass.evidence.wordllama import WordLlamaEmbeddings
+from twopass.evidence.wordllama import WordLlama
 
 PITFALLS = json.loads((ROOT / "tests" / "pitfalls.json").read_text(encoding="utf-8"))
 
@@ -204,7 +204,7 @@ class Bilingual(Embeddings):
     """Knows one translation, and crowds every text into a narrow cone, as some real models do."""
 
     def embed_documents(self, texts):
-        vectors = WordLlamaEmbeddings().encode([text.replace("修理港口围墙", DISTINCT[0]) for text in texts])
+        vectors = WordLlama().encode([text.replace("修理港口围墙", DISTINCT[0]) for text in texts])
         return np.hstack([vectors, np.full((len(texts), 1), 2.0)]).tolist()
 
     def embed_query(self, text):

@@ -38,6 +38,10 @@ class Cache:
         with self._logged("cache_unwritable"), closing(self._connect()) as database, database:
             database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
 
+    def remove(self) -> None:
+        with self._logged("cache_unwritable"):
+            self.path.unlink(missing_ok=True)
+
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(self.path, timeout=60)

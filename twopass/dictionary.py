@@ -1,12 +1,16 @@
-"""An English dictionary. It takes half a second to load, so ask only when nothing quicker can tell."""
+"""An English dictionary: pyspellchecker's, read without the set-up that its own checker needs."""
 
+import gzip
 from collections.abc import Mapping
 from functools import cache
+from importlib.resources import files
+
+from pydantic_core import from_json
 
 
 @cache
 def word_counts() -> Mapping[str, int]:
     """Each word in lower case, with how often it was seen."""
-    from spellchecker import SpellChecker
-
-    return SpellChecker("en").word_frequency.dictionary
+    packed = files("spellchecker").joinpath("resources", "en.json.gz").read_bytes()
+    counts: dict[str, int] = from_json(gzip.decompress(packed), cache_strings=False)
+    return counts

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from twopass.errors import InputError
+from twopass.evidence.compute import Compute
 from twopass.evidence.documents import LONG, Document
 from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import HubModel
@@ -17,11 +18,11 @@ _SECONDS_UNLESS_ASKED, _SECONDS_IF_ASKED = 6, 30
 
 
 def toolkit_for(
-    documents: Sequence[Document], effort: Effort | None, settings: Settings, own: Encoder | None
+    documents: Sequence[Document], effort: Effort | None, settings: Settings, own: Encoder | None, compute: Compute
 ) -> tuple[Toolkit, Effort, list[Diagnostic]]:
     models = [] if effort == "fast" else models_for(documents, has_encoder=own is not None)
     folders, effort, notes = folders_for(models, effort, settings)
-    toolkit = toolkit_of(folders, own)
+    toolkit = toolkit_of(folders, own, compute)
     return toolkit, effort, [*notes, *_limits(documents, effort, toolkit)]
 
 

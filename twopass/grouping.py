@@ -1,6 +1,6 @@
-"""Values by key."""
+"""Values by key, and in parts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -13,3 +13,7 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
+
+
+def parts(values: Sequence[Value], size: int) -> list[list[Value]]:
+    return [list(values[start : start + size]) for start in range(0, len(values), size)]

@@ -1,17 +1,23 @@
 """Structured logs that leave the host's logging set-up alone."""
 
 import logging
+import sys
+from typing import Any
 
-import structlog
-from structlog.typing import FilteringBoundLogger
+
+class _Plain:
+    def info(self, event: str, **fields: object) -> None:
+        self._log(logging.INFO, event, fields)
+
+    def warning(self, event: str, **fields: object) -> None:
+        self._log(logging.WARNING, event, fields)
+
+    def _log(self, level: int, event: str, fields: dict[str, object]) -> None:
+        pairs = {"event": event, **fields}.items()
+        logging.getLogger("twopass").log(level, " ".join(f"{key}={value!r}" for key, value in pairs))
 
 
-def logger() -> FilteringBoundLogger:
+def logger() -> Any:
     """The host's structlog if it has configured one, else `logging`: bare structlog prints to standard output."""
-    renderer = structlog.processors.KeyValueRenderer(key_order=["event"])
-    bound: FilteringBoundLogger = (
-        structlog.get_logger("twopass")
-        if structlog.is_configured()
-        else structlog.wrap_logger(logging.getLogger("twopass"), processors=[renderer])
-    )
-    return bound
+    structlog = sys.modules.get("structlog")  # a host that has not imported it has not configured it
+    return structlog.get_logger("twopass") if structlog and structlog.is_configured() else _Plain()

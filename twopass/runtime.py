@@ -1,37 +1,32 @@
 """The one place that builds a run's parts: its encoder, judge, chat and caches. No checkpoint holds them."""
 
+from __future__ import annotations
+
 import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
 
 import numpy as np
-from langchain_core.embeddings import Embeddings
-from langchain_core.runnables import Runnable
-from langsmith import tracing_context
 from platformdirs import user_cache_path
 
-from twopass.cache import digest
+from twopass.cache import Cache, digest
 from twopass.chat.budget import Budget
-from twopass.chat.caller import Caller
-from twopass.chat.langchain import LangChainChat, chat_models_in
 from twopass.chat.protocol import Chat, name_of
-from twopass.chat.providers import named_chat
-from twopass.chat.reply_store import ReplyStore
 from twopass.effort import toolkit_for
 from twopass.errors import InputError
+from twopass.evidence.compute import Compute
 from twopass.evidence.documents import documents_of
 from twopass.evidence.encoders import LangChainEncoder, sentence_transformer
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.weights import Weights
-from twopass.evidence.wordllama import WordLlamaEmbeddings
+from twopass.evidence.wordllama import WordLlama
 from twopass.intake.intake import Reading
-from twopass.judges.llm import LLMJudge
-from twopass.judges.llm.prompts import Prompts
 from twopass.judges.local import LocalJudge
 from twopass.judges.protocol import Judge
 from twopass.models.content import Content
@@ -42,11 +37,18 @@ from twopass.models.result import Call
 from twopass.models.settings import ROW_BATCH_SIZE, Options, Settings
 from twopass.models.validation import explained
 
-Model = str | Runnable[Any, Any] | Chat
+if TYPE_CHECKING:  # what only a run with a chat model needs is imported when there is one
+    from langchain_core.embeddings import Embeddings
+    from langchain_core.runnables import Runnable
+
+    from twopass.chat.caller import Caller
+
+Model: TypeAlias = Union[str, "Runnable[Any, Any]", Chat]
 JudgeFactory = Callable[[Matcher], Judge]
 
 ONE_BATCH_REQUESTS = 30
 """However the endpoint behaves, a list that fits one batch costs no more."""
+_WORTH_RESUMING = 1_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Setup:
     chat: Chat | None
     prompts: str
     """A digest of the prompt files that the user replaced."""
+    executor: Executor | None = None
     earlier_calls: Sequence[Call] = ()
     is_checkpointed: bool = False
     reading: Reading | None = None
@@ -74,8 +77,14 @@ class Setup:
     stop: threading.Event = field(default_factory=threading.Event)
     """Once it is set, no request goes out."""
 
+    @property
+    def compute(self) -> Compute:
+        return Compute(self.executor, self.settings.onnx_provider)
+
     def tracing(self) -> AbstractContextManager[None]:
         """LangSmith's variables alone would send the items away, and they are not consent."""
+        from langsmith import tracing_context
+
         return nullcontext() if self.settings.trace else tracing_context(enabled=False)
 
     def job(self, options: Any) -> Job:
@@ -103,11 +112,15 @@ def set_up(
     embeddings: Embeddings | None = None,
     judge: Judge | JudgeFactory | None = None,
     weights: Weights | None = None,
+    executor: Executor | None = None,
     **changes: Any,
 ) -> Setup:
     settings = Settings.of(settings, **changes | ({"model": model} if isinstance(model, str) else {}))
     if judge and model:
         raise InputError("give a model or a judge, not both")
+    if executor is not None and not isinstance(executor, Executor):
+        hint = "; for a Dask client, pass client.get_executor()" * hasattr(executor, "get_executor")
+        raise InputError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}{hint}")
     chat = None if judge else _chat_for(settings.model if model is None else model, settings)
     if not (chat or judge):
         settings.refuse_without_model("base_url", "strategy", "cascade", "criteria", "prompts_dir", "rank_by")
@@ -122,11 +135,15 @@ def set_up(
         judge_name=name,
         judge=judge or LocalJudge,
         chat=chat,
-        prompts=Prompts(settings).digest if chat else "",  # which refuses a faulty file before any work
+        prompts=_digest_of_prompts(settings) if chat else "",
+        executor=executor,
     )
 
 
 def caller_for(chat: Chat, settings: Settings, earlier: Sequence[Call] = (), **parts: Any) -> Caller:
+    from twopass.chat.caller import Caller
+    from twopass.chat.reply_store import ReplyStore
+
     path = _cache_file(settings, "replies") if settings.cache_replies else None
     return Caller(chat, settings, store=ReplyStore(earlier, path, getattr(chat, "identity", None)), **parts)
 
@@ -148,6 +165,7 @@ class Run:
         self._is_factory = not setup.chat and (isinstance(setup.judge, type) or not hasattr(setup.judge, "resolve"))
         self._matcher: Matcher | None = None
         self._judge: Judge | None = None
+        self._work: Cache | None = None
         self._lock = threading.RLock()
 
     @property
@@ -177,9 +195,20 @@ class Run:
         if self._budget.max_calls is None or self._budget.max_calls > ONE_BATCH_REQUESTS:
             self._budget.max_calls = ONE_BATCH_REQUESTS
 
+    def finish(self) -> None:
+        """Drops the models' output, which was kept in case of a kill."""
+        if self._work:
+            self._work.remove()
+
     def _new_matcher(self, contents: Sequence[Content]) -> Matcher:
         documents = documents_of(contents)
-        toolkit, self.effort, self.notes = toolkit_for(documents, self.effort, self.settings, self.setup.encoder)
+        if self.settings.cache_embeddings and (self.setup.is_checkpointed or len(documents) >= _WORTH_RESUMING):
+            name = f"unfinished/{digest(len(documents), [each.text for each in documents[:_WORTH_RESUMING]])[:32]}"
+            self._work = Cache(_cache_file(self.settings, name))
+        compute = self.setup.compute._replace(work=self._work)
+        toolkit, self.effort, self.notes = toolkit_for(
+            documents, self.effort, self.settings, self.setup.encoder, compute
+        )
         toolkit = replace(toolkit, weights=self.setup.weights or toolkit.weights)
         toolkit = self.setup.adapt_toolkit(toolkit) if self.setup.adapt_toolkit else toolkit
         return Matcher([content["id"] for content in contents], documents, toolkit, self.settings.preset)
@@ -187,6 +216,8 @@ class Run:
     def _new_judge(self, contents: Sequence[Content]) -> Judge:
         setup = self.setup
         if setup.chat:
+            from twopass.judges.llm.judge import LLMJudge
+
             parts = {"budget": self._budget, "stop": setup.stop, "is_checkpointed": setup.is_checkpointed}
             caller = caller_for(setup.chat, self.settings, setup.earlier_calls, **parts)
             return LLMJudge(caller, self.settings)
@@ -216,18 +247,32 @@ def _options_of(job: Job) -> dict[str, Any]:
         return Options.model_validate(job["options"]).model_dump(exclude_unset=True)
 
 
+def _digest_of_prompts(settings: Settings) -> str:
+    """It refuses a faulty file before any work."""
+    from twopass.judges.llm.prompts import Prompts
+
+    return Prompts(settings).digest
+
+
 def _chat_for(model: object, settings: Settings) -> Chat | None:
+    if model is None:
+        return None
+    from langchain_core.runnables import Runnable
+
+    from twopass.chat.langchain import LangChainChat, chat_models_in
+    from twopass.chat.providers import named_chat
+
     if isinstance(model, str) and model.strip():
         return named_chat(model, settings)
     if isinstance(model, Runnable) and any(chat_models_in(model)):
         return LangChainChat(model, settings)
-    if model is None or isinstance(model, Chat):
+    if isinstance(model, Chat):
         return model
     raise InputError(f"model must be a name, a LangChain chat model or a twopass Chat, not {type(model).__name__}")
 
 
 def _encoder_for(embeddings: Embeddings | None, settings: Settings) -> LangChainEncoder | None:
-    if embeddings is None or isinstance(embeddings, WordLlamaEmbeddings):
+    if embeddings is None or isinstance(embeddings, WordLlama):
         return None
     return LangChainEncoder(embeddings, _cache_file(settings, "embeddings") if settings.cache_embeddings else None)
 

@@ -114,11 +114,13 @@ class _Sampling:
         positions = sorted(range(len(items)), key=lambda position: json.dumps(records[position], sort_keys=True))
         random.Random(self.seed).shuffle(positions)
         setup = set_up(self.settings, embeddings=self.embeddings, judge=LocalJudge)
-        matcher = Context(setup).run(setup.job(None)).matcher([contents[position] for position in positions])
-        topics = _topics(matcher.vectors, self.clusters or min(self.budget or 1, math.ceil(math.sqrt(len(items)))))
-        return [
-            [positions[row] for row in _repeats_last(rows, matcher)] for rows in sorted(topics, key=len, reverse=True)
-        ]
+        run = Context(setup).run(setup.job(None))
+        matcher = run.matcher([contents[position] for position in positions])
+        directions = matcher.directions(matcher.rows_of(matcher.ids))
+        topics = _topics(directions, self.clusters or min(self.budget or 1, math.ceil(math.sqrt(len(items)))))
+        queues = [_repeats_last(rows, matcher) for rows in sorted(topics, key=len, reverse=True)]
+        run.finish()
+        return [[positions[row] for row in rows] for rows in queues]
 
     def chosen(self, queues: list[list[int]]) -> set[int]:
         turns = (position for position in chain.from_iterable(zip_longest(*queues)) if position is not None)

@@ -61,9 +61,9 @@ def sift_conflicts(rows: Iterable[Conflict], shown: set[str]) -> list[Conflict]:
 
 def _unswapped(verdicts: dict[str, Verdict], asks: Sequence[Ask]) -> dict[str, Verdict]:
     """Of two equals, the one that survived so far goes on surviving, whichever the judge names this time."""
-    concern, swapped = {ask["id"]: ask.get("concern") for ask in asks}, dict[str, Verdict]()
-    for item, into in links(verdicts).items():
-        is_swap = (concern[item], concern.get(into), verdicts[item]["reason"]) == ("alike", "merged", "duplicate")
+    concern, swapped = {ask["id"]: ask["concern"] for ask in asks if "concern" in ask}, dict[str, Verdict]()
+    for item, into in links(verdicts).items() if concern else ():
+        is_swap = (concern.get(item), concern.get(into), verdicts[item]["reason"]) == ("alike", "merged", "duplicate")
         if is_swap and into not in swapped and into in verdicts and verdicts[into]["decision"] == "keep":
             swapped |= {item: verdicts[into], into: verdicts[item] | {"absorbed_into": item}}
     return swapped

@@ -13,7 +13,7 @@ class Settled(set[frozenset[str]]):
     """The questions that repair has had answered. An item paired with itself has been looked at again."""
 
     def has(self, *items: str) -> bool:
-        return frozenset(items) in self
+        return bool(self) and frozenset(items) in self
 
 
 @dataclass

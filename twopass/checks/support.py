@@ -1,7 +1,6 @@
 """Which members of a group the evidence ties to its survivor."""
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
@@ -23,6 +22,8 @@ def unsupported_members(resolution: Resolution, matcher: Matcher) -> set[str]:
 
 
 def _cut_off(group: list[str], matcher: Matcher) -> list[str]:
+    from scipy.sparse.csgraph import connected_components  # slow to import, and the local judge never comes here
+
     survivor, *members = group
     clusters, scores = np.array([matcher.cluster_of(item) for item in group]), matcher.quick_scores(group)
     scores[0, 1:] = scores[1:, 0] = matcher.scores([(member, survivor) for member in members])

@@ -29,7 +29,10 @@ def settings_from(flags: dict[str, Any]) -> Settings:
 def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
     flag = name.replace("_", "-")
     shown = "" if field.default in (None, "", ()) and field.annotation is not bool else f" [{field.default}]"
-    common: dict[str, Any] = {"default": None, "help": f"{field.description}{shown.lower()}"}
+    common: dict[str, Any] = {
+        "default": None,
+        "help": f"{field.description}{shown.lower() if field.annotation is bool else shown}",
+    }
     if get_origin(field.annotation) is tuple:
         return click.option(f"--{flag.removesuffix('s')}", name, multiple=True, metavar="NAME", help=field.description)
     if field.annotation is bool:

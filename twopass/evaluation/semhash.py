@@ -23,7 +23,7 @@ def encoder() -> Any:
     from model2vec import StaticModel
 
     table, tokenizer = load_table()
-    return StaticModel(vectors=table, tokenizer=tokenizer)
+    return StaticModel(vectors=table.astype("float32"), tokenizer=tokenizer)
 
 
 def semhash(case: Case, threshold: float = DEFAULT_THRESHOLD) -> Output:

@@ -16,7 +16,7 @@ from twopass.chat.protocol import Reply, Request
 from twopass.evaluation.baselines import instructions
 from twopass.evaluation.cases import Case
 from twopass.grouping import grouped
-from twopass.judges.llm.lines import item_line
+from twopass.judges.lines import item_line
 from twopass.models.content import text_of
 from twopass.models.settings import Settings
 from twopass.models.verdicts import TRAITS

@@ -65,7 +65,13 @@ def places(near: Neighbours) -> Indices:
 def pack(
     rows: list[int], near: Neighbours, capacity: Capacity, tokens: Sequence[int], *, leave_out_lone: bool = False
 ) -> list[list[int]]:
-    """Join the closest pairs first while they fit, then deal the clumps out."""
+    return deal(
+        [clump for clump in clumps(rows, near, capacity, tokens) if len(clump) > leave_out_lone], capacity, tokens
+    )
+
+
+def clumps(rows: list[int], near: Neighbours, capacity: Capacity, tokens: Sequence[int]) -> list[list[int]]:
+    """Joins the closest pairs first, while they fit."""
     clump_of = {row: [row] for row in rows}
     weight = {row: tokens[row] if tokens else 0 for row in rows}  # a clump's, under its first row
     order = np.lexsort((places(near), -near.scores))  # near-copies tie, and each one's best link should come first
@@ -79,9 +85,7 @@ def pack(
             weight[larger[0]] += weight[smaller[0]]
             larger += smaller
             clump_of.update(dict.fromkeys(smaller, larger))
-
-    clumps = [clump for row, clump in clump_of.items() if clump[0] == row and len(clump) > leave_out_lone]
-    return deal(clumps, capacity, tokens)
+    return [clump for row, clump in clump_of.items() if clump[0] == row]
 
 
 def deal(clumps: Sequence[list[int]], capacity: Capacity, tokens: Sequence[int]) -> list[list[int]]:

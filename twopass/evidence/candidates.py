@@ -22,20 +22,22 @@ class Neighbours(NamedTuple):
     def where(self, wanted: np.ndarray) -> "Neighbours":
         return Neighbours(self.rows[wanted], self.others[wanted], self.scores[wanted])
 
+    def in_order(self) -> "Neighbours":
+        return self.where(np.lexsort((-self.scores, self.rows)))
+
+    def joined(self, more: "Neighbours") -> "Neighbours":
+        return Neighbours(*(np.concatenate(both) for both in zip(self, more, strict=True))).in_order()
+
 
 class Candidates:
-    def __init__(self, vectors: Vectors, score: Callable[[Indices, Indices], Vectors]) -> None:
-        self._vectors, self._score = vectors, score
+    def __init__(self, keys: Callable[[Indices], Vectors], score: Callable[[Indices, Indices], Vectors]) -> None:
+        """`keys` gives the vectors to search by. `score` is the same for either order."""
+        self._keys, self._score = keys, score
         self._searches: dict[bytes, tuple[Indices, Neighbours]] = {}
 
     @classmethod
     def of(cls, similarity: Similarity) -> "Candidates":
-        """Among look-alikes, the one with the same numbers comes first."""
-        numbers = similarity.encoded.numbers
-        return cls(
-            np.hstack([similarity.vectors, similarity.encoded.tags]),
-            lambda a, b: similarity.scores(a, b) * (1 + (np.vecdot(numbers[a], numbers[b]) > 0.99)),
-        )
+        return cls(similarity.search_keys, similarity.scores)
 
     def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
         """Successive steps search among the same items, so an earlier search is reused if it covers these rows."""
@@ -43,10 +45,16 @@ class Candidates:
             return Neighbours(rows[:0], among[:0], np.zeros(0, np.float32))
         key = np.sort(among).tobytes()
         if key not in self._searches or not np.isin(rows, self._searches[key][0]).all():
-            found = nearest(self._vectors[rows], self._vectors[among], NEIGHBOURS + 1)
-            a, b = np.broadcast_to(rows[:, None], found.shape), among[found]
-            wanted = (found >= 0) & (a != b)
-            near = Neighbours(a[wanted], b[wanted], self._score(a[wanted], b[wanted]))
-            self._searches[key] = rows, near.where(np.lexsort((-near.scores, near.rows)))
+            self._searches[key] = rows, self._search(rows, among)
         near = self._searches[key][1]
         return near.where(np.isin(near.rows, rows))
+
+    def _search(self, rows: Indices, among: Indices) -> Neighbours:
+        keys = self._keys(among)
+        found = nearest(keys if np.array_equal(rows, among) else self._keys(rows), keys, NEIGHBOURS + 1)
+        del keys
+        a, b = np.broadcast_to(rows[:, None], found.shape), among[found]
+        wanted = (found >= 0) & (a != b)
+        a, b = a[wanted], b[wanted]
+        pairs, places = np.unique(np.minimum(a, b) << 32 | np.maximum(a, b), return_inverse=True)
+        return Neighbours(a, b, self._score(pairs >> 32, pairs & 0xFFFFFFFF)[places]).in_order()

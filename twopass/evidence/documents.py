@@ -16,7 +16,9 @@ from twopass.models.content import Content, heading_of
 LONG = 45
 """The number of words from which a text is compared by its words, which is quicker and at that length as good."""
 
-_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]+")
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]")
+_ASCII = bytes(range(128))
+_ASCII_SIGNS = bytes(code for code in _ASCII if not chr(code).isalnum())
 _cased_units = regex.compile(r"(?<=\d ?)(?:[mM][A-Z]\w?|[KMGT][bB](?:ps)?)\b").findall
 
 
@@ -25,8 +27,8 @@ class Document(NamedTuple):
     """The items that are copies of this text but for case, punctuation and markup, in input order."""
     heading: str
     body: str
-    whole: str
-    """Heading and body with any template left in."""
+    with_template: str
+    """The whole text, if a template was taken out of heading and body."""
     scope: str
     is_fixed: bool
     length: int
@@ -48,22 +50,26 @@ class _Item(NamedTuple):
 
 def documents_of(contents: Sequence[Content]) -> list[Document]:
     items = [_Item(plain_text(heading_of(content)), _plain_body(content), content) for content in contents]
-    by_letters = grouped(((_letters(item.text), item.content.get("scope", "")), item) for item in items)
-    groups = [copies for _, alike in sorted(by_letters.items()) for copies in _copies_among(alike)]
-    firsts = [min(copies, key=_neatness) for copies in groups]
+    groups = _copies_in(items)
+    firsts = [min(copies, key=_neatness) if len(copies) > 1 else copies[0] for copies in groups]
     distinct = list(dict.fromkeys((item.heading, item.body) for item in firsts))
     own = dict(zip(distinct, without_templates(distinct), strict=True))
     return [
         Document(
             [item.content["id"] for item in copies],
             *(text := own[first.heading, first.body]),
-            whole=first.text,
+            with_template="" if text == (first.heading, first.body) else first.text,
             scope=first.content.get("scope", ""),
             is_fixed=any(item.content.get("is_fixed") for item in copies),
             length=length_in_words(" ".join(text)),
         )
         for first, copies in zip(firsts, groups, strict=True)
     ]
+
+
+def _copies_in(items: list[_Item]) -> list[list[_Item]]:
+    by_letters = grouped(((_letters(item.text), item.content.get("scope", "")), item) for item in items)
+    return [copies for key in sorted(by_letters) for copies in _copies_among(by_letters[key])]
 
 
 def whole_text(content: Content) -> str:
@@ -78,8 +84,13 @@ def _joined(heading: str, body: str) -> str:
     return f"{heading.rstrip('.')}.\n{body}" if heading and body else heading or body
 
 
-def _letters(text: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFC", text).casefold())
+def _letters(text: str) -> bytes:
+    """Bytes are quickest to sort and to strip of ASCII's spaces and signs."""
+    stripped = unicodedata.normalize("NFC", text).casefold().encode().translate(None, _ASCII_SIGNS)
+    signs = _NOT_ALPHANUMERIC.findall(stripped.translate(None, _ASCII).decode())
+    for sign in set(signs):
+        stripped = stripped.replace(sign.encode(), b"")
+    return stripped
 
 
 def _copies_among(alike: list[_Item]) -> Iterator[list[_Item]]:
@@ -87,7 +98,7 @@ def _copies_among(alike: list[_Item]) -> Iterator[list[_Item]]:
     if len(alike) == 1:
         yield alike
         return
-    for _, copies in sorted(grouped((tuple(Wording.of(item.text).tokens), item) for item in alike).items()):
+    for _, copies in sorted(grouped((tuple(Wording(item.text).tokens), item) for item in alike).items()):
         units = [None if _is_one_case(item.text) else tuple(_cased_units(item.text)) for item in copies]
         usual = min(filter(None, units), default=())
         yield from (same for _, same in sorted(grouped(zip((u or usual for u in units), copies, strict=True)).items()))

@@ -1,16 +1,20 @@
 """Encoders turn texts into unit vectors. This one wraps any LangChain `Embeddings`."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
-from langchain_core.embeddings import Embeddings
 
 from twopass.cache import Cache, digest
 from twopass.errors import InputError
 from twopass.evidence.vectors import Vectors, unit
+
+if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
 
 _TEXTS_A_REQUEST = 512
 _IDENTIFYING = ("model", "model_name", "model_id", "dimensions", "base_url", "openai_api_base", "encode_kwargs")

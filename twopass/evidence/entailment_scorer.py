@@ -5,17 +5,18 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
 
 from twopass.evidence.documents import LONG
+from twopass.evidence.encoded import Encoded
 from twopass.evidence.neural.networks import Entailment
 from twopass.evidence.pairs import SURE, UNCONFIRMED, Evidence, Pair
-from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.similarity import Similarity
 from twopass.evidence.text.spelling import is_english, is_latin
 from twopass.evidence.text.templates import differing_passages
 from twopass.evidence.text.word_rules import appended, fools_the_model
-from twopass.evidence.vectors import Vectors
-from twopass.evidence.word_scorer import NEAR_COPY, WordScorer, is_inside, is_one_clause
+from twopass.evidence.vectors import Vectors, sigmoid
+from twopass.evidence.word_reading import NEAR_COPY, WordReader, is_inside, is_one_clause
+from twopass.evidence.word_scorer import WordScorer
 from twopass.models.settings import Preset
 
 LIKELY = 0.5
@@ -30,7 +31,7 @@ _EXPLORED, _EXPLORED_AN_ITEM = 5_000, 25
 class EntailmentScorer:
     def __init__(self, encoded: Encoded, preset: Preset, model: Entailment) -> None:
         self._encoded, self._preset, self._model = encoded, preset, model
-        self._words = WordScorer(encoded, preset)
+        self._words, self._reader = WordScorer(encoded, preset), WordReader(preset)
         self._tokens_left = int(np.interp(int(encoded.is_short.sum()), _ITEMS, _TOKENS))
         self._read: dict[tuple[str, str], Vectors] = {}
         can_read = is_english if encoded.toolkit.is_multilingual else is_latin
@@ -38,12 +39,15 @@ class EntailmentScorer:
 
     def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
         readable = [(a, b) for a, b in pairs if self._can_read(a) and self._can_read(b)]
-        found = {pair: verdict for pair in readable if (verdict := self._words.decided(*pair))}
+        bounds = dict(zip(pairs, self._words.bounds(pairs, similarity), strict=True))
+        found = {pair: each.at_most for pair, each in bounds.items() if each.is_final}
         allowance = _EXPLORED + _EXPLORED_AN_ITEM * len(similarity.rows) if exploring else None
         read = self._affordable([pair for pair in readable if pair not in found], allowance)
         if read and (fitted := self._encoded.toolkit.weights.entailed):
             features = self.features(read, similarity)
-            rows = np.column_stack([expit(fitted.logit(features)), expit(features["quick"]), features["plain_meaning"]])
+            rows = np.column_stack(
+                [sigmoid(fitted.logit(features)), sigmoid(features["quick"]), features["plain_meaning"]]
+            )
             found |= {pair: self._evidence(*pair, *row) for pair, row in zip(read, rows.tolist(), strict=True)}
         rest, skipped = [pair for pair in pairs if pair not in found], set(readable)
         for pair, evidence in zip(rest, self._words.score(rest, similarity), strict=True):
@@ -56,8 +60,9 @@ class EntailmentScorer:
         """None of them depends on which of the two comes first."""
         denies, implies = self._both_ways(pairs)
         a, b = np.array(pairs, np.intp).T
+        quick = np.maximum(similarity.scores(a, b), 1e-6)
         return similarity.features(a, b, short=True) | {
-            "quick": logit(np.maximum(similarity.scores(a, b), 1e-6)),
+            "quick": np.log(quick / (1 - quick)),
             "denial": np.log(denies + 1e-3).mean(axis=0),
             "stronger_denial": denies.max(axis=0),
             "stronger_implication": np.log(implies.max(axis=0) + 1e-3),
@@ -68,7 +73,7 @@ class EntailmentScorer:
 
     def _texts(self, a: int, b: int) -> tuple[str, str]:
         """Of long texts, the model reads only the passages that differ."""
-        texts = self._words.texts(a, b)
+        texts = self._reader.texts(self._words.side(a), self._words.side(b))
         return texts if self._can_read(a) and self._can_read(b) else differing_passages(*texts)
 
     def _both_ways(self, pairs: Sequence[Pair]) -> Any:
@@ -80,8 +85,8 @@ class EntailmentScorer:
 
     def _is_edited(self, a: int, b: int) -> bool:
         """Whether near-identical texts differ in other words, and only in short English passages."""
-        one, other, change = self._words.compare(a, b)
-        if not change or self._words.decided(a, b) or fools_the_model(change, one, other):
+        one, other, change = self._reader.compare(self._words.side(a), self._words.side(b))
+        if not change or fools_the_model(change, one, other):
             return False
         return all(0 < len(text.split()) < LONG and is_english(text) for text in self._texts(a, b))
 
@@ -106,8 +111,8 @@ class EntailmentScorer:
         return read
 
     def _evidence(self, a: int, b: int, score: float, quick: float, cosine: float) -> Evidence:
-        one, other, change = self._words.compare(a, b)
-        texts = self._words.texts(a, b)
+        one, other, change = self._reader.compare(self._words.side(a), self._words.side(b))
+        texts = self._texts(a, b)
         (denies, implies), (is_denied, is_implied) = self._read[texts].tolist(), self._read[texts[::-1]].tolist()
         # "A night bus" implies "a bus". As an idea the second covers the first; as a claim, the first the second.
         covers = (implies, is_implied) if self._preset == "claims" else (is_implied, implies)

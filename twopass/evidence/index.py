@@ -10,8 +10,9 @@ from twopass.evidence.vectors import Vectors, unit
 
 Indices = NDArray[np.intp]
 
-_PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 2_000**2, 3_000**2, 500
+_PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 1_000**2, 3_000**2, 500
 _CELL_SIZE, _CELLS_SEARCHED, _SAMPLED_A_CELL, _TRAINING_ROUNDS = 200, 6, 50, 5
+_QUERIES_AT_ONCE = 2_000
 
 
 class CandidateIndex(Protocol):
@@ -32,22 +33,35 @@ class ExactIndex:
         self._vectors.append(vectors)
 
     def nearest(self, queries: Vectors, count: int) -> Indices:
-        return _search(queries, np.vstack(self._vectors), count)[0]
+        return _search(queries, self._all(), count)[0]
+
+    def _all(self) -> Vectors:
+        if len(self._vectors) > 1:
+            self._vectors = [np.vstack(self._vectors)]
+        return self._vectors[0]
 
 
 class CellIndex(ExactIndex):
-    """Sorts the vectors into cells, and searches only the cells near a query, so time grows about linearly."""
+    """Sorts the vectors into cells, and searches only the cells near a query, so time grows about linearly.
+
+    Where the cells are many, they are themselves searched in this way.
+    """
 
     def nearest(self, queries: Vectors, count: int) -> Indices:
-        vectors = np.vstack(self._vectors)
+        vectors = self._all()
         centres = _centres(vectors)
-        homes, probes = _search(vectors, centres, 1)[0].ravel(), _search(queries, centres, _CELLS_SEARCHED)[0]
-        found, cosines = np.full((probes.size, count), -1), np.full((probes.size, count), -np.inf, np.float32)
-        for members, asking in zip(_by_cell(homes, len(centres)), _by_cell(probes.ravel(), len(centres)), strict=True):
-            best, scores = _search(queries[asking // probes.shape[1]], vectors[members], count)
-            found[asking, : best.shape[1]], cosines[asking, : best.shape[1]] = members[best], scores
-        best = _largest(cosines.reshape(len(queries), -1), count)[0]
-        return np.take_along_axis(found.reshape(len(queries), -1), best, axis=1)
+        probes = nearest(queries, centres, _CELLS_SEARCHED)
+        homes = probes[:, 0] if queries is vectors else nearest(vectors, centres, 1).ravel()
+        found = np.full((probes.size, count), -1, np.int32)
+        cosines = np.full((probes.size, count), -np.inf, np.float32)
+        for members, asked in zip(_by_cell(homes, len(centres)), _by_cell(probes.ravel(), len(centres)), strict=True):
+            held = vectors[members]
+            for asking in np.array_split(asked, 1 + len(asked) // _QUERIES_AT_ONCE):
+                best, scores = _search(queries[asking // probes.shape[1]], held, count)
+                found[asking, : best.shape[1]], cosines[asking, : best.shape[1]] = members[best], scores
+        best, scores = _largest(cosines.reshape(len(queries), -1), count)
+        rows = np.take_along_axis(found.reshape(len(queries), -1), best, axis=1)
+        return np.where(np.isfinite(scores), rows, -1).astype(np.intp)
 
 
 def nearest(queries: Vectors, among: Vectors, count: int) -> Indices:
@@ -80,10 +94,13 @@ def _centres(vectors: Vectors) -> Vectors:
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: cells * _SAMPLED_A_CELL]]
     centres, columns = sample[:cells], np.arange(len(sample))
     for _ in range(_TRAINING_ROUNDS):
-        homes = _search(sample, centres, 1)[0].ravel()
-        centres = unit(sparse.csr_array((np.ones(len(sample)), (homes, columns)), (cells, len(sample))) @ sample)
+        homes = nearest(sample, centres, 1).ravel().clip(0)
+        centres = unit(
+            sparse.csr_array((np.ones(len(sample), np.float32), (homes, columns)), (cells, len(sample))) @ sample
+        )
     return centres
 
 
 def _by_cell(cells: Indices, count: int) -> list[Indices]:
-    return np.split(np.argsort(cells, kind="stable"), np.cumsum(np.bincount(cells, minlength=count))[:-1])
+    """Those of cell -1 are left out."""
+    return np.split(np.argsort(cells, kind="stable"), np.cumsum(np.bincount(cells + 1, minlength=count + 1)))[1:-1]

@@ -10,13 +10,14 @@ from twopass.evidence.batches import best_few
 from twopass.evidence.candidates import Candidates, Neighbours
 from twopass.evidence.clustering import Clustering
 from twopass.evidence.documents import Document
+from twopass.evidence.encoded import Encoded
 from twopass.evidence.entailment_scorer import EntailmentScorer
 from twopass.evidence.index import Indices
 from twopass.evidence.pairs import Evidence, Pair, PairScorer
-from twopass.evidence.similarity import Encoded, Similarity
+from twopass.evidence.similarity import Similarity
 from twopass.evidence.text.guard import Wording
 from twopass.evidence.toolkit import Toolkit
-from twopass.evidence.vectors import Vectors
+from twopass.evidence.vectors import Vectors, dots
 from twopass.evidence.word_scorer import WordScorer
 from twopass.grouping import grouped
 from twopass.models.settings import Preset
@@ -40,27 +41,26 @@ class Matcher:
     def rows_of(self, ids: Sequence[str]) -> Indices:
         return np.array([self.row[item] for item in ids], np.intp)
 
-    @cached_property
-    def vectors(self) -> Vectors:
-        """Each item's direction, with the list's topic taken out."""
-        return np.asarray(self._similarity.vectors[self._document_rows])
+    def directions(self, rows: Indices) -> Vectors:
+        """With the list's topic taken out."""
+        return self._similarity.directions(self._document_rows[rows])
 
     @cached_property
     def candidates(self) -> Candidates:
-        documents, similarity = self._document_rows, self._similarity
-        vectors = np.hstack([self.vectors, similarity.encoded.tags[documents]])
+        documents = self._document_rows
 
         def score(a: Indices, b: Indices) -> Vectors:
-            return np.where(documents[a] == documents[b], np.float32(1), similarity.scores(documents[a], documents[b]))
+            a, b = documents[a], documents[b]
+            return np.where(a == b, np.float32(1), self._similarity.scores(a, b))
 
-        return Candidates(vectors, score)
+        return Candidates(lambda rows: self._similarity.search_keys(documents[rows]), score)
 
     @cached_property
     def related(self) -> Neighbours:
         """Near neighbours that speak of the same thing, with their cosines. The pair score is for duplicates."""
         everything = np.arange(len(self.ids))
         rows, others, scores = self.candidates.neighbours(everything, everything)
-        near = Neighbours(rows, others, np.vecdot(self.vectors[rows], self.vectors[others]))
+        near = Neighbours(rows, others, dots(self.directions(everything), rows, others))
         return near.where((near.scores >= _RELATED) & (scores > 0))
 
     @cached_property
@@ -112,12 +112,12 @@ class Matcher:
         """For a member and its leader, that on which they were joined."""
         wanted = [(self._document_of[one], self._document_of[other]) for one, other in pairs]
         with self._lock:
-            unknown = list(dict.fromkeys((min(p), max(p)) for p in wanted if p[0] != p[1] and not self._is_known(p)))
-            for pair, found in zip(
-                unknown, self._scorer.score(unknown, self._similarity, exploring=exploring), strict=True
-            ):
-                self._remember(*pair, found)
-        return [_COPY if a == b else self._known[a, b] for a, b in wanted]
+            ordered = dict.fromkeys((a, b) if a < b else (b, a) for a, b in wanted if a != b)
+            unknown = [pair for pair in ordered if not self._is_known(pair)]
+            if unknown:
+                found = self._scorer.score(unknown, self._similarity, exploring=exploring)
+                self._known.update(zip(unknown, found, strict=True))
+        return [_COPY if a == b else self._recall(a, b) for a, b in wanted]
 
     def scores(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         return [found.same for found in self.evidence(pairs)]
@@ -133,7 +133,7 @@ class Matcher:
 
     def discounted(self, score: float, one: str, other: str) -> float:
         """What a score is worth in a list of this length."""
-        return float(self._similarity.discounted(score, self._document_of[one], self._document_of[other]))
+        return self._similarity.discounted_pair(score, self._document_of[one], self._document_of[other])
 
     def closest(self, items: Sequence[str], among: Sequence[str], count: int) -> dict[str, list[tuple[str, float]]]:
         """Each item's best few matches, the best first, by the quick score alone."""
@@ -145,12 +145,13 @@ class Matcher:
 
     def should_yield(self, item: str, to: str) -> bool:
         """Whether `to` covers more than `item`."""
-        known = self._known.get((self._document_of[to], self._document_of[item]))
-        return (known or self.evidence([(to, item)])[0]).first_is_broader
+        a, b = self._document_of[to], self._document_of[item]
+        is_known = (min(a, b), max(a, b)) in self._known
+        return (self._recall(a, b) if is_known else self.evidence([(to, item)])[0]).first_is_broader
 
     def holds_more(self, item: str, than: str) -> bool:
         """It is broader, or joins something further on. Other added words narrow an idea; "and …" does not."""
-        ours, theirs = (Wording.of(self._documents[self._document_of[each]].text).counts for each in (item, than))
+        ours, theirs = (Wording(self._documents[self._document_of[each]].text).counts for each in (item, than))
         return self.should_yield(than, item) or (theirs < ours and not {"and", "or"}.isdisjoint(ours - theirs))
 
     def has_narrower_heading(self, item: str, than: str) -> bool:
@@ -185,7 +186,10 @@ class Matcher:
         return pair in self._known and self._known[pair].is_checked
 
     def _remember(self, a: int, b: int, found: Evidence) -> None:
-        self._known[a, b], self._known[b, a] = found, found.reversed()
+        self._known[(a, b) if a < b else (b, a)] = found if a < b else found.reversed()
+
+    def _recall(self, a: int, b: int) -> Evidence:
+        return self._known[a, b] if a < b else self._known[b, a].reversed()
 
     @cached_property
     def _clusters(self) -> list[list[str]]:

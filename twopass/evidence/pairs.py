@@ -38,7 +38,8 @@ class Evidence(NamedTuple):
         return self.conflict >= SURE
 
     def reversed(self) -> "Evidence":
-        return self._replace(first_covers=self.second_covers, second_covers=self.first_covers)
+        same, first, second = self[:3]
+        return self if first == second else Evidence(same, second, first, *self[3:])
 
 
 class PairScorer(Protocol):

@@ -1,16 +1,18 @@
 """The models that one list is read with, and which ones suit it."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
+from twopass.evidence.compute import HERE, Compute
 from twopass.evidence.documents import LONG, Document
 from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT, MULTILINGUAL, HubModel
 from twopass.evidence.neural.networks import Entailment, EntailmentNetwork, SentenceEncoder
 from twopass.evidence.text.spelling import is_english
 from twopass.evidence.weights import Weights, shipped_weights
-from twopass.evidence.wordllama import WordLlamaEmbeddings
+from twopass.evidence.wordllama import WordLlama
 
 _FOREIGN_SHARE, _SAMPLED = 0.3, 300
 
@@ -27,6 +29,8 @@ class Toolkit:
     is_multilingual: bool = False
     unseen: int = 0
     """The items of a pool that the run does not hold. They make it a longer list all the same."""
+    executor: Executor | None = None
+    """Where the words of pairs are compared."""
 
     @property
     def names(self) -> list[str]:
@@ -49,16 +53,18 @@ def is_foreign(documents: Sequence[Document]) -> bool:
     return sum(not is_english(document.text) for document in sample) > _FOREIGN_SHARE * len(sample)
 
 
-def toolkit_of(folders: Mapping[HubModel, Path], own: Encoder | None = None) -> Toolkit:
+def toolkit_of(folders: Mapping[HubModel, Path], own: Encoder | None = None, compute: Compute = HERE) -> Toolkit:
     """No weights were fitted for a user's `own` encoder, so it borrows those of the one that works alone."""
-    entailment = EntailmentNetwork(ENTAILMENT, folders[ENTAILMENT]) if ENTAILMENT in folders else None
+    entailment = EntailmentNetwork(ENTAILMENT, folders[ENTAILMENT], compute) if ENTAILMENT in folders else None
     if own or MULTILINGUAL in folders:
-        encoder = own or SentenceEncoder(MULTILINGUAL, folders[MULTILINGUAL])
-        return Toolkit(encoder, shipped_weights("multilingual"), None, entailment, is_multilingual=True)
+        encoder = own or SentenceEncoder(MULTILINGUAL, folders[MULTILINGUAL], compute)
+        return Toolkit(
+            encoder, shipped_weights("multilingual"), None, entailment, is_multilingual=True, executor=compute.executor
+        )
     if ENGLISH in folders:
-        sentences = SentenceEncoder(ENGLISH, folders[ENGLISH])
-        return Toolkit(WordLlamaEmbeddings(), shipped_weights("english"), sentences, entailment)
-    return Toolkit(WordLlamaEmbeddings(), shipped_weights("table"))
+        sentences = SentenceEncoder(ENGLISH, folders[ENGLISH], compute)
+        return Toolkit(WordLlama(), shipped_weights("english"), sentences, entailment, executor=compute.executor)
+    return Toolkit(WordLlama(), shipped_weights("table"), executor=compute.executor)
 
 
 def _sample(documents: Sequence[Document]) -> Sequence[Document]:

@@ -6,50 +6,53 @@ from functools import cache
 from hashlib import blake2s
 from importlib.metadata import distribution
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import regex
-from langchain_core.embeddings import Embeddings
-from safetensors.numpy import load_file
+from numpy.typing import NDArray
 from scipy import sparse
 from tokenizers import Tokenizer
 
+from twopass.evidence.neural.tensors import mapped
 from twopass.evidence.text.words import Corpus
 from twopass.evidence.vectors import Vectors, unit
+from twopass.grouping import parts
 
+_TEXTS_AT_ONCE = 2_000
 _is_foreign = regex.compile(r"[^\p{Latin}\x00-\x7f]").search
 
 
 @cache
-def load_table() -> tuple[Vectors, Tokenizer]:
+def load_table() -> tuple[NDArray[np.float16], Tokenizer]:
     # Importing wordllama would configure logging, and its loader looks online.
     locate = distribution("wordllama").locate_file
-    table = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))["embedding.weight"]
-    tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
-    return table.astype(np.float32), tokenizer
+    table = mapped(Path(str(locate("wordllama/weights/l2_supercat_256.safetensors"))))["embedding.weight"]
+    return table, Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
 
 
-class WordLlamaEmbeddings(Embeddings):
+class WordLlama:
     """A text is the sum of its words, so each distinct word is tokenized only once."""
 
     name = "wordllama/l2_supercat_256"
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         counts, words = (texts if isinstance(texts, Corpus) else Corpus(texts)).word_counts
-        table, pieces = load_table()[0], _pieces(words)
-        return unit(counts @ (pieces @ table) if len(words) < len(table) else (counts @ pieces) @ table)
-
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [row.tolist() for row in self.encode(texts)]
-
-    def embed_query(self, text: str) -> list[float]:
-        return self.embed_documents([text])[0]
+        pieces = _pieces(words)
+        used = np.unique(pieces.indices)
+        pieces, table = pieces[:, used], load_table()[0][used].astype(np.float32)
+        vectors = np.zeros((len(texts), table.shape[1]), np.float32)
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            if (part := counts[start : start + _TEXTS_AT_ONCE]).nnz:  # else its memory is never touched
+                vectors[start : start + _TEXTS_AT_ONCE] = unit((part @ pieces) @ table)
+        return vectors
 
 
 def _pieces(words: list[str]) -> sparse.csr_array:
     """Each word as a sum of rows of the table."""
     table, tokenizer = load_table()
-    own = iter(tokenizer.encode_batch_fast([word for word in words if not _is_foreign(word)], add_special_tokens=False))
+    native = parts([word for word in words if not _is_foreign(word)], _TEXTS_AT_ONCE)
+    own = (each for part in native for each in tokenizer.encode_batch_fast(part, add_special_tokens=False))
     # The table is English, and finds all Chinese alike. Random rows with random signs make a word match only itself.
     pieces = [
         array("h", blake2s(word.encode(), digest_size=8).digest()) if _is_foreign(word) else next(own).ids

@@ -1,11 +1,8 @@
 """The workers, which put one batch to the judge. They run concurrently, and return failures as data."""
 
 import math
-from typing import NotRequired, TypedDict
-
-from langgraph.config import get_stream_writer
-from langgraph.runtime import Runtime
-from langgraph.types import Send
+from collections.abc import Callable
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from twopass.chat.threads import in_thread
 from twopass.chat.tokens import estimate_tokens
@@ -13,7 +10,7 @@ from twopass.checks.answers import outgrown, sift_conflicts, sift_ranks, sift_ve
 from twopass.checks.ordering import sift_order
 from twopass.graph.state import Attempt, Phase, State, node_asking, nothing_gathered, run_of, spent_in
 from twopass.graph.survivors import as_ranked
-from twopass.judges.llm.lines import context_line, item_tokens
+from twopass.judges.lines import context_line, item_tokens
 from twopass.models.content import Content
 from twopass.models.findings import diagnostic
 from twopass.models.job import Job
@@ -38,7 +35,12 @@ class Task(TypedDict):
     spent: tuple[int, int]
 
 
-def sends(worker: str, state: State, runtime: Runtime[Context]) -> list[Send]:
+class Errand(NamedTuple):
+    worker: str
+    task: Task
+
+
+def errands(worker: str, state: State, context: Context) -> list[Errand]:
     batches, contents = state["batches"], state["intake"]["contents"]
     if not batches:
         return []
@@ -55,14 +57,14 @@ def sends(worker: str, state: State, runtime: Runtime[Context]) -> list[Send]:
         batches_in_step=len(batches),
         spent=spent_in(state),
     )
-    if run_of(state, runtime).capacity(contents).whole_list:
-        return [Send(worker, whole)]
+    if run_of(state, context).capacity(contents).whole_list:
+        return [Errand(worker, whole)]
     by_id = {content["id"]: content for content in contents}
     slices = [{"batches": [batch], "contents": [by_id[item] for item in shown_by(batch)]} for batch in batches]
-    return [Send(worker, {**whole, **part}) for part in slices]
+    return [Errand(worker, cast(Task, whole | part)) for part in slices]
 
 
-async def ask_judge(task: Task, phase: Phase, context: Context) -> State:
+async def ask_judge(task: Task, phase: Phase, context: Context, report: Callable[[Progress], None]) -> State:
     # Making a judge reads files, which a server does not allow on its event loop.
     run = await in_thread(lambda: context.run(task["job"], task["spent"]))
     put = getattr(await in_thread(lambda: run.judge(task["contents"])), _METHODS[phase])
@@ -79,7 +81,7 @@ async def ask_judge(task: Task, phase: Phase, context: Context) -> State:
             attempt["tokens"] = _size_of(question, phase, run)
         update["attempts"].append(attempt | _record(update, phase, question, answer))
         update["calls"] += [call.model_dump() for call in answer.calls]
-        _report_progress(task, run)
+        report(_progress(task, run))
     return update
 
 
@@ -108,11 +110,11 @@ def _size_of(question: Question, phase: Phase, run: Run) -> int:
     return items + estimate_tokens(context_line(question.context, question.asks))
 
 
-def _report_progress(task: Task, run: Run) -> None:
+def _progress(task: Task, run: Run) -> Progress:
     sent_together = task["step"], task.get("refits", 0)
     run.batches_answered[sent_together] += 1
     done = run.batches_answered[sent_together]
-    get_stream_writer()(Progress(event="progress", node=task["node"], done=done, total=task["batches_in_step"]))
+    return Progress(event="progress", node=task["node"], done=done, total=task["batches_in_step"])
 
 
 def _add_usable_rows(update: State, phase: Phase, question: Question, answer: Answer) -> dict[str, str | None]:

@@ -15,7 +15,7 @@ from twopass.evidence.candidates import Neighbours
 from twopass.evidence.themes import themed_batches
 from twopass.graph.state import State, heads_in
 from twopass.intake.intake import Intake
-from twopass.judges.llm.lines import context_line, item_tokens
+from twopass.judges.lines import context_line, item_tokens
 from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, shown_by
 from twopass.runtime import Run
 
@@ -63,7 +63,7 @@ class Batcher:
         if self._fixed and not fits_whole:  # leave room for each item's closest fixed item
             capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
         matcher = self._matcher
-        rows = themed_batches(matcher.candidates, matcher.vectors, matcher.rows_of(free), capacity, self._tokens)
+        rows = themed_batches(matcher, matcher.rows_of(free), capacity, self._tokens)
         batches = self._as_asks(rows, may_remove)
         if fits_whole and batches:
             closest = matcher.closest(free, self._fixed, 1).values() if self._wordings else ()

@@ -3,14 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from langgraph.runtime import Runtime
-
 from twopass.checks.suggestions import rounded_down
 from twopass.graph.order import best_first
 from twopass.graph.state import State, halts_in, heads_in, run_of, settled_in
-from twopass.graph.storage import to_write
 from twopass.graph.suggest import suggestions_in
 from twopass.graph.survivors import stand_in, stand_ins
+from twopass.intake.intake import records_in
 from twopass.log import logger
 from twopass.models.content import length_of
 from twopass.models.findings import Diagnostic, diagnostic, key_of
@@ -24,9 +22,9 @@ _LOCAL_LIMITS = ("short_items", "not_english")
 """A model that judges reads the paraphrases and the language for itself."""
 
 
-def finalize(state: State, runtime: Runtime[Context]) -> State:
-    run, intake = run_of(state, runtime), state["intake"]
-    items = given["items"] if (given := runtime.context.given) else json.loads(intake["records"])
+def finalize(state: State, context: Context) -> State:
+    run, intake = run_of(state, context), state["intake"]
+    items = given["items"] if (given := context.given) else records_in(intake)
     decisions = list(_decisions(state, run))
     survivors = [item for item, decision in zip(items, decisions, strict=True) if decision.survives]
     findings = _findings(state, run)
@@ -53,8 +51,9 @@ def finalize(state: State, runtime: Runtime[Context]) -> State:
         ranked_by=run.settings.rank_by if state.get("orders") else None,
     )
     result = with_standings(result, _places(state))
+    run.finish()
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
-    return State(result=to_write(result.model_copy(update={"corrections": corrections_in_force(intake, result)})))
+    return State(result=result.model_copy(update={"corrections": corrections_in_force(intake, result)}))
 
 
 def _decisions(state: State, run: Run) -> Iterator[Decision]:

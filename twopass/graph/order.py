@@ -2,11 +2,8 @@
 
 from typing import Literal
 
-from langgraph.runtime import Runtime
-from langgraph.types import Send
-
 from twopass.checks.ordering import EXPLAINED, on_one_scale, rounds_for
-from twopass.graph.ask import sends
+from twopass.graph.ask import Errand, errands
 from twopass.graph.batching import Batcher
 from twopass.graph.state import State, halts_in, refused_in, run_of
 from twopass.graph.survivors import stand_ins
@@ -18,8 +15,8 @@ _BEARINGS = 4
 """How many placed items repair shows with one that has no place."""
 
 
-def order(state: State, runtime: Runtime[Context]) -> State:
-    run = run_of(state, runtime)
+def order(state: State, context: Context) -> State:
+    run = run_of(state, context)
     if state["phase"] != "order":
         return _next_round(state | State(phase="order"), run)
     latest = [attempt for attempt in state["attempts"] if attempt["step"] == len(state["route"])]
@@ -31,8 +28,8 @@ def order(state: State, runtime: Runtime[Context]) -> State:
     return _next_round(state, run) | State(findings=findings)
 
 
-def after_ordering(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["repair", "finalize"]:
-    return sends("judge_orders", state, runtime) or ("repair" if state["asks"] else "finalize")
+def after_ordering(state: State, context: Context) -> list[Errand] | Literal["repair", "finalize"]:
+    return errands("judge_orders", state, context) or ("repair" if state["asks"] else "finalize")
 
 
 def best_first(state: State) -> list[str]:

@@ -2,8 +2,6 @@
 
 from functools import wraps
 
-from langgraph.runtime import Runtime
-
 from twopass.graph.batching import Batcher
 from twopass.graph.state import State, Step, halts_in, node_asking, run_of
 from twopass.models.questions import shown_by
@@ -16,8 +14,8 @@ def refitting(node: Step) -> Step:
     """A node that workers return to runs only once all that they were asked has fitted."""
 
     @wraps(node)
-    def run(state: State, runtime: Runtime[Context]) -> State:
-        return _refit(state, run_of(state, runtime)) or node(state, runtime)
+    def run(state: State, context: Context) -> State:
+        return _refit(state, run_of(state, context)) or node(state, context)
 
     return run
 

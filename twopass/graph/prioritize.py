@@ -2,11 +2,8 @@
 
 from typing import Literal
 
-from langgraph.runtime import Runtime
-from langgraph.types import Send
-
 from twopass.checks.priorities import missing_priorities, overlooked_categories, uniform_priorities, yardstick
-from twopass.graph.ask import sends
+from twopass.graph.ask import Errand, errands
 from twopass.graph.batching import Batcher
 from twopass.graph.state import State, halts_in, refused_in, run_of
 from twopass.graph.survivors import categories_in, priorities_in, stand_in, stand_ins
@@ -16,8 +13,8 @@ from twopass.models.verdicts import Rank
 from twopass.runtime import Context, Run
 
 
-def prioritize(state: State, runtime: Runtime[Context]) -> State:
-    run = run_of(state, runtime)
+def prioritize(state: State, context: Context) -> State:
+    run = run_of(state, context)
     if not run.settings.prioritize:
         return State()
     update = State()
@@ -29,9 +26,9 @@ def prioritize(state: State, runtime: Runtime[Context]) -> State:
     return update | _check(now, run)
 
 
-def after_prioritizing(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["repair", "order", "finalize"]:
-    then: Literal["order", "finalize"] = "order" if run_of(state, runtime).settings.rank_by else "finalize"
-    return sends("judge_priorities", state, runtime) or ("repair" if state["asks"] else then)
+def after_prioritizing(state: State, context: Context) -> list[Errand] | Literal["repair", "order", "finalize"]:
+    then: Literal["order", "finalize"] = "order" if run_of(state, context).settings.rank_by else "finalize"
+    return errands("judge_priorities", state, context) or ("repair" if state["asks"] else then)
 
 
 def _ruled(intake: Intake, survivors: dict[str, str]) -> dict[str, Rank]:

@@ -3,15 +3,12 @@
 from collections import Counter
 from typing import Literal, cast
 
-from langgraph.runtime import Runtime
-from langgraph.types import Overwrite, Send
-
 from twopass.checks.answers import sift_verdicts
 from twopass.checks.triage import UNMATCHED, Triage
-from twopass.graph.ask import sends
+from twopass.graph.ask import Errand, errands
 from twopass.graph.batching import Batcher, removable
 from twopass.graph.narrowing import narrow_if_needed, narrow_round
-from twopass.graph.state import State, compared_in, halts_in, pairs_asked_in, refused_in, resolution_of, run_of
+from twopass.graph.state import Anew, State, compared_in, halts_in, pairs_asked_in, refused_in, resolution_of, run_of
 from twopass.models.findings import diagnostic
 from twopass.models.questions import Ask
 from twopass.models.settings import ROW_BATCH_SIZE
@@ -19,14 +16,14 @@ from twopass.models.verdicts import keep
 from twopass.runtime import Context, Run
 
 
-def resolve_overlaps(state: State, runtime: Runtime[Context]) -> State:
-    run, is_first = run_of(state, runtime), "resolve_overlaps" not in state["route"]
+def resolve_overlaps(state: State, context: Context) -> State:
+    run, is_first = run_of(state, context), "resolve_overlaps" not in state["route"]
     update = _first_round(state, run) if is_first else _later_round(state, run)
     return update | State(route=["resolve_overlaps"] if update["batches"] or is_first else [])
 
 
-def after_resolving(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["validate_survivors"]:
-    return sends("judge_overlaps", state, runtime) or "validate_survivors"
+def after_resolving(state: State, context: Context) -> list[Errand] | Literal["validate_survivors"]:
+    return errands("judge_overlaps", state, context) or "validate_survivors"
 
 
 def _first_round(state: State, run: Run) -> State:
@@ -63,7 +60,7 @@ def _later_round(state: State, run: Run) -> State:
             message = f"The model disagreed with the audited evidence, so it was asked about {len(asks):,} more items."
             batches = Batcher(run, state, "resolve_overlaps").in_order(asks)
             reopened = {ask["id"] for ask in asks}  # if the model leaves one out, the evidence must not stand in
-            verdicts = Overwrite({item: v for item, v in state["verdicts"].items() if item not in reopened})
+            verdicts = Anew({item: v for item, v in state["verdicts"].items() if item not in reopened})
             notes = [diagnostic("audit_widened", [], message)]
             return cast(State, {"verdicts": verdicts}) | State(batches=batches, notes=notes)
     return _cross_round(state, run, rounds)

@@ -3,16 +3,13 @@
 import operator
 from collections import Counter
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Required, cast, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, cast, get_origin, get_type_hints
 
-from langgraph.channels import EphemeralValue
-from langgraph.runtime import Runtime
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.chat.budget import Budget
 from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution, Settled
-from twopass.graph.storage import ResultChannel
 from twopass.intake.intake import Intake
 from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
@@ -22,26 +19,12 @@ from twopass.models.verdicts import Profile, Rank, Verdict
 from twopass.runtime import Context, Run
 
 Phase = Literal["overlap", "priority", "order", "conflict"]
-Given = Annotated[Any, EphemeralValue]
-"""It lasts one step, so that it is stored once and cannot leak into a thread's next run."""
 
 
-class Input(TypedDict, total=False):
-    """`deduplicate`'s arguments, with `options`, and with what results in `against` hold beyond their survivors."""
+class Anew(NamedTuple):
+    """In an update, it replaces a gathered value."""
 
-    items: Required[Given]
-    context: Given
-    decisions: Given
-    against: Given
-    accepted_groups: Given
-    corrections: Given
-    pinned: Given
-    prefer: Given
-    options: Given
-
-
-class Output(TypedDict):
-    result: Annotated[Result, ResultChannel]
+    value: Any
 
 
 class Attempt(TypedDict, total=False):
@@ -93,7 +76,7 @@ class Gathered(TypedDict, total=False):
 class State(Gathered, total=False):
     """A node gets all of it, and returns the keys that it changes."""
 
-    result: Annotated[Result | None, ResultChannel]
+    result: Result | None
     job: Job
     intake: Intake
     phase: Phase
@@ -110,15 +93,27 @@ class State(Gathered, total=False):
 
 
 _GATHERED = get_type_hints(Gathered)
-Step = Callable[[State, Runtime[Context]], State]
+_REDUCERS = {key: hint.__metadata__[0] for key, hint in get_type_hints(Gathered, include_extras=True).items()}
+Step = Callable[[State, Context], State]
 
 
 def nothing_gathered() -> State:
     return cast(State, {name: {} if get_origin(kind) is dict else [] for name, kind in _GATHERED.items()})
 
 
-def run_of(state: State, runtime: Runtime[Context]) -> Run:
-    return runtime.context.run(state["job"], spent_in(state))
+def updated(state: State, update: State) -> State:
+    """What LangGraph's channels make of an update."""
+
+    def value_of(key: str, new: Any) -> Any:
+        if isinstance(new, Anew):
+            return new.value
+        return _REDUCERS[key](state.get(key), new) if key in _REDUCERS else new
+
+    return state | cast(State, {key: value_of(key, new) for key, new in update.items()})
+
+
+def run_of(state: State, context: Context) -> Run:
+    return context.run(state["job"], spent_in(state))
 
 
 def spent_in(state: State) -> tuple[int, int]:

@@ -1,12 +1,14 @@
-"""The caller's objects as a checkpointer can store them."""
+"""The graph's input, state and output as LangGraph holds them, and the caller's objects as it can store them."""
 
 import json
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Annotated, Any, Required, Self
 
-from langgraph.channels import LastValue
+from langgraph.channels import EphemeralValue, LastValue
 from langgraph.config import get_config
+from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
+from twopass.graph.state import State
 from twopass.models.plain import plain
 from twopass.models.result import Result
 
@@ -57,3 +59,29 @@ class ResultChannel(LastValue[Any]):
 
     def from_checkpoint(self, checkpoint: Any) -> Self:
         return super().from_checkpoint(_as_result(checkpoint))
+
+
+Given = Annotated[Any, EphemeralValue]
+"""It lasts one step, so that it is stored once and cannot leak into a thread's next run."""
+
+
+class Input(TypedDict, total=False):
+    """`deduplicate`'s arguments, with `options`, and with what results in `against` hold beyond their survivors."""
+
+    items: Required[Given]
+    context: Given
+    decisions: Given
+    against: Given
+    accepted_groups: Given
+    corrections: Given
+    pinned: Given
+    prefer: Given
+    options: Given
+
+
+class Output(TypedDict):
+    result: Annotated[Result, ResultChannel]
+
+
+class StoredState(State, total=False):
+    result: Annotated[Result | None, ResultChannel]

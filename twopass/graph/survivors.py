@@ -1,11 +1,10 @@
 """The survivors once pass 1 is closed, and what a judge is told of them when it ranks them."""
 
-import json
 from typing import Any
 
 from twopass.graph.state import State
 from twopass.intake.amounts import cell_of
-from twopass.intake.intake import Intake
+from twopass.intake.intake import Intake, records_in
 from twopass.intake.values import comparable, text_in
 from twopass.models.content import Content
 from twopass.models.result import Role
@@ -60,7 +59,7 @@ def as_ranked(state: State) -> list[Content]:
 
 
 def _records(intake: Intake) -> dict[str, Any]:
-    return dict(zip(intake["ids"], json.loads(intake["records"]), strict=True))
+    return dict(zip(intake["ids"], records_in(intake), strict=True))
 
 
 def _facts(record: Any, names: list[str]) -> dict[str, str]:

@@ -3,8 +3,6 @@
 from functools import wraps
 from typing import Any
 
-from langgraph.runtime import Runtime
-
 from twopass.graph.state import Attempt, State, Step
 from twopass.models.job import Job
 from twopass.runtime import Context
@@ -14,9 +12,9 @@ def upgrading(node: Step) -> Step:
     """The first node to meet an old state writes what it lacks."""
 
     @wraps(node)
-    def run(state: State, runtime: Runtime[Context]) -> State:
+    def run(state: State, context: Context) -> State:
         if "phase" in state:
-            return node(state, runtime)
+            return node(state, context)
         answered = [[ask["id"] for ask in batch if ask["id"] in state["verdicts"]] for batch in state["batches"]]
         lacking = State(
             phase="priority" if "prioritize" in state["route"] else "overlap",
@@ -24,7 +22,7 @@ def upgrading(node: Step) -> Step:
             intake=with_contents(state["intake"]),
             attempts=[Attempt(phase="overlap", step=0, is_repair=False, answered=ids) for ids in answered if ids],
         )
-        return lacking | node(state | lacking | State(attempts=lacking["attempts"] + state["attempts"]), runtime)
+        return lacking | node(state | lacking | State(attempts=lacking["attempts"] + state["attempts"]), context)
 
     return run
 

@@ -4,9 +4,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-from langgraph.runtime import Runtime
-from langgraph.types import Send
-
 from twopass.checks.band import second_look, still_open
 from twopass.checks.links import broken_links, nothing_survives
 from twopass.checks.meaning import doubtful_absorptions, doubtful_removals, overlapping_survivors
@@ -15,7 +12,7 @@ from twopass.checks.overrules import Overruling, warranted_overrules, withhold_b
 from twopass.checks.profiles import unlike_profiles
 from twopass.checks.repairs import asks_for
 from twopass.checks.resolution import Resolution
-from twopass.graph.ask import sends
+from twopass.graph.ask import Errand, errands
 from twopass.graph.batching import removable
 from twopass.graph.state import State, halts_in, heads_in, refused_in, resolution_of, run_of
 from twopass.graph.survivors import stand_in
@@ -26,8 +23,8 @@ from twopass.models.verdicts import Verdict, keep
 from twopass.runtime import Context, Run
 
 
-def validate_survivors(state: State, runtime: Runtime[Context]) -> State:
-    run, intake = run_of(state, runtime), state["intake"]
+def validate_survivors(state: State, context: Context) -> State:
+    run, intake = run_of(state, context), state["intake"]
     rescued = _rescued(state)
     resolution = resolution_of(state | State(verdicts=state["verdicts"] | rescued))
     if state["job"].get("is_narrow"):  # the evidence has had its say, and the model has had every question it can take
@@ -52,8 +49,8 @@ def validate_survivors(state: State, runtime: Runtime[Context]) -> State:
     return update | _closed(state, run, resolution, diagnostics)
 
 
-def after_validating(state: State, runtime: Runtime[Context]) -> list[Send] | Literal["repair", "prioritize"]:
-    return sends("judge_repairs", state, runtime) or ("repair" if state["asks"] else "prioritize")
+def after_validating(state: State, context: Context) -> list[Errand] | Literal["repair", "prioritize"]:
+    return errands("judge_repairs", state, context) or ("repair" if state["asks"] else "prioritize")
 
 
 def _closed(state: State, run: Run, resolution: Resolution, diagnostics: list[Diagnostic]) -> State:

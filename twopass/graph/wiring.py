@@ -1,64 +1,39 @@
-"""The nodes and the edges between them."""
+"""Makes a LangGraph of a flow."""
 
 from typing import Any
 
 from langchain_core.runnables import RunnableLambda
+from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
-from langgraph.runtime import get_runtime
-from langgraph.types import Checkpointer
+from langgraph.runtime import Runtime, get_runtime
+from langgraph.types import Checkpointer, Overwrite, Send
 
 from twopass.chat.threads import wait_for
 from twopass.graph.ask import Task, ask_judge
-from twopass.graph.check_conflicts import after_checking, check_conflicts
 from twopass.graph.compiled import Graph
-from twopass.graph.finalize import finalize
-from twopass.graph.order import after_ordering, order
-from twopass.graph.overflow import refitting
+from twopass.graph.flow import CONTRADICTIONS, DEDUPLICATION, WORKERS, Flow, Node
 from twopass.graph.prepare import prepare
-from twopass.graph.prioritize import after_prioritizing, prioritize
-from twopass.graph.repair import after_repairing, repair
-from twopass.graph.resolve_overlaps import after_resolving, resolve_overlaps
 from twopass.graph.review import review
-from twopass.graph.state import Input, Output, Phase, State
+from twopass.graph.state import Anew, State
+from twopass.graph.storage import Input, Output, StoredState, restored, to_write
 from twopass.graph.upgrade import upgrading, with_contents
-from twopass.graph.validate_survivors import after_validating, validate_survivors
+from twopass.intake.intake import as_stored
 from twopass.runtime import Context, Setup
 
 Builder = StateGraph[Any, Any, Any, Any]
 
 
 def compile_graph(setup: Setup, checkpointer: Checkpointer = None, *, with_review: bool = False) -> Graph:
-    graph: Builder = StateGraph(State, input_schema=Input, output_schema=Output)
-    graph.add_node(prepare)
-    asking = map(refitting, (resolve_overlaps, validate_survivors, prioritize, order))
-    for node in (*asking, repair, finalize):
-        graph.add_node(node.__name__, upgrading(node))  # type: ignore[arg-type]
-    _add_worker(graph, "judge_overlaps", "overlap", then="resolve_overlaps")
-    _add_worker(graph, "judge_repairs", "overlap", then="validate_survivors")
-    _add_worker(graph, "judge_priorities", "priority", then="prioritize")
-    _add_worker(graph, "judge_orders", "order", then="order")
-
-    graph.add_edge(START, "prepare")
-    graph.add_edge("prepare", "resolve_overlaps")
-    graph.add_conditional_edges("resolve_overlaps", after_resolving, ["judge_overlaps", "validate_survivors"])
-    graph.add_conditional_edges("validate_survivors", after_validating, ["judge_repairs", "repair", "prioritize"])
-    graph.add_conditional_edges("repair", after_repairing, ["judge_repairs", "judge_priorities", "judge_orders"])
-    graph.add_conditional_edges("prioritize", after_prioritizing, ["judge_priorities", "repair", "order", "finalize"])
-    graph.add_conditional_edges("order", after_ordering, ["judge_orders", "repair", "finalize"])
+    graph = _wired(DEDUPLICATION, Output)
     if with_review:
-        graph.add_node(review).add_edge("finalize", "review")
+        graph.add_node(review, input_schema=StoredState).add_edge("finalize", "review")
     graph.add_edge("review" if with_review else "finalize", END)
     return _compiled(graph, setup, checkpointer)
 
 
 def compile_conflict_graph(setup: Setup) -> Graph:
     """Its output is its whole state."""
-    graph: Builder = StateGraph(State, input_schema=Input)
-    graph.add_node(prepare).add_node("check_conflicts", refitting(check_conflicts))  # type: ignore[arg-type]
-    graph.add_edge(START, "prepare").add_edge("prepare", "check_conflicts")
-    _add_worker(graph, "judge_conflicts", "conflict", then="check_conflicts")
-    graph.add_conditional_edges("check_conflicts", after_checking, ["judge_conflicts", END])
-    return _compiled(graph, setup, checkpointer=False)
+    return _compiled(_wired(CONTRADICTIONS, StoredState), setup, checkpointer=False)
 
 
 def _compiled(graph: Builder, setup: Setup, checkpointer: Checkpointer) -> Graph:
@@ -66,10 +41,48 @@ def _compiled(graph: Builder, setup: Setup, checkpointer: Checkpointer) -> Graph
     return Graph(setup=setup, **vars(graph.compile(checkpointer, name="twopass").with_config(max_concurrency=100_000)))
 
 
-def _add_worker(graph: Builder, name: str, phase: Phase, then: str) -> None:
+def _wired(flow: Flow, output: type) -> Builder:
+    graph: Builder = StateGraph(StoredState, input_schema=Input, output_schema=output)
+    graph.add_node("prepare", _prepare).add_edge(START, "prepare").add_edge("prepare", next(iter(flow)))
+    for name, node in flow.items():
+        _add_node(graph, name, node)
+    for name in (name for name, worker in WORKERS.items() if worker.then in flow):
+        _add_worker(graph, name)
+    return graph
+
+
+def _prepare(state: Input, runtime: Runtime[Context]) -> Any:
+    return _as_writes(prepare(runtime.context.given or restored(state), runtime.context))
+
+
+def _add_node(graph: Builder, name: str, node: Node) -> None:
+    def step(state: StoredState, runtime: Runtime[Context]) -> Any:
+        return _as_writes(upgrading(node.step)(state, runtime.context))
+
+    def route(state: StoredState, runtime: Runtime[Context]) -> Any:
+        assert node.router
+        then = node.router(state, runtime.context)
+        return then if isinstance(then, str) else [Send(*errand) for errand in then]
+
+    graph.add_node(name, step)
+    if node.router:
+        graph.add_conditional_edges(name, route, list(node.targets))
+
+
+def _add_worker(graph: Builder, name: str) -> None:
     """An async node with a blocking twin, without which `invoke` would refuse it."""
+    phase, then = WORKERS[name]
 
     async def work(task: Task) -> State:
-        return await ask_judge(with_contents(task), phase, get_runtime(Context).context)
+        return await ask_judge(with_contents(task), phase, get_runtime(Context).context, get_stream_writer())
 
     graph.add_node(name, RunnableLambda(lambda task: wait_for(work, task), afunc=work, name=name)).add_edge(name, then)
+
+
+def _as_writes(update: State) -> dict[str, Any]:
+    writes = {key: Overwrite(value.value) if isinstance(value, Anew) else value for key, value in update.items()}
+    if "intake" in update:
+        writes["intake"] = as_stored(update["intake"])
+    if result := update.get("result"):
+        writes["result"] = to_write(result)
+    return writes

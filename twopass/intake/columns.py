@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
 from typing import Any
 
@@ -13,7 +14,7 @@ from twopass.models.result import Role
 
 _EVERYDAY = 3_000
 """The count in the dictionary from which a word is an everyday one. Most people's names have a word that is not."""
-_MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 2_000
+_MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 500
 
 _words = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}[\p{L}\p{M}]*").findall
 _name_words = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*|#").findall
@@ -88,11 +89,11 @@ class _Column:
     def mostly(self, test: Callable[[str], object]) -> bool:
         return sum(bool(test(text)) for text in self.texts.values()) >= _MOST * len(self.texts)
 
-    @property
+    @cached_property
     def length(self) -> float:
         return median(len(_words(text[:300])) for text in self.texts.values())
 
-    @property
+    @cached_property
     def variety(self) -> int:
         """How many different words it has to say."""
         return len({word for text in self.texts.values() for word in _words(text[:300].casefold())})

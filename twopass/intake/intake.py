@@ -29,10 +29,10 @@ class Intake(TypedDict):
     context: str
     ids: list[str]
     """Of every input item, in order."""
-    records: str
-    """The whole items, as one JSON text, which is quick to checkpoint."""
+    records: list[Any] | str
+    """The whole items. A checkpoint holds them as one JSON text, which is quick to write."""
     accepted: str
-    """The accepted set by ID, likewise."""
+    """The accepted set by ID, as JSON text."""
     fields: dict[str, Any]
     contents: list[Content]
     """Of the free and the fixed items. Folded items need none."""
@@ -93,7 +93,7 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
     return Intake(
         context=context,
         ids=ids,
-        records=to_json(records).decode(),
+        records=records,
         accepted=to_json(settled.records).decode(),
         fields=fields.model_dump(),
         contents=[
@@ -135,11 +135,22 @@ def reading_notes(*lists: object) -> list[Diagnostic]:
     return [diagnostic("reading", [], note) for each in lists if isinstance(each, ItemList) for note in each.notes]
 
 
+def records_in(intake: Intake) -> list[Any]:
+    return list(json.loads(records)) if isinstance(records := intake["records"], str) else records
+
+
+def as_stored(intake: Intake) -> Intake:
+    return intake if isinstance(records := intake["records"], str) else intake | {"records": to_json(records).decode()}
+
+
 def as_given(intake: Intake) -> bytes:
     """What the caller gave, without what twopass made of it, which a later release may make otherwise."""
     merged = {item: fold["absorbed_into"] for item, fold in intake["folded"].items() if fold["source"] == "person"}
     made = ("fields", "contents", "free", "folded", "notes", "accepted_priorities", "recalled", "is_pool")
-    recalled, own = set(intake.get("recalled", ())), {key: value for key, value in intake.items() if key not in made}
+    recalled, own = (
+        set(intake.get("recalled", ())),
+        {key: value for key, value in as_stored(intake).items() if key not in made},
+    )
     own["fixed"] = [item for item in intake["fixed"] if item not in recalled]
     own["accepted"] = {item: record for item, record in json.loads(intake["accepted"]).items() if item not in recalled}
     return to_json([sorted(merged.items()), sorted(own.items())])

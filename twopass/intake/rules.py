@@ -2,9 +2,8 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from hashlib import blake2b
 from typing import Any
-
-from scipy.cluster.hierarchy import DisjointSet
 
 from twopass.errors import InputError
 from twopass.grouping import grouped
@@ -62,9 +61,9 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
             raise InputError(f"corrections: {item!r} must merge with {into!r}, but other rulings hold them apart")
     by_person = {item for pair in corrections.must_merge for item in pair} & folds.heads.keys()
 
-    originals: dict[tuple[str, ...], str] = {}
+    originals: dict[bytes, str] = {}
     for content in sorted(contents, key=lambda content: content["id"] not in fixed):
-        if (original := originals.setdefault(wording_of(content), content["id"])) != content["id"]:
+        if (original := originals.setdefault(_digest(wording_of(content)), content["id"])) != content["id"]:
             folds.join(content["id"], original)
 
     return {
@@ -81,29 +80,36 @@ def wording_of(content: Content) -> tuple[str, ...]:
     return text, content.get("scope", ""), *content["fields"]
 
 
+def _digest(wording: tuple[str, ...]) -> bytes:
+    """Far smaller than a second copy of the list."""
+    return blake2b("\udc00".join(wording).encode(errors="surrogatepass"), digest_size=16).digest()
+
+
 class _Folds:
     """Disjoint sets that never hold two fixed items or a pair that is to be kept apart."""
 
     def __init__(self, fixed: Collection[str], keep_apart: Iterable[tuple[str, str]]) -> None:
-        self._fixed, self._sets = fixed, DisjointSet()
+        self._fixed, self._folded_into = fixed, dict[str, str]()
         self._rivals = grouped(pair for one, other in keep_apart for pair in ((one, other), (other, one)))
-        self._head_by_root: dict[str, str] = {}
 
     @property
     def heads(self) -> dict[str, str]:
         """Each folded item with the item that stands for it."""
-        return {item: head for item in self._sets if (head := self._head(item)) != item}
+        return {item: self._head(item) for item in self._folded_into}
 
     def join(self, item: str, into: str) -> bool:
         head, loser = sorted(map(self._head, (into, item)), key=lambda each: each not in self._fixed)
         if head != loser:
             if loser in self._fixed or head in map(self._head, self._rivals.get(loser, ())):
                 return False
-            self._sets.merge(head, loser)
-            self._head_by_root[self._sets[head]] = head
+            self._folded_into[loser] = head
             self._rivals.setdefault(head, []).extend(self._rivals.pop(loser, ()))
         return True
 
     def _head(self, item: str) -> str:
-        self._sets.add(item)
-        return self._head_by_root.get(self._sets[item], item)
+        path = []
+        while item in self._folded_into:
+            path.append(item)
+            item = self._folded_into[item]
+        self._folded_into.update(dict.fromkeys(path, item))
+        return item

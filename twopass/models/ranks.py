@@ -21,4 +21,9 @@ def ranked(
 
     best_first = sorted((decision for decision in decisions if decision.survives), key=standing)
     changes = {d.id: {"rank": rank, "support": supports[d.id]} for rank, d in enumerate(best_first, 1)}
-    return [decision.model_copy(update=changes.get(decision.id, _GONE)) for decision in decisions]
+    return [_changed(decision, changes.get(decision.id, _GONE)) for decision in decisions]
+
+
+def _changed(decision: "Decision", changes: Mapping[str, object]) -> "Decision":
+    is_so = all(getattr(decision, name) == value for name, value in changes.items())
+    return decision if is_so else decision.model_copy(update=changes)

@@ -24,6 +24,7 @@ GROUPED_BATCH_SIZE = 200
 _OPERATIONAL = {
     "effort",  # a job records its own
     "models_dir",
+    "onnx_provider",
     "api_key",
     "timeout",
     "attempts",
@@ -55,6 +56,7 @@ class Settings(BaseSettings):
         None, description="standard uses small local models, and fast none. If unset, standard where they can be had."
     )
     models_dir: Path | None = Field(None, description="The folder of those models; the hub's own cache if unset.")
+    onnx_provider: str = Field("CPUExecutionProvider", description="ONNX Runtime's execution provider for them.")
 
     preset: Preset = Field("ideas", description="ideas merges the same point; claims only where no fact is lost.")
     strategy: Strategy = Field("coverage", description="How pass 1 puts its question to a model.")
@@ -94,7 +96,9 @@ class Settings(BaseSettings):
     max_tokens: int | None = Field(None, ge=0, description="End the run as degraded at this many tokens.")
 
     cache_dir: Path | None = Field(None, description="Where caches live; your user cache folder if unset.")
-    cache_embeddings: bool = Field(True, description="Keep the vectors of an embedding model that you chose.")
+    cache_embeddings: bool = Field(
+        True, description="Keep your embedding model's vectors, and a long run's until it ends."
+    )
     cache_replies: bool = Field(False, description="Keep usable replies, and reuse them for identical requests.")
     trace: bool = Field(False, description="Allow LangSmith tracing, which sends the items to LangSmith.")
 

@@ -13,7 +13,7 @@ from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT, MULTILINGUAL,
 from twopass.evidence.neural.networks import SentenceEncoder
 from twopass.evidence.toolkit import Toolkit, is_foreign
 from twopass.evidence.vectors import Vectors
-from twopass.evidence.wordllama import WordLlamaEmbeddings
+from twopass.evidence.wordllama import WordLlama
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic
 from twopass.models.settings import Effort
@@ -36,7 +36,7 @@ def choose_encoding(
     folders, effort, notes = folders_for(models, effort, setup.settings)
     if setup.encoder:
         return Encoding(effort=effort, encoder=setup.encoder.name, signature=setup.encoder.signature), notes
-    return Encoding(effort=effort, encoder=models[0].name if folders else WordLlamaEmbeddings.name), notes
+    return Encoding(effort=effort, encoder=models[0].name if folders else WordLlama.name), notes
 
 
 def refuse_another(encoding: Encoding, setup: Setup, name: str) -> None:
@@ -55,8 +55,8 @@ def encoder_of(encoding: Encoding, setup: Setup, name: str) -> Encoder:
     if encoding.signature:
         raise InputError(f"{name} was made with your own embeddings, {encoding.encoder}; {_REMEDY}")
     if model := next((model for model in (ENGLISH, MULTILINGUAL) if model.name == encoding.encoder), None):
-        return SentenceEncoder(model, folders_for([model], "standard", setup.settings)[0][model])
-    return WordLlamaEmbeddings()
+        return SentenceEncoder(model, folders_for([model], "standard", setup.settings)[0][model], setup.compute)
+    return WordLlama()
 
 
 def encode(contents: Sequence[Content], encoder: Encoder) -> Vectors:
@@ -69,7 +69,7 @@ def remembering(toolkit: Toolkit, name: str, known: Mapping[str, Vectors]) -> To
     """The table is quicker to run again than to look up."""
     if toolkit.sentences and toolkit.sentences.name == name:
         return replace(toolkit, sentences=_Remembering(toolkit.sentences, known))
-    if toolkit.encoder.name == name != WordLlamaEmbeddings.name:
+    if toolkit.encoder.name == name != WordLlama.name:
         return replace(toolkit, encoder=_Remembering(toolkit.encoder, known))
     return toolkit
 

@@ -1,25 +1,24 @@
-"""Runs a model's own weights through one of the graphs that twopass ships."""
+"""The sentence encoder and the entailment model. They cut their inputs into tasks, and keep what comes back."""
 
-import json
-import os
-import threading
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from scipy.special import softmax
 from tokenizers import Tokenizer
 
-from twopass.errors import InputError
-from twopass.evidence.neural.catalogue import TOKENIZER, WEIGHTS, HubModel
+from twopass.cache import digest
+from twopass.evidence.compute import HERE, Compute, on_all_cores, on_executor
+from twopass.evidence.neural.catalogue import TOKENIZER, HubModel
+from twopass.evidence.neural.sessions import Batch, Network, unusable
 from twopass.evidence.vectors import Vectors, unit
+from twopass.grouping import parts
 
-_MOST_TOKENS, _MOST_CHARS, _TOKENS_A_BATCH, _MOST_THREADS = 128, 2_000, 384, 8
-_loading = threading.Lock()
+_MOST_TOKENS, _MOST_CHARS, _TOKENIZED_AT_ONCE = 128, 2_000, 10_000
+_TOKENS_A_BATCH, _BATCHES_A_TASK, _FEWEST_TASKS = 384, 16, 32
 
 
 class Entailment(Protocol):
@@ -31,15 +30,32 @@ class Entailment(Protocol):
 
 
 class _Model:
-    """Loads at its first use, and once for each process."""
-
-    def __init__(self, model: HubModel, folder: Path) -> None:
-        self.name, self._model, self._folder = model.name, model, folder
+    def __init__(self, model: HubModel, folder: Path, compute: Compute = HERE) -> None:
+        self.name, self._network, self._compute = model.name, Network(model, folder, compute.provider), compute
 
     def _run(self, inputs: Sequence[Any]) -> Vectors:
-        with _loading:
-            network = _load(self._model, self._folder)
-        return network.run(inputs)
+        """Inputs of one length share a batch, so that little is padding."""
+        tokenize = _tokenizer(self._network.model, self._network.folder).encode_batch_fast
+        tokens = [each.ids for part in parts(inputs, _TOKENIZED_AT_ONCE) for each in tokenize(part)]
+        order = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
+        batches: list[Batch] = []
+        for row in order:
+            if not batches or len(batches[-1]) * len(batches[-1][0]) >= _TOKENS_A_BATCH:
+                batches.append([])
+            batches[-1].append(tokens[row])
+        tasks = parts(batches, min(_BATCHES_A_TASK, 1 + len(batches) // _FEWEST_TASKS))
+        return np.asarray(np.vstack(list(self._outputs(tasks)))[np.argsort(order)])
+
+    def _outputs(self, tasks: list[list[Batch]]) -> Iterator[Vectors]:
+        executor, _, work = self._compute
+        keys = [digest(self.name, task) if work else "" for task in tasks]
+        kept = work.get(keys, _unpacked) if work else {}
+        run, to_do = self._network.run, [task for key, task in zip(keys, tasks, strict=True) if key not in kept]
+        with closing(on_executor(executor, run, to_do) if executor else on_all_cores(run, to_do)) as done:
+            for key in keys:
+                yield (output := kept[key] if key in kept else next(done))
+                if work and key not in kept:
+                    work.put({key: _packed(output)})
 
 
 class SentenceEncoder(_Model):
@@ -53,62 +69,25 @@ class SentenceEncoder(_Model):
 
 class EntailmentNetwork(_Model):
     def read(self, pairs: Sequence[tuple[str, str]]) -> Vectors:
-        logits = self._run([(one[:_MOST_CHARS], other[:_MOST_CHARS]) for one, other in pairs])
-        return np.asarray(softmax(logits, axis=1)[:, :2])
-
-
-class _Network:
-    def __init__(self, graph: bytes, folder: Path) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
-        stored = _mapped(folder / WEIGHTS)
-        # The table of words is most of the file. Outside the graph, only the rows in use are ever read.
-        self._words = next(tensor for name, tensor in stored.items() if "word_embeddings" in name)
-        self._tensors = {name: tensor for name, tensor in stored.items() if name.encode() in graph}
-        self._values = [onnxruntime.OrtValue.ortvalue_from_numpy(tensor) for tensor in self._tensors.values()]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # short texts keep cores busier with a batch each
-        options.log_severity_level = 4  # a failure is raised anyway
-        options.add_external_initializers(list(self._tensors), self._values)
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-    def run(self, inputs: Sequence[Any]) -> Vectors:
-        """Inputs of one length share a batch, so that little is padding."""
-        tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(inputs)]
-        order = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
-        batches: list[list[list[int]]] = []
-        for row in order:
-            if not batches or len(batches[-1]) * len(batches[-1][0]) >= _TOKENS_A_BATCH:
-                batches.append([])
-            batches[-1].append(tokens[row])
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-            return np.asarray(np.vstack(list(threads.map(self._run_batch, batches)))[np.argsort(order)])
-
-    def _run_batch(self, batch: list[list[int]]) -> Any:
-        mask = np.arange(len(batch[0])) < np.array([[len(tokens)] for tokens in batch])
-        padded = np.zeros(mask.shape, np.intp)
-        padded[mask] = np.concatenate(batch)
-        return self._session.run(None, {"words": self._words[padded], "mask": mask.astype(np.float32)})[0]
-
-
-def _mapped(path: Path) -> dict[str, Vectors]:
-    """The float tensors of a safetensors file, left on disk. Its own library would copy them all into memory."""
-    data = np.memmap(path, np.uint8, "r")
-    start = 8 + int(data[:8].view("<u8")[0])
-    entries = {name: entry for name, entry in json.loads(bytes(data[8:start])).items() if entry.get("dtype") == "F32"}
-    return {
-        name: np.asarray(data[start:][slice(*entry["data_offsets"])]).view(np.float32).reshape(entry["shape"])
-        for name, entry in entries.items()
-    }
+        odds = np.exp(self._run([(one[:_MOST_CHARS], other[:_MOST_CHARS]) for one, other in pairs]))
+        return np.asarray(odds[:, :2] / odds.sum(axis=1, keepdims=True))
 
 
 @cache
-def _load(model: HubModel, folder: Path) -> _Network:
+def _tokenizer(model: HubModel, folder: Path) -> Tokenizer:
     try:
-        return _Network(files(__package__).joinpath("graphs", model.graph).read_bytes(), folder)
-    except Exception as error:  # the runtime and the tokenizer raise no class of their own
-        raise InputError(f"{folder} does not hold a usable {model.name}: {str(error)[:200]}") from None
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    except Exception as error:  # it raises no class of its own
+        raise unusable(model, folder, error) from None
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MOST_TOKENS)
+    return tokenizer
+
+
+def _packed(output: Vectors) -> bytes:
+    np.save(file := io.BytesIO(), output)
+    return file.getvalue()
+
+
+def _unpacked(stored: bytes) -> Vectors:
+    return np.asarray(np.lib.format.read_array(io.BytesIO(stored)))

@@ -1,15 +1,15 @@
 """How two near-identical texts differ. Every encoder finds them alike, so they merge only on positive evidence."""
 
 from collections import Counter
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, product
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 import regex
 from rapidfuzz.distance import Levenshtein
 
 from twopass.evidence.text.english import NEGATIONS, STOP_WORDS
-from twopass.evidence.text.spelling import is_typo, is_word
+from twopass.evidence.text.spelling import is_typo, is_word, may_be_typo
 from twopass.evidence.text.words import SEPARATORS, folded, is_unspaced, stem, tokens_in
 
 Kind = Literal["typo", "number", "code", "name", "spelling", "word", "addition", "order"]
@@ -22,34 +22,34 @@ _SHORT_TEXT, _LONG_WORD = 25, 8
 _is_code = regex.compile(r"_|\p{Ll}\p{Lu}|\p{L}[+#]|\p{L}{2}\.\p{Ll}|\w/\w+/").search
 
 
-@dataclass(frozen=True)
 class Wording:
-    tokens: list[str]
-    """In order, without case or punctuation."""
-    counts: Counter[str]
-    written: dict[str, str]
-    names: set[str]
-    """The words with a capital that do not open a sentence."""
-    codes: set[str]
-    """The words of identifiers and paths, in which one letter makes another thing."""
-    numbers: Counter[str]
+    """What only near-identical texts need is worked out when it is asked for."""
 
-    @classmethod
-    def of(cls, text: str) -> Self:
-        written = tokens_in(text)
-        words = [token for token in written if token not in SEPARATORS] or ["".join(text.split())]  # such as ":)"
-        tokens = list(map(folded, words))
-        inside = [word for before, word in pairwise(written) if before not in SEPARATORS and word.isalpha()]
+    def __init__(self, text: str) -> None:
+        self._text, self._all = text, tokens_in(text)
+        self._words = [token for token in self._all if token not in SEPARATORS] or ["".join(text.split())]  # as ":)"
+        self.tokens = list(map(folded, self._words))
+        """In order, without case or punctuation."""
+        self.counts = Counter(self.tokens)
+        self.numbers = Counter([token for token in self.tokens if token[-1].isdecimal()])
+        self.words = self.counts.keys() - self.numbers.keys()
+
+    @cached_property
+    def written(self) -> dict[str, str]:
+        return dict(zip(self.tokens, self._words, strict=True))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The words with a capital that do not open a sentence."""
+        inside = [word for before, word in pairwise(self._all) if before not in SEPARATORS and word.isalpha()]
         has_plain_words = any(word.islower() and len(word) > 1 for word in inside)  # else capitals mark no name
-        names = {folded(word) for word in inside if has_plain_words and word[0].isupper()}
-        numbers = Counter(token for token in tokens if token[-1].isdecimal())
-        codes = {
-            folded(word)
-            for chunk in text.split()
-            if not (chunk.isalpha() and chunk.islower()) and _is_code(chunk)
-            for word in tokens_in(chunk)
-        }
-        return cls(tokens, Counter(tokens), dict(zip(tokens, words, strict=True)), names, codes, numbers)
+        return {folded(word) for word in inside if has_plain_words and word[0].isupper()}
+
+    @cached_property
+    def codes(self) -> set[str]:
+        """The words of identifiers and paths, in which one letter makes another thing."""
+        chunks = (chunk for chunk in self._text.split() if not (chunk.isalpha() and chunk.islower()))
+        return {folded(word) for chunk in chunks if _is_code(chunk) for word in tokens_in(chunk)}
 
 
 class Difference(NamedTuple):
@@ -71,6 +71,8 @@ def difference(one: Wording, other: Wording) -> Difference | None:
         return None
     if one.tokens != other.tokens and "".join(one.tokens) == "".join(other.tokens) and one.numbers == other.numbers:
         return Difference("typo", [], [])  # "health care" and "healthcare"
+    if len(one.words ^ other.words) > _WITH_TYPOS:
+        return None
     lost, gained = list((one.counts - other.counts).elements()), list((other.counts - one.counts).elements())
     if len(lost) + len(gained) > _WITH_TYPOS:
         return None
@@ -104,7 +106,8 @@ def _typos(one: Wording, other: Wording, lost: list[str], gained: list[str]) -> 
     return {
         a: b
         for a, b in product(lost, gained)
-        if not (a in one.codes or b in other.codes or (one.written[a] + other.written[b]).isupper())
+        if may_be_typo(a, b)
+        and not (a in one.codes or b in other.codes or (one.written[a] + other.written[b]).isupper())
         and is_typo(a, b, of_name=one.written[a][0].isupper() and other.written[b][0].isupper() and len(a) < _LONG_WORD)
     }
 

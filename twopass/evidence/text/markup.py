@@ -1,6 +1,7 @@
 """Text without its Markdown, HTML and list markers."""
 
 import html
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,8 @@ _MARKER = regex.compile(
     )+"""
 )
 _may_be_markdown = regex.compile(r"(?m)[*`]|~~|\]\(|(?<!\w)_|^ {0,3}(?:[-+>=]|#+ )").search
+_has_odd_line = re.compile(r"\n(?![A-Za-z][^)])").search
+"""Most text is plain, and this tells so many times sooner than the patterns above."""
 
 
 def plain_text(text: str) -> str:
@@ -34,9 +37,15 @@ def plain_text(text: str) -> str:
     plain = text
     if "<" in plain or "&" in plain:
         plain = "".join(part if place % 2 else _without_html(part) for place, part in enumerate(_CODE.split(plain)))
+    if not (_has_signs(plain) or _has_odd_line(f"\n{plain}")):
+        return plain.strip() or text
     if _may_be_markdown(plain):
         plain = _without_markdown(_PRODUCT.sub(r"\\*", _STRUCK.sub("", plain)))
     return _MARKER.sub("", plain).strip() or text
+
+
+def _has_signs(text: str) -> bool:
+    return "*" in text or "`" in text or "_" in text or "~~" in text or "](" in text
 
 
 def _without_html(text: str) -> str:

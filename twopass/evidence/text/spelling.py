@@ -16,6 +16,11 @@ _words = regex.compile(r"\p{L}[\p{L}\p{M}]*").findall
 _other_scripts = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1).findall
 
 
+def may_be_typo(one: str, other: str) -> bool:
+    """A quick test that every typo passes."""
+    return bool(OSA.distance(one, other, score_cutoff=2) <= 2) or not (one.isascii() and other.isascii())
+
+
 def is_typo(one: str, other: str, *, of_name: bool) -> bool:
     """Only on evidence: one is a common word, and the other no word. Two names are often one letter apart."""
     shortest, longest = sorted(map(len, (one, other)))

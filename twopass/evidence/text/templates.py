@@ -1,35 +1,30 @@
 """Finds the passages that items share word for word around content of their own: forms, footers, quoted sources."""
 
-import re
 from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
+from itertools import chain, pairwise
 
 from twopass.evidence.text.english import STOP_WORDS
 from twopass.evidence.text.words import stem, words_in
-from twopass.grouping import grouped
 
 Text = tuple[str, str]
 """A heading and a body."""
 
-_ENDS = re.compile(r"([.!?:\]|] |[。！？：])")
+_ENDS = (". ", "! ", "? ", ": ", "] ", "| ", *"。！？：")
 _MANY, _BULK, _OWN_WORDS, _HOLDERS_SAMPLED = 3, 8, 2, 6
 
 
 def without_templates(texts: Sequence[Text]) -> list[Text]:
     """`texts` are distinct. One that is nothing but template stays whole."""
-    passages = [(_passages(heading), _passages(body)) for heading, body in texts]
-    # A whole heading names its item, however many others have that name.
-    shareable = [{*(heading if len(heading) > 1 else ()), *body} for heading, body in passages]
-    holders = grouped((passage, row) for row, own in enumerate(shareable) for passage in own)
-
+    holders = _shared_passages(texts)
+    passages = cache(lambda row: (_passages(texts[row][0]), _passages(texts[row][1])))
     alone = {heading or body for heading, body in texts if not (heading and body)}  # an item by itself is content
 
     @cache
     def have_their_own(one: int, other: int, as_a_pair: bool) -> bool:
         """Near-copies share passages too, but the rest of one has few words that the rest of the other lacks."""
         # Two that share a body under different headings, or only a sentence, are one idea told twice.
-        ours, theirs = ({*passages[row][1], *(() if as_a_pair else passages[row][0])} for row in (one, other))
+        ours, theirs = ({*passages(row)[1], *(() if as_a_pair else passages(row)[0])} for row in (one, other))
         if as_a_pair and len(_words(ours & theirs)) < _BULK:
             return False
         rest, other_rest = _words(ours - theirs), _words(theirs - ours)
@@ -37,8 +32,10 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
 
     def is_the_point(passage: str, row: int, rows: list[int]) -> bool:
         """One opening sentence that several share is a proposal, and what follows it their reasons."""
-        heading, body = passages[row]
-        return not heading and body[0] == passage and not any(holders[later][:2] == rows[:2] for later in body[1:])
+        heading, body = passages(row)
+        return (
+            not heading and body[0] == passage and not any(holders.get(later, [])[:2] == rows[:2] for later in body[1:])
+        )
 
     def is_template(passage: str, rows: list[int]) -> bool:
         if not passage.endswith((":", "]", "：")) and all(is_the_point(passage, row, rows) for row in rows[:2]):
@@ -46,11 +43,22 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
         votes = [have_their_own(*pair, len(rows) < _MANY) for pair in pairwise(rows[:_HOLDERS_SAMPLED])]
         return 2 * sum(votes) >= len(votes) and passage not in alone
 
-    templates = {passage for passage, rows in holders.items() if len(rows) > 1 and is_template(passage, rows)}
-    return [
-        text if templates.isdisjoint(own) else _without(templates, *parts) or text
-        for text, parts, own in zip(texts, passages, shareable, strict=True)
-    ]
+    templates = {passage for passage, rows in holders.items() if is_template(passage, rows)}
+    filled_in = {row for passage in templates for row in holders[passage]}
+    return [(row in filled_in and _without(templates, *map(_passages, text))) or text for row, text in enumerate(texts)]
+
+
+def _shared_passages(texts: Sequence[Text]) -> dict[str, list[int]]:
+    """With the rows that hold them. Most passages are one item's alone, and are known here only by their hash."""
+    first_holder: dict[int, int] = {}
+    holders: dict[str, list[int]] = {}
+    for row, (heading, body) in enumerate(texts):
+        # A whole heading names its item, however many others have that name.
+        of_heading = _passages(heading)
+        for passage in {*(of_heading if len(of_heading) > 1 else ()), *_passages(body)}:
+            if (first := first_holder.setdefault(hash(passage), row)) != row:
+                holders.setdefault(passage, [first]).append(row)
+    return holders
 
 
 def differing_passages(one: str, other: str) -> tuple[str, str]:
@@ -59,12 +67,18 @@ def differing_passages(one: str, other: str) -> tuple[str, str]:
 
 
 def _passages(text: str) -> list[str]:
-    return list(filter(None, map(str.strip, _ENDS.sub(lambda end: end[0] + "\n", text).split("\n"))))
+    for end in _ENDS:
+        text = text.replace(end, f"{end}\n") if end[0] in text else text
+    return list(filter(None, map(str.strip, text.split("\n"))))
 
 
 def _words(passages: Iterable[str]) -> set[str]:
-    chunks = (chunk for passage in passages for chunk in passage.lower().split())
-    return {stem(word) for chunk in chunks for word in words_in(chunk) if word not in STOP_WORDS}
+    return set(chain.from_iterable(map(_stems_in, " ".join(passages).lower().split())))
+
+
+@lru_cache(maxsize=50_000)
+def _stems_in(chunk: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in words_in(chunk) if word not in STOP_WORDS)
 
 
 def _without(templates: set[str], heading: list[str], body: list[str]) -> Text | None:

@@ -1,11 +1,12 @@
 """Splits text of any script into words, and counts them quickly."""
 
+import re
 import unicodedata
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import count, pairwise
+from itertools import chain, count, pairwise
 
 import numpy as np
 import regex
@@ -23,18 +24,23 @@ _TOKEN = regex.compile(
     | [,.;:!?，。；：、！？\n]
     """
 )
+_chunks = re.compile(r"\s?(?:[-/]\s+\d\S*|\S+)|\n").findall
+"""No token looks beyond its chunk, and most chunks have been seen before."""
+_tokens_in_chunk = lru_cache(maxsize=30_000)(lambda chunk: tuple(_TOKEN.findall(chunk)))
 is_unspaced = regex.compile(rf"[{_UNSPACED}]").match
 _unspaced = regex.compile(rf"[{_UNSPACED}]").findall
 _THOUSANDS = regex.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")
 _IDLE_ZEROS = regex.compile(r"^0+(?=\d+$)|\.0$")
+_ASCII = bytes(range(128))
 SEPARATORS = frozenset(",.;:!?，。；：、！？\n")
 
 
 def tokens_in(text: str) -> list[str]:
     """Words, numbers, symbols and the punctuation between clauses, in their own case."""
-    return _TOKEN.findall(unicodedata.normalize("NFC", text))
+    return list(chain.from_iterable(map(_tokens_in_chunk, _chunks(unicodedata.normalize("NFC", text)))))
 
 
+@lru_cache(maxsize=100_000)
 def folded(token: str) -> str:
     """One spelling for what differs only in case, apostrophes or the way a number is written."""
     if token[-1].isdecimal():
@@ -45,7 +51,11 @@ def folded(token: str) -> str:
 
 def length_in_words(text: str) -> int:
     """In a script that has no spaces, two characters count as one."""
-    return len(text.split()) + (0 if text.isascii() else len(_unspaced(text)) // 2)
+    return len(text.split()) + (0 if text.isascii() else len(_unspaced(_without_ascii(text))) // 2)
+
+
+def _without_ascii(text: str) -> str:
+    return text.encode().translate(None, _ASCII).decode()
 
 
 def words_in(chunk: str) -> list[str]:

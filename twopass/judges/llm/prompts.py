@@ -6,8 +6,8 @@ from pathlib import Path
 
 from twopass.chat.protocol import Request
 from twopass.grouping import grouped
+from twopass.judges.lines import context_line, item_line
 from twopass.judges.llm import schemas
-from twopass.judges.llm.lines import context_line, item_line
 from twopass.judges.llm.templates import Templates
 from twopass.models.questions import Capacity, Question
 from twopass.models.result import Message

@@ -1,0 +1,95 @@
+"""What a round of clustering looks at: the pairs to check first, and the blocks in which groups are sought."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cpdist
+
+from twopass.evidence.batches import best_few, clumps, places
+from twopass.evidence.candidates import NEIGHBOURS, Candidates, Neighbours
+from twopass.evidence.index import Indices
+from twopass.evidence.pairs import Evidence, Pair
+from twopass.evidence.similarity import Similarity
+from twopass.grouping import grouped
+from twopass.models.questions import Capacity
+
+_EXPLORED, _WORTH_EXPLORING, _WITHIN_REACH = 3, 0.03, 0.05
+_LOOK_ALIKE, _SPELLED_ALIKE = 0.6, 0.8
+_WHOLE_LIST, _LARGEST_BLOCK, _USUAL_BLOCK = 1_200, 300, 100
+_SAME_TOPIC = 0.6
+"""A long list that keeps this share of its rows is not weighed or searched anew."""
+
+
+class Leads:
+    def __init__(self, similarity: Similarity, near: Neighbours | None = None, weighed: int = 0) -> None:
+        self.similarity, self._weighed = similarity, weighed or len(similarity.rows)
+        self._near = self._search(similarity.rows) if near is None else near
+        self._is_long = len(similarity.rows) > _WHOLE_LIST
+
+    def has_same_scores(self, other: "Leads") -> bool:
+        return self._weighed == other._weighed and self._is_long
+
+    def among(self, rows: Indices) -> "Leads":
+        if len(rows) <= max(_WHOLE_LIST, _SAME_TOPIC * self._weighed):
+            return Leads(Similarity(self.similarity.encoded, self.similarity.preset, rows))
+        near = self._near.where(np.isin(self._near.rows, rows) & np.isin(self._near.others, rows))
+        lonely = rows[np.bincount(near.rows, minlength=rows[-1] + 1)[rows] < NEIGHBOURS // 2]
+        leads = Leads(self.similarity.shortened(rows), near, self._weighed)
+        leads._near = near.where(~np.isin(near.rows, lonely)).joined(leads._search(lonely))
+        return leads
+
+    def to_explore(self) -> list[Pair]:
+        """Each row with its closest few, the most promising first."""
+        numbers, has_numbers = self.similarity.encoded.numbers, self.similarity.encoded.has_numbers
+        rows, others, scores = self._near
+        # Among look-alikes, the one with the same numbers comes first.
+        doubled = scores * (1 + (has_numbers[rows] & (numbers[rows] == numbers[others])))
+        near = best_few(Neighbours(rows, others, doubled).in_order(), _EXPLORED)
+        promise = np.where(near.scores >= _WORTH_EXPLORING, near.scores * 0.5 ** places(near), 0)
+        near = near.where(np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)])
+        near = near.where(self._may_merge(near)) if self._is_long else near
+        return [*zip(near.rows.tolist(), near.others.tolist(), strict=True), *self._sharing_rare_numbers()]
+
+    def blocks(self, known: Mapping[Pair, Evidence], least: float) -> list[list[int]]:
+        """A group needs a pair that scores `least`, so a long list is cut along such pairs, and the rest left out."""
+        if not self._is_long:
+            return [self.similarity.rows.tolist()]
+        near = best_few(self._near)
+        near = near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= least)
+        pairs = zip(near.rows.tolist(), near.others.tolist(), strict=True)
+        near = near.where(np.array([((a, b) if a < b else (b, a)) not in known for a, b in pairs], bool))
+        a, b = np.array(list(known), np.intp).reshape(-1, 2).T
+        scores, rows = np.array([found.same for found in known.values()], np.float32), self.similarity.rows
+        are_links = (self.similarity.discounted(scores, a, b) >= least) & np.isin(a, rows) & np.isin(b, rows)
+        links = near.joined(Neighbours(a, b, scores).where(are_links))
+        blocks: list[list[int]] = []
+        for clump in clumps(np.union1d(links.rows, links.others).tolist(), links, Capacity(_LARGEST_BLOCK), ()):
+            if not blocks or len(blocks[-1]) + len(clump) > _USUAL_BLOCK:
+                blocks.append([])
+            blocks[-1] += clump
+        return list(map(sorted, blocks))
+
+    def _search(self, rows: Indices) -> Neighbours:
+        return Candidates.of(self.similarity).neighbours(rows, self.similarity.rows)
+
+    def _may_merge(self, near: Neighbours) -> np.ndarray:
+        """Reading a pair lifts its score only so far, unless a typo had hidden a copy."""
+        may_merge = self.similarity.discounted(near.scores.clip(0, 1), near.rows, near.others) >= _WITHIN_REACH
+        rest, documents = (
+            ~may_merge & self.similarity.are_short(near.rows, near.others),
+            self.similarity.encoded.documents,
+        )
+        texts = ([documents[row].text for row in rows[rest].tolist()] for rows in (near.rows, near.others))
+        may_merge[rest] = cpdist(*texts, scorer=Indel.normalized_similarity, processor=str.lower) >= _SPELLED_ALIKE
+        return np.asarray(may_merge)
+
+    def _sharing_rare_numbers(self) -> list[Pair]:
+        """Among texts that differ only in a number, a typo is enough to hide a copy from the search."""
+        encoded, rows = self.similarity.encoded, self.similarity.rows
+        rows = rows[encoded.has_numbers[rows]]
+        holders = grouped(zip(encoded.numbers[rows].tolist(), rows.tolist(), strict=True))
+        pairs = [pair for rows in holders.values() if len(rows) <= _EXPLORED for pair in combinations(rows, 2)]
+        words = self.similarity.word_cosines(*np.array(pairs, np.intp).reshape(-1, 2).T)
+        return [pair for pair, cosine in zip(pairs, words, strict=True) if cosine >= _LOOK_ALIKE]

@@ -1,0 +1,80 @@
+"""Runs a model's own weights through one of the graphs that twopass ships. This is all that a worker does."""
+
+import threading
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from twopass.errors import InputError
+from twopass.evidence.neural.catalogue import WEIGHTS, HubModel
+from twopass.evidence.neural.hub import folder_of
+from twopass.evidence.neural.tensors import mapped
+from twopass.evidence.vectors import Vectors
+from twopass.models.settings import Settings
+
+Batch = list[list[int]]
+"""The tokens of some inputs, the longest first."""
+
+_SECONDS_TO_REACH_THE_HUB = 30
+_loading = threading.Lock()
+
+
+class Network(NamedTuple):
+    """Names a model, in a form that can be sent to another machine."""
+
+    model: HubModel
+    folder: Path
+    provider: str
+
+    def run(self, batches: list[Batch]) -> Vectors:
+        """The model loads at its first use, once for each process."""
+        with _loading:
+            session = _load(self)
+        return np.vstack([session.run(batch) for batch in batches])
+
+
+class _Session:
+    def __init__(self, graph: bytes, folder: Path, provider: str) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        stored = mapped(folder / WEIGHTS)
+        # The table of words is most of the file. Outside the graph, only the rows in use are ever read.
+        self._words = next(tensor for name, tensor in stored.items() if "word_embeddings" in name)
+        self._tensors = {name: tensor for name, tensor in stored.items() if name.encode() in graph}
+        self._values = [onnxruntime.OrtValue.ortvalue_from_numpy(tensor) for tensor in self._tensors.values()]
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # short texts keep cores busier with a batch each
+        options.log_severity_level = 4  # a failure is raised anyway
+        options.add_external_initializers(list(self._tensors), self._values)
+        self._session = onnxruntime.InferenceSession(graph, options, providers=[provider], enable_fallback=False)
+        if provider not in self._session.get_providers():
+            raise RuntimeError(f"{provider} did not start")
+
+    def run(self, batch: Batch) -> Any:
+        mask = np.arange(len(batch[0])) < np.array([[len(tokens)] for tokens in batch])
+        padded = np.zeros(mask.shape, np.intp)
+        padded[mask] = np.concatenate(batch)
+        return self._session.run(None, {"words": self._words[padded], "mask": mask.astype(np.float32)})[0]
+
+
+@cache
+def _load(network: Network) -> _Session:
+    import onnxruntime
+
+    model, folder, provider = network
+    if provider not in (providers := onnxruntime.get_available_providers()):  # it would only warn, and use the CPU
+        raise InputError(f"onnx_provider {provider!r} is not in this ONNX Runtime, which has {', '.join(providers)}")
+    if not (folder / WEIGHTS).exists():  # another machine has its own
+        folder = folder_of(model, Settings.of().models_dir, _SECONDS_TO_REACH_THE_HUB)
+    try:
+        return _Session(files(__package__).joinpath("graphs", model.graph).read_bytes(), folder, provider)
+    except Exception as error:  # the runtime raises no class of its own
+        raise unusable(model, folder, error) from None
+
+
+def unusable(model: HubModel, folder: Path, error: Exception) -> InputError:
+    return InputError(f"{folder} does not hold a usable {model.name}: {str(error)[:200]}")
