@@ -2,6 +2,8 @@
 
 import langsmith
 
+from graphs.ledger import Ledger
+from graphs.metered import metered
 from twopass import Settings, build_graph
 
 settings = Settings.of()
@@ -9,5 +11,6 @@ if not settings.trace:
     # The server turns tracing on when it sees a LangSmith key, and a key is not consent to send the items away.
     langsmith.configure(enabled=False)
 
-graph = build_graph(settings)
-graph_with_review = build_graph(settings, review=True)
+ledger = Ledger(settings)
+graph = metered(build_graph(settings), ledger)
+graph_with_review = metered(build_graph(settings, review=True), ledger)

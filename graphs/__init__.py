@@ -1,0 +1,1 @@
+"""What `langgraph.json` serves. It is no part of the wheel."""
