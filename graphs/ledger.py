@@ -8,11 +8,9 @@ from weakref import WeakValueDictionary
 from langgraph.store.base import BaseStore
 
 from twopass.chat.budget import Budget
-from twopass.errors import InputError
 from twopass.log import logger
 from twopass.models.result import Call
 from twopass.models.settings import Settings
-from twopass.runtime import ONE_BATCH_REQUESTS
 
 NAMESPACE = ("twopass-ledger",)
 """`auth.py` keeps callers from writing there."""
@@ -24,14 +22,13 @@ class Account(Budget):
     def __init__(self, name: str, ledger: "Ledger", store: BaseStore) -> None:
         super().__init__(ledger.settings.max_calls, ledger.settings.max_tokens)
         self.name = name
-        self.is_one_batch = False
         self._ledger, self._store = ledger, store
         self._lock = threading.Lock()  # the server may give each invocation a thread of its own
 
     def reserve(self, tokens: int) -> str | None:
         with self._lock:
             refusal = super().reserve(tokens)
-        self.save()
+        self._ledger.save(self)
         return refusal
 
     def settle(self, reserved: int, call: Call) -> None:
@@ -39,22 +36,10 @@ class Account(Budget):
             return  # the caller cancelled it, and the provider has the prompt all the same
         with self._lock:
             super().settle(reserved, call)
-        self.save()
-
-    def limit_to_one_batch(self) -> None:
-        """For good, whatever a later job says."""
-        if self.max_calls is None or self.max_calls > ONE_BATCH_REQUESTS:
-            self.max_calls = ONE_BATCH_REQUESTS
-        if not self.is_one_batch:
-            self.is_one_batch = True
-            self.save()
-
-    def save(self) -> None:
         self._ledger.save(self)
 
     def write(self) -> None:
-        entry = {"calls": self.calls, "tokens": self.tokens, "is_one_batch": self.is_one_batch}
-        self._store.put(NAMESPACE, self.name, entry, index=False)
+        self._store.put(NAMESPACE, self.name, {"calls": self.calls, "tokens": self.tokens}, index=False)
 
 
 class Ledger:
@@ -71,15 +56,15 @@ class Ledger:
     def open(self, store: BaseStore) -> Account:
         account = Account(secrets.token_hex(16), self, store)
         self._in_use[account.name] = account
-        account.save()
+        self.save(account)
         return account
 
-    def find(self, name: object, store: BaseStore) -> Account:
-        """`name` comes from the caller. One that `open` never gave out is refused, or it would be a fresh budget."""
+    def find(self, name: object, store: BaseStore) -> Account | None:
+        """`name` comes from the caller, so only one that `open` gave out finds an account."""
+        if not isinstance(name, str):
+            return None
         with self._lock:
-            if isinstance(name, str) and (account := self._in_use.get(name) or self._load(name, store)):
-                return account
-        raise InputError("the server has no record of what this run has spent: send its items again as the input")
+            return self._in_use.get(name) or self._load(name, store)
 
     def save(self, account: Account) -> None:
         self._writer.submit(self._write, account)
@@ -93,8 +78,6 @@ class Ledger:
             return None
         account = self._in_use[name] = Account(name, self, store)
         account.calls, account.tokens = item.value["calls"], item.value["tokens"]
-        if item.value["is_one_batch"]:
-            account.limit_to_one_batch()
         return account
 
     def _write(self, account: Account) -> None:

@@ -12,12 +12,17 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.store.base import BaseStore
 
 from graphs.ledger import Account, Ledger
-from twopass.errors import TwopassError
+from twopass.errors import InputError, TwopassError
 from twopass.graph.compiled import Graph
 from twopass.models.job import Job
 from twopass.runtime import Context, Run, Setup
 
 _ACCOUNT = "account"
+_NO_ACCOUNT = (
+    "the server has no record of what this run has spent, so it cannot hold it to a budget. Send its items again as"
+    " a new run. If it was paused before an upgrade, a server without TWOPASS_MAX_CALLS and TWOPASS_MAX_TOKENS can"
+    " finish it"
+)
 
 
 def metered(graph: Graph, ledger: Ledger) -> Graph:
@@ -36,12 +41,13 @@ class _Setup(Setup):
 
 
 class _Run(Run):
-    def __init__(self, setup: Setup, job: Job, ledger: Ledger, store: BaseStore) -> None:
-        super().__init__(setup, job, (0, 0))
-        self._budget = self._account = ledger.find(job.get(_ACCOUNT), store)
-
-    def limit_to_one_batch(self) -> None:
-        self._account.limit_to_one_batch()
+    def __init__(self, setup: Setup, job: Job, spent: tuple[int, int], account: Account | None) -> None:
+        super().__init__(setup, job, spent)
+        if account:
+            self._budget = account
+        elif (self.settings.max_calls, self.settings.max_tokens) != (None, None):
+            # A job from before the ledger looks just like one whose account a caller has removed.
+            raise InputError(_NO_ACCOUNT)
 
 
 @dataclass(kw_only=True)
@@ -53,11 +59,8 @@ class _Context(Context):
 
     def run(self, job: Job, spent: tuple[int, int] = (0, 0)) -> Run:
         with self._lock:
-            self._run = self._run or _Run(self.setup, job, self.ledger, self.store)
-        run = super().run(job)
-        if job.get("is_one_batch"):  # now, and not in the worker: a caller can pause before that and edit the job
-            run.limit_to_one_batch()
-        return run
+            self._run = self._run or _Run(self.setup, job, spent, self.ledger.find(job.get(_ACCOUNT), self.store))
+        return super().run(job)
 
 
 class _Graph(Graph):
@@ -73,5 +76,5 @@ class _Graph(Graph):
             opened = self.ledger.open(self.store)
             input = {**input, "options": {**options, _ACCOUNT: opened.name}}
         invocation = super()._invocation(input, config)
-        given = invocation["context"].given
-        return invocation | {"context": _Context(self.setup, given, ledger=self.ledger, store=self.store, opened=opened)}
+        context = _Context(self.setup, invocation["context"].given, ledger=self.ledger, store=self.store, opened=opened)
+        return invocation | {"context": context}
