@@ -1,18 +1,14 @@
 """`langgraph dev` and the SDK's client. The server has a key for one endpoint, which no other may see."""
 
 import json
-import os
-import shutil
-import sysconfig
 
 import pytest
-from langgraph_sdk import get_sync_client
 
 from tests.support.data import DISTINCT, ROOT, lettered
 from tests.support.kills import ITEMS
 from tests.support.promises import assert_promises, fates
 from tests.support.server import FakeEndpoint
-from tests.support.services import answers, free_port, required, running
+from tests.support.serving import connect, serve
 from twopass import Result
 
 pytestmark = pytest.mark.service
@@ -22,25 +18,10 @@ PRIVATE = "Text from a file on the server"
 INPUT = {"items": lettered([DISTINCT[0], *DISTINCT[:3]])}
 
 
-def serve(folder, **variables):
-    """From a copy, so that a developer's .env is not read and nothing is written into the checkout."""
-    program = required(shutil.which("langgraph", path=sysconfig.get_path("scripts")), "twopass[server]")
-    shutil.copy(ROOT / "langgraph.json", folder)
-    shutil.copytree(ROOT / "graphs", folder / "graphs")
-    port = free_port()
-    url = f"http://127.0.0.1:{port}"
-    command = [program, "dev", "--host", "127.0.0.1", "--port", port, "--no-browser", "--no-reload"]
-    environment = {**os.environ, "TWOPASS_CACHE_DIR": str(folder / "cache"), **variables}
-    with (
-        running(command, folder / "log", until=lambda: answers(f"{url}/ok"), cwd=folder, env=environment),
-        get_sync_client(url=url, api_key=None) as client,
-    ):
-        yield client
-
-
 @pytest.fixture
 def keyless(tmp_path):
-    yield from serve(tmp_path)
+    with serve(tmp_path) as url, connect(url) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +33,8 @@ def own():
 @pytest.fixture(scope="module")
 def client(own, tmp_path_factory):
     variables = {"MODEL": "served", "BASE_URL": own.url, "API_KEY": KEY, "BATCH_SIZE": "20"}
-    yield from serve(tmp_path_factory.mktemp("server"), **{f"TWOPASS_{name}": v for name, v in variables.items()})
+    with serve(tmp_path_factory.mktemp("server"), **variables) as url, connect(url) as client:
+        yield client
 
 
 @pytest.fixture
