@@ -29,7 +29,8 @@ def metered(graph: Graph, ledger: Ledger) -> Graph:
     """With no model, there is nothing to spend."""
     if not graph.setup.chat:
         return graph
-    return _Graph(**vars(graph) | {"setup": _Setup(**vars(graph.setup)), "ledger": ledger})
+    attributes: dict[str, Any] = vars(graph) | {"setup": _Setup(**vars(graph.setup))}
+    return _Graph(ledger=ledger, **attributes)
 
 
 class _Setup(Setup):
