@@ -16,7 +16,8 @@ runs once for each batch, concurrently. `build_graph(review=True)` adds a node `
 {diagram}
 ```
 
-`served.py` holds the entry points that `langgraph.json` names: see [serving](../docs/serving.md).
+`served.py` holds the entry points that `langgraph.json` names. `auth.py` and `tokens.py` decide who may call them,
+and `metered.py` and `ledger.py` count what each run spends: see [serving](../docs/serving.md#serve-the-graph).
 """
 
 
