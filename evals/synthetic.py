@@ -3,11 +3,15 @@
 import gzip
 import json
 import random
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from twopass.evaluation.cases import Case, Labels
+from twopass.evaluation.metrics import pooled
+from twopass.evaluation.scoring import Counts, count
 from twopass.evaluation.suites import load_cases
+from twopass.evaluation.trials import Row
 from twopass.models.content import text_of
 
 _GROUP_SIZES = (1, 1, 2, 3, 3)
@@ -37,12 +41,28 @@ def grouped_list(data: Path, size: int) -> Case:
     return Case.of(f"synthetic-{size}", items, "", Labels(groups=groups))
 
 
+def one_line_cases(data: Path) -> list[Case]:
+    return load_cases([data / "people" / name for name in ("uses-whole", "reviews", "arguments")])
+
+
 def one_liners(data: Path, size: int) -> list[str]:
     """The distinct short items that people wrote, filled up with halves of two joined together."""
-    suites = load_cases([data / "people" / name for name in ("uses-whole", "reviews", "arguments")])
-    chance, texts = random.Random(size), dict.fromkeys(text_of(each) for case in suites for each in case.contents)
+    chance = random.Random(size)
+    texts = dict.fromkeys(text_of(each) for case in one_line_cases(data) for each in case.contents)
     words = [text.split() for text in texts]
     while len(texts) < size:
         one, other = chance.sample(words, 2)
         texts[" ".join(one[: (len(one) + 1) // 2] + other[len(other) // 2 :])] = None
     return chance.sample(list(texts), size)
+
+
+def counts_within(cases: list[Case], group_of: dict[str, int]) -> Counts:
+    """Scores the groups of one long list, given by text, on each labelled list that is part of it."""
+    return pooled(count(case, list(_rows(case, group_of))) for case in cases)
+
+
+def _rows(case: Case, group_of: dict[str, int]) -> Iterator[Row]:
+    firsts: dict[int, str] = {}
+    for content in case.contents:
+        item, first = content["id"], firsts.setdefault(group_of[text_of(content)], content["id"])
+        yield Row(id=item, decision="keep") if item == first else Row(id=item, decision="absorb", absorbed_into=first)

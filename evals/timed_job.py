@@ -1,38 +1,77 @@
-"""One job of `evals.speed`, in a process that imports only the system under test. Arguments: SYSTEM FILE."""
+"""One job of `evals.speed`, in a process that imports only the system under test. Arguments: SYSTEM FILE.
+
+It prints its figures, and for each item the place of the one that stands for it.
+"""
 
 import json
 import re
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-Job = Callable[[list[Any]], int]
+SEMHASH_THRESHOLD, COSINE_THRESHOLD = 0.7, 0.75
+_ROWS_AT_ONCE = 1_000
 
 
-def twopass_job(effort: str) -> Job:
+def twopass_job(items: list[Any], **settings: Any) -> list[int]:
     from twopass import deduplicate
 
-    return lambda items: len(deduplicate(items, effort=effort).raise_for_status().survivors)
+    decisions = deduplicate(items, **settings).raise_for_status().decisions
+    place = {decision.id: number for number, decision in enumerate(decisions)}
+    return [place[decision.absorbed_into or decision.id] for decision in decisions]
 
 
-def semhash_job() -> Job:
+def semhash_job(levers: list[Any]) -> list[int]:
+    """Only its survivors are counted, so the others all go to the first."""
     from model2vec import StaticModel
     from safetensors.numpy import load_file
     from semhash import SemHash
     from tokenizers import Tokenizer
 
-    def job(levers: list[Any]) -> int:
-        locate = distribution("wordllama").locate_file
-        table = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))["embedding.weight"]
-        tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
-        texts = ["\n".join([lever["name"], lever["consequences"], *lever["options"]]) for lever in levers]
-        model: Any = StaticModel(vectors=table.astype("float32"), tokenizer=tokenizer)
-        return len(SemHash.from_records(texts, model=model).self_deduplicate(threshold=0.7).selected)
+    locate = distribution("wordllama").locate_file
+    table = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))["embedding.weight"]
+    tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
+    texts = ["\n".join([lever["name"], lever["consequences"], *lever["options"]]) for lever in levers]
+    model: Any = StaticModel(vectors=table.astype("float32"), tokenizer=tokenizer)
+    kept = len(SemHash.from_records(texts, model=model).self_deduplicate(threshold=SEMHASH_THRESHOLD).selected)
+    return [place if place < kept else 0 for place in range(len(texts))]
 
-    return job
+
+def recipe_job(texts: list[str]) -> list[int]:
+    """Each item goes into the closest of the earlier survivors, if that is close enough."""
+    import numpy as np
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    vectors, homes = model.encode(texts, normalize_embeddings=True), list[int]()
+    is_kept = np.zeros(len(texts), bool)
+    for start in range(0, len(texts), _ROWS_AT_ONCE):
+        for place, cosines in enumerate(vectors[start : start + _ROWS_AT_ONCE] @ vectors.T, start):
+            best = int((cosines * is_kept).argmax())
+            homes.append(best if is_kept[best] and cosines[best] >= COSINE_THRESHOLD else place)
+            is_kept[place] = homes[-1] == place
+    return homes
+
+
+def encoding_job(texts: list[str]) -> list[int]:
+    from twopass.evidence.neural.catalogue import ENGLISH
+    from twopass.evidence.neural.hub import folder_of
+    from twopass.evidence.neural.networks import SentenceEncoder
+
+    return list(range(len(SentenceEncoder(ENGLISH, folder_of(ENGLISH, None, patience=30)).encode(texts))))
+
+
+JOBS: dict[str, Callable[[list[Any]], list[int]]] = {
+    "fast": partial(twopass_job, effort="fast"),
+    "standard": partial(twopass_job, effort="standard"),
+    "semhash": semhash_job,
+    "recipe": recipe_job,
+    "encoding": encoding_job,
+}
 
 
 def peak_gigabytes() -> float:
@@ -41,8 +80,8 @@ def peak_gigabytes() -> float:
 
 
 if __name__ == "__main__":
-    work = semhash_job() if sys.argv[1] == "semhash" else twopass_job(sys.argv[1])
     given = json.loads(Path(sys.argv[2]).read_bytes())
     started = time.perf_counter()
-    survivors = work(given)
-    print(json.dumps({"work": time.perf_counter() - started, "gb": peak_gigabytes(), "survivors": survivors}))
+    found = JOBS[sys.argv[1]](given)
+    print(json.dumps({"work": time.perf_counter() - started, "gb": peak_gigabytes(), "survivors": len(set(found))}))
+    print(json.dumps(found))
