@@ -15,15 +15,17 @@ from onnx import TensorProto, helper, numpy_helper
 FOLDER = Path(__file__).parents[1] / "twopass" / "evidence" / "neural" / "graphs"
 
 WIDTH, INNER_WIDTH = 384, 1536
-_OPSET, _IR_VERSION = 20, 9
+_OPSET, _IR_VERSION, _RUNTIME = 20, 9, "com.microsoft"
+_ROW_STEPS, _ZERO, _WEIGHT_STEPS = 127, np.uint8(128), 63.0  # with 127 for weights too, AVX2's sums would saturate
 _NO_OFFSET, _FURTHEST = 256, 127  # DeBERTa's table of offsets is linear this far, which bounds the length of a pair
 
 
 class Graph:
     """Takes `words`, the embedded tokens as batch × length × width, and `mask`, which is 1 for all but padding."""
 
-    def __init__(self, heads: int, epsilon: float) -> None:
-        self._heads, self._epsilon = heads, epsilon
+    def __init__(self, heads: int, epsilon: float, is_quantized: bool) -> None:
+        self._heads, self._epsilon, self._is_quantized = heads, epsilon, is_quantized
+        self._in_bytes: dict[str, tuple[str, str]] = {}
         self._nodes: list[onnx.NodeProto] = []
         self._tensors: dict[str, TensorProto] = {}
         self.length = self.op("Shape", "mask", start=1)
@@ -43,9 +45,19 @@ class Graph:
         self._tensors[name] = tensor
         return name
 
-    def dense(self, rows: str, name: str, width_in: int = WIDTH, width_out: int = WIDTH) -> str:
+    def dense(self, rows: str, name: str, width_in: int = WIDTH, width_out: int = WIDTH, exact: bool = False) -> str:
+        op = self.op
         weight, bias = self.weight(f"{name}.weight", width_out, width_in), self.weight(f"{name}.bias", width_out)
-        return self.op("Gemm", rows, weight, bias, transB=1)
+        if exact or not self._is_quantized:
+            return op("Gemm", rows, weight, bias, transB=1)
+        steps = op("Div", self._largest(weight), _WEIGHT_STEPS)
+        whole = op("Cast", op("Transpose", op("Round", op("Div", weight, steps))), to=TensorProto.INT8)
+        if rows not in self._in_bytes:  # each token has its own scale, so that its batch makes no difference
+            scales = self._largest(rows)
+            self._in_bytes[rows] = op("QuantizeLinear", op("Div", rows, scales), 1 / _ROW_STEPS, _ZERO), scales
+        rounded, scales = self._in_bytes[rows]
+        parts = rounded, whole, 1 / _ROW_STEPS, op("Squeeze", steps), _ZERO
+        return op("Add", op("Mul", op("MatMulIntegerToFloat", *parts, domain=_RUNTIME), scales), bias)
 
     def norm(self, rows: str, name: str) -> str:
         scale, bias = (self.weight(f"{name}.LayerNorm.{part}", WIDTH) for part in ("weight", "bias"))
@@ -76,16 +88,21 @@ class Graph:
         ]
         outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
         graph = helper.make_graph(self._nodes, "twopass", inputs, outputs, list(self._tensors.values()))
-        return helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=[helper.make_opsetid("", _OPSET)])
+        opsets = [helper.make_opsetid("", _OPSET), *[helper.make_opsetid(_RUNTIME, 1)] * self._is_quantized]
+        return helper.make_model(graph, ir_version=_IR_VERSION, opset_imports=opsets)
+
+    def _largest(self, rows: str) -> str:
+        highest, lowest = (self.op(kind, rows, [1]) for kind in ("ReduceMax", "ReduceMin"))
+        return self.op("Max", highest, self.op("Neg", lowest), 1e-9)
 
     def _constant(self, value: Any) -> str:
-        array = np.array(value, np.float32 if isinstance(value, float) else np.int64)
+        array = np.array(value, np.float32 if isinstance(value, float) else getattr(value, "dtype", np.int64))
         return self._tensors.setdefault(repr(value), numpy_helper.from_array(array, repr(value))).name
 
 
-def bert(layers: int) -> onnx.ModelProto:
+def bert(layers: int, is_quantized: bool) -> onnx.ModelProto:
     """A sentence encoder: the sum of the last layer over the tokens."""
-    graph = Graph(heads=12, epsilon=1e-12)
+    graph = Graph(heads=12, epsilon=1e-12, is_quantized=is_quantized)
     op = graph.op
     positions = op("Slice", graph.weight("embeddings.position_embeddings.weight", 512, WIDTH), [0], graph.length)
     segment = op("Gather", graph.weight("embeddings.token_type_embeddings.weight", 2, WIDTH), 0)
@@ -99,9 +116,9 @@ def bert(layers: int) -> onnx.ModelProto:
     return graph.model(op("Squeeze", summed, [1]))
 
 
-def deberta(layers: int) -> onnx.ModelProto:
+def deberta(layers: int, is_quantized: bool) -> onnx.ModelProto:
     """A classifier of pairs: a logit for each of three labels. It attends only over the offsets that occur."""
-    graph = Graph(heads=6, epsilon=1e-7)
+    graph = Graph(heads=6, epsilon=1e-7, is_quantized=is_quantized)
     op, length = graph.op, graph.length
     table = graph.norm(graph.weight("deberta.encoder.rel_embeddings.weight", 512, WIDTH), "deberta.encoder")
     table = op("Slice", table, [_NO_OFFSET - _FURTHEST], [_NO_OFFSET + _FURTHEST + 1])
@@ -112,7 +129,7 @@ def deberta(layers: int) -> onnx.ModelProto:
     from_query, from_key = op("Expand", offsets, square), op("Expand", op("Transpose", offsets), square)
 
     def by_offset(content: str, projection: str, offset_of: str) -> str:
-        projected = op("Transpose", op("Reshape", graph.dense(table, projection), [-1, 6, WIDTH // 6]), perm=[1, 2, 0])
+        projected = op("Transpose", op("Reshape", graph.dense(table, projection, exact=True), [-1, 6, WIDTH // 6]), perm=[1, 2, 0])
         return op("GatherElements", op("MatMul", content, op("Slice", projected, *window, [2])), offset_of, axis=3)
 
     rows = graph.norm(op("Reshape", "words", [-1, WIDTH]), "deberta.embeddings")
@@ -126,12 +143,17 @@ def deberta(layers: int) -> onnx.ModelProto:
         if number == layers - 1:  # only the first token is classified
             rows, attended = (op("Gather", op("Reshape", each, graph.shape), 0, axis=1) for each in (rows, attended))
         rows = graph.finish_layer(rows, attended, layer)
-    return graph.model(graph.dense(op("Gelu", graph.dense(rows, "pooler.dense")), "classifier", width_out=3))
+    pooled = op("Gelu", graph.dense(rows, "pooler.dense", exact=True))
+    return graph.model(graph.dense(pooled, "classifier", width_out=3, exact=True))
 
 
 def graphs() -> dict[str, bytes]:
-    models = {"bert-6": bert(6), "bert-12": bert(12), "deberta-12": deberta(12)}
-    return {f"{name}.onnx": model.SerializeToString() for name, model in models.items()}
+    """Each also in a quantized form, which multiplies bytes. The runtime rounds the weights as it loads them."""
+    return {
+        f"{build.__name__}-{layers}{ending}.onnx": build(layers, bool(ending)).SerializeToString()
+        for build, layers in ((bert, 6), (bert, 12), (deberta, 12))
+        for ending in ("", "-int8")
+    }
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def toolkit_for(
 ) -> tuple[Toolkit, Effort, list[Diagnostic]]:
     models = [] if effort == "fast" else models_for(documents, has_encoder=own is not None)
     folders, effort, notes = folders_for(models, effort, settings)
-    toolkit = toolkit_of(folders, own, compute)
+    toolkit = toolkit_of(folders, own, compute, len(documents))
     return toolkit, effort, [*notes, *_limits(documents, effort, toolkit)]
 
 

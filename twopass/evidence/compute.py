@@ -10,12 +10,13 @@ from twopass.cache import Cache
 Task = TypeVar("Task")
 Done = TypeVar("Done")
 
+CPU = "CPUExecutionProvider"
 _MOST_THREADS = 8
 
 
 class Compute(NamedTuple):
     executor: Executor | None = None
-    provider: str = "CPUExecutionProvider"
+    provider: str = CPU
     work: Cache | None = None
     """Keeps what the models have done, for a run that is killed."""
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from twopass.evidence.compute import HERE, Compute
+from twopass.evidence.compute import CPU, HERE, Compute
 from twopass.evidence.documents import LONG, Document
 from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT, MULTILINGUAL, HubModel
@@ -15,6 +16,7 @@ from twopass.evidence.weights import Weights, shipped_weights
 from twopass.evidence.wordllama import WordLlama
 
 _FOREIGN_SHARE, _SAMPLED = 0.3, 300
+_QUANTIZED_FROM = 2_000
 
 
 @dataclass(frozen=True)
@@ -53,18 +55,23 @@ def is_foreign(documents: Sequence[Document]) -> bool:
     return sum(not is_english(document.text) for document in sample) > _FOREIGN_SHARE * len(sample)
 
 
-def toolkit_of(folders: Mapping[HubModel, Path], own: Encoder | None = None, compute: Compute = HERE) -> Toolkit:
+def toolkit_of(
+    folders: Mapping[HubModel, Path], own: Encoder | None = None, compute: Compute = HERE, items: int = 0
+) -> Toolkit:
     """No weights were fitted for a user's `own` encoder, so it borrows those of the one that works alone."""
-    entailment = EntailmentNetwork(ENTAILMENT, folders[ENTAILMENT], compute) if ENTAILMENT in folders else None
+
+    def parts(model: HubModel) -> tuple[HubModel, Path, Compute]:
+        is_worth_rounding = items >= _QUANTIZED_FROM and compute.provider == CPU
+        return model.quantized() if is_worth_rounding else model, folders[model], compute
+
+    entailment = EntailmentNetwork(*parts(ENTAILMENT)) if ENTAILMENT in folders else None
+    toolkit = partial(Toolkit, entailment=entailment, executor=compute.executor)
     if own or MULTILINGUAL in folders:
-        encoder = own or SentenceEncoder(MULTILINGUAL, folders[MULTILINGUAL], compute)
-        return Toolkit(
-            encoder, shipped_weights("multilingual"), None, entailment, is_multilingual=True, executor=compute.executor
-        )
+        encoder = own or SentenceEncoder(*parts(MULTILINGUAL))
+        return toolkit(encoder, shipped_weights("multilingual"), is_multilingual=True)
     if ENGLISH in folders:
-        sentences = SentenceEncoder(ENGLISH, folders[ENGLISH], compute)
-        return Toolkit(WordLlama(), shipped_weights("english"), sentences, entailment, executor=compute.executor)
-    return Toolkit(WordLlama(), shipped_weights("table"), executor=compute.executor)
+        return toolkit(WordLlama(), shipped_weights("english"), SentenceEncoder(*parts(ENGLISH)))
+    return toolkit(WordLlama(), shipped_weights("table"))
 
 
 def _sample(documents: Sequence[Document]) -> Sequence[Document]:

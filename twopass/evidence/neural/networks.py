@@ -48,7 +48,7 @@ class _Model:
 
     def _outputs(self, tasks: list[list[Batch]]) -> Iterator[Vectors]:
         executor, _, work = self._compute
-        keys = [digest(self.name, task) if work else "" for task in tasks]
+        keys = [digest(self._network.model, task) if work else "" for task in tasks]
         kept = work.get(keys, _unpacked) if work else {}
         run, to_do = self._network.run, [task for key, task in zip(keys, tasks, strict=True) if key not in kept]
         with closing(on_executor(executor, run, to_do) if executor else on_all_cores(run, to_do)) as done:
