@@ -24,15 +24,19 @@ _ON_ONE_SUBJECT = 0.6
 """The cosine below which the model calls any two statements contradictory."""
 
 # The model's work is counted in tokens and not in seconds, so that a list gets the same answer on every machine.
-_ITEMS, _TOKENS = (0, 1_500, 10_000, 1_000_000), (20_000, 120_000, 120_000, 12_000_000)
+_ITEMS, _TOKENS = (0, 1_000, 10_000, 1_000_000), (20_000, 90_000, 90_000, 9_000_000)
 _EXPLORED, _EXPLORED_AN_ITEM = 5_000, 25
+_RATIONED_FROM = 2_000
+"""A longer list has more likely merges than the model may read, so it reads only those, and the best value first."""
+_WEIGHT_OF_ODDS, _WORDS_OF_OVERHEAD = 4, 5
 
 
 class EntailmentScorer:
     def __init__(self, encoded: Encoded, preset: Preset, model: Entailment) -> None:
         self._encoded, self._preset, self._model = encoded, preset, model
         self._words, self._reader = WordScorer(encoded, preset), WordReader(preset)
-        self._tokens_left = int(np.interp(int(encoded.is_short.sum()), _ITEMS, _TOKENS))
+        short = int(encoded.is_short.sum())
+        self._tokens_left, self._is_rationed = int(np.interp(short, _ITEMS, _TOKENS)), short >= _RATIONED_FROM
         self._read: dict[tuple[str, str], Vectors] = {}
         can_read = is_english if encoded.toolkit.is_multilingual else is_latin
         self._can_read = cache(lambda row: bool(encoded.is_short[row]) and can_read(encoded.documents[row].text))
@@ -42,7 +46,10 @@ class EntailmentScorer:
         bounds = dict(zip(pairs, self._words.bounds(pairs, similarity), strict=True))
         found = {pair: each.at_most for pair, each in bounds.items() if each.is_final}
         allowance = _EXPLORED + _EXPLORED_AN_ITEM * len(similarity.rows) if exploring else None
-        read = self._affordable([pair for pair in readable if pair not in found], allowance)
+        wanted = [pair for pair in readable if pair not in found]
+        if self._is_rationed:
+            wanted = [] if exploring else self._by_value(wanted, similarity)
+        read = self._affordable(wanted, allowance)
         if read and (fitted := self._encoded.toolkit.weights.entailed):
             features = self.features(read, similarity)
             rows = np.column_stack(
@@ -95,6 +102,13 @@ class EntailmentScorer:
         return (
             (pair, same) for pair, both in zip(pairs, self._both_ways(pairs)[1].T, strict=True) if min(both) >= SURE
         )
+
+    def _by_value(self, pairs: list[Pair], similarity: Similarity) -> list[Pair]:
+        """The likeliest merges for the fewest tokens come first."""
+        a, b = np.array(pairs, np.intp).reshape(-1, 2).T
+        chances, lengths = similarity.discounted(similarity.scores(a, b), a, b), self._encoded.lengths
+        values = chances**_WEIGHT_OF_ODDS / (_WORDS_OF_OVERHEAD + lengths[a] + lengths[b])
+        return [pairs[place] for place in np.argsort(-values, kind="stable").tolist()]
 
     def _affordable(self, pairs: list[Pair], allowance: float | None) -> list[Pair]:
         """Exploring leaves half of what is left for the merges. Its allowance counts pairs that were read before."""
