@@ -129,7 +129,9 @@ def deberta(layers: int, is_quantized: bool) -> onnx.ModelProto:
     from_query, from_key = op("Expand", offsets, square), op("Expand", op("Transpose", offsets), square)
 
     def by_offset(content: str, projection: str, offset_of: str) -> str:
-        projected = op("Transpose", op("Reshape", graph.dense(table, projection, exact=True), [-1, 6, WIDTH // 6]), perm=[1, 2, 0])
+        projected = op(
+            "Transpose", op("Reshape", graph.dense(table, projection, exact=True), [-1, 6, WIDTH // 6]), perm=[1, 2, 0]
+        )
         return op("GatherElements", op("MatMul", content, op("Slice", projected, *window, [2])), offset_of, axis=3)
 
     rows = graph.norm(op("Reshape", "words", [-1, WIDTH]), "deberta.embeddings")

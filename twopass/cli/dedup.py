@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 import click
 
+from twopass.cli.cluster import cluster_at
 from twopass.cli.layouts import layout_options, take_layout
 from twopass.cli.options import setting_options, settings_from
 from twopass.cli.outputs import FILE, Outputs, output_options
@@ -41,6 +43,7 @@ from twopass.models.rows import ItemList
 @click.option("--pin", "pinned", multiple=True, metavar="ID", help="An item that must survive.")
 @output_options
 @click.option("--checkpoint", type=FILE, help="Keep the run in this SQLite file; the same command resumes it.")
+@click.option("--scheduler", metavar="ADDRESS", help="Encode and score on this Dask cluster. It is sent the items.")
 @click.option("--dry-run", is_flag=True, help="Estimate a model's calls and tokens, and call none.")
 @layout_options()
 @layout_options("against-")
@@ -57,6 +60,7 @@ def dedup(
     corrections: Path | None,
     pinned: tuple[str, ...],
     checkpoint: Path | None,
+    scheduler: str | None,
     dry_run: bool,
     **flags: Any,
 ) -> int:
@@ -94,21 +98,31 @@ def dedup(
     held = result_in(pool).items if pool and is_pool(pool) and outputs.survivors else []
     outputs.roll_up.check(inputs["items"], held)  # before any call is paid for
     if pool:
-        return outputs.deliver(*_add(pool, reembed, inputs))
-    from twopass import deduplicate, estimate
-
+        with cluster_at(scheduler) as executor:
+            return outputs.deliver(*_add(pool, reembed, inputs, executor))
     if dry_run:
+        from twopass import estimate
+
         cost = estimate(**inputs)
         click.echo(json.dumps({"calls": cost.calls, **vars(cost)}) if outputs.as_json else estimate_summary(cost))
         return 0
-    with _checkpointer(checkpoint) as checkpointer, progress_bar("prepare") as show:
+    from twopass import deduplicate
+
+    with (
+        cluster_at(scheduler) as executor,
+        _checkpointer(checkpoint) as checkpointer,
+        progress_bar("prepare") as show,
+    ):
         result = deduplicate(
-            **inputs, checkpointer=checkpointer, on_progress=lambda p: show(p["node"], p["done"], p["total"])
+            **inputs,
+            checkpointer=checkpointer,
+            executor=executor,
+            on_progress=lambda p: show(p["node"], p["done"], p["total"]),
         )
     return outputs.deliver(result)
 
 
-def _add(path: Path, reembed: bool, inputs: dict[str, Any]) -> tuple[Result, Result]:
+def _add(path: Path, reembed: bool, inputs: dict[str, Any], executor: Executor | None) -> tuple[Result, Result]:
     """The batch's result, and the whole pool's."""
     from twopass import Pool
 
@@ -120,6 +134,7 @@ def _add(path: Path, reembed: bool, inputs: dict[str, Any]) -> tuple[Result, Res
             inputs["context"],
             settings=inputs["settings"],
             reembed=reembed,
+            executor=executor,
             on_progress=lambda p: show(p["node"], p["done"], p["total"]),
         ) as pool,
     ):

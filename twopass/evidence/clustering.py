@@ -10,10 +10,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from twopass.evidence.batches import best_few
+from twopass.evidence.compute import on_all_cores
 from twopass.evidence.leads import Leads
 from twopass.evidence.linkage import linked_groups
 from twopass.evidence.pairs import Evidence, Pair, PairScorer
 from twopass.evidence.similarity import Similarity
+from twopass.evidence.vectors import Vectors
+from twopass.grouping import parts
 
 Clusters = dict[int, dict[int, Evidence]]
 """Each leader's members, with the evidence on the leader and that member."""
@@ -26,6 +30,7 @@ FLOOR = 0.2
 _GROUP_FLOOR, _SAMPLED, _SHORT_LIST = 0.3, 30, 250
 _MOST_ROUNDS, _SETTLED = 10, 0.005
 _BREADTH_WEIGHT, _SIZE_WEIGHT = 0.1, 1
+_BLOCKS_AT_ONCE = 30
 _DIGITS = 6
 """Rounding errors must not choose between two that are equally fit."""
 
@@ -40,6 +45,8 @@ class Clustering:
         self._fixed = {row for row, document in enumerate(similarity.encoded.documents) if document.is_fixed}
         self._known, self._met = dict[Pair, Evidence](), defaultdict[int, list[int]](list)
         leads = Leads(similarity)
+        self.nearest = best_few(leads.near, 1)
+        """Each row's closest in the whole list, by the quick score."""
         for _ in range(_MOST_ROUNDS):
             before = set(self.clusters)
             self._round(leads)
@@ -54,7 +61,12 @@ class Clustering:
     def _round(self, leads: Leads) -> None:
         self._similarity = leads.similarity
         self._check(leads.to_explore(), exploring=True)
-        groups = [group for block in leads.blocks(self._known, THRESHOLD) for group in self._proposed(block)]
+        groups = [
+            group
+            for blocks in parts(leads.blocks(self._known, THRESHOLD), _BLOCKS_AT_ONCE)
+            for block, scores in zip(blocks, on_all_cores(self._quick_scores, blocks), strict=True)
+            for group in self._proposed(block, scores)
+        ]
         links = sorted((link for group in groups for link in group.items()), key=lambda link: -link[1][1])
         self._check([(leader, member) for member, (leader, _) in links if leader != member])
         moves = [move for group in groups for move in self._moves(group)]
@@ -80,15 +92,18 @@ class Clustering:
     def _evidence(self, a: int, b: int) -> Evidence:
         return self._known[a, b] if a < b else self._known[b, a].reversed()
 
-    def _proposed(self, block: list[int]) -> Iterator[dict[int, tuple[int, float]]]:
+    def _quick_scores(self, block: list[int]) -> Vectors:
+        rows = np.array(block)
+        return self._similarity.scores(rows[:, None], rows[None, :])
+
+    def _proposed(self, block: list[int], scores: Vectors) -> Iterator[dict[int, tuple[int, float]]]:
         """Each group's members, the fittest first, with the leader that each should go to and their score."""
         if len(block) < 2:
             return
         rows, place = np.array(block), {row: number for number, row in enumerate(block)}
-        scores = self._similarity.scores(rows[:, None], rows[None, :])
         met = [(a, b) for a in block for b in self._met.get(a, ()) if a < b and b in place]
-        for a, b in met:
-            scores[place[a], place[b]] = scores[place[b], place[a]] = self._known[a, b].same
+        a, b = np.array([(place[a], place[b]) for a, b in met], np.intp).reshape(-1, 2).T
+        scores[a, b] = scores[b, a] = [self._known[pair].same for pair in met]
         scores = self._similarity.discounted(scores, rows[:, None], rows[None, :])
         np.fill_diagonal(scores, 0)
         for group in linked_groups(scores, THRESHOLD):

@@ -25,7 +25,7 @@ _SAME_TOPIC = 0.6
 class Leads:
     def __init__(self, similarity: Similarity, near: Neighbours | None = None, weighed: int = 0) -> None:
         self.similarity, self._weighed = similarity, weighed or len(similarity.rows)
-        self._near = self._search(similarity.rows) if near is None else near
+        self.near = self._search(similarity.rows) if near is None else near
         self._is_long = len(similarity.rows) > _WHOLE_LIST
 
     def has_same_scores(self, other: "Leads") -> bool:
@@ -34,16 +34,16 @@ class Leads:
     def among(self, rows: Indices) -> "Leads":
         if len(rows) <= max(_WHOLE_LIST, _SAME_TOPIC * self._weighed):
             return Leads(Similarity(self.similarity.encoded, self.similarity.preset, rows))
-        near = self._near.where(np.isin(self._near.rows, rows) & np.isin(self._near.others, rows))
+        near = self.near.where(np.isin(self.near.rows, rows) & np.isin(self.near.others, rows))
         lonely = rows[np.bincount(near.rows, minlength=rows[-1] + 1)[rows] < NEIGHBOURS // 2]
         leads = Leads(self.similarity.shortened(rows), near, self._weighed)
-        leads._near = near.where(~np.isin(near.rows, lonely)).joined(leads._search(lonely))
+        leads.near = near.where(~np.isin(near.rows, lonely)).joined(leads._search(lonely))
         return leads
 
     def to_explore(self) -> list[Pair]:
         """Each row with its closest few, the most promising first."""
         numbers, has_numbers = self.similarity.encoded.numbers, self.similarity.encoded.has_numbers
-        rows, others, scores = self._near
+        rows, others, scores = self.near
         # Among look-alikes, the one with the same numbers comes first.
         doubled = scores * (1 + (has_numbers[rows] & (numbers[rows] == numbers[others])))
         near = best_few(Neighbours(rows, others, doubled).in_order(), _EXPLORED)
@@ -56,7 +56,7 @@ class Leads:
         """A group needs a pair that scores `least`, so a long list is cut along such pairs, and the rest left out."""
         if not self._is_long:
             return [self.similarity.rows.tolist()]
-        near = best_few(self._near)
+        near = best_few(self.near)
         near = near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= least)
         pairs = zip(near.rows.tolist(), near.others.tolist(), strict=True)
         near = near.where(np.array([((a, b) if a < b else (b, a)) not in known for a, b in pairs], bool))

@@ -23,12 +23,18 @@ _TEXTS_AT_ONCE = 2_000
 _is_foreign = regex.compile(r"[^\p{Latin}\x00-\x7f]").search
 
 
-@cache
 def load_table() -> tuple[NDArray[np.float16], Tokenizer]:
+    """The table is mapped anew each time, so that the rows that were read do not stay in memory."""
+    weights, tokenizer = _files()
+    return mapped(weights)["embedding.weight"], tokenizer
+
+
+@cache
+def _files() -> tuple[Path, Tokenizer]:
     # Importing wordllama would configure logging, and its loader looks online.
     locate = distribution("wordllama").locate_file
-    table = mapped(Path(str(locate("wordllama/weights/l2_supercat_256.safetensors"))))["embedding.weight"]
-    return table, Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
+    tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
+    return Path(str(locate("wordllama/weights/l2_supercat_256.safetensors"))), tokenizer
 
 
 class WordLlama:
