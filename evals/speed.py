@@ -1,18 +1,21 @@
 """Speed and memory.
 
-**Measured** in one run. Each job has a process of its own, so that peak memory is its alone, and runs once, so expect
-noise. "Work" runs from items in memory to the result, with loading the models, which are already on disk; "Process"
-adds start-up, imports and reading the file. SemHash 0.5 has the WordLlama table, through model2vec, and its default
-threshold. `evals/synthetic.py` makes the other lists. One-line items are the distinct short items of `people/`, filled
-up with halves of two joined together. The Chinese items are random
-characters.
+**Measured** in one run, as whole processes: start-up, reading the file and loading the models, which are on disk.
+Systems that are compared take turns, three times, and the quickest turn of each is given, since a shared machine's
+speed varies by a third from minute to minute.
+
+SemHash 0.5 has the WordLlama table, through model2vec, the same fields, and the threshold of 0.7, at which about as
+many survive. The recipe is sentence-transformers with all-MiniLM-L6-v2 and that library's cosine threshold of 0.75. It
+runs in the Python that `RECIPE_PYTHON` names, or else in this one.
+
+The 10,000 one-line items are the distinct short items of `people/`, filled up with halves of two joined together. F1
+and the other scores are over the labelled lists among them. How the entailment model's work is rationed was chosen
+while looking at these scores. The Chinese items are random characters.
 """
 
-import json
+import os
 import random
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,35 +23,77 @@ from statistics import median
 from typing import Any
 
 from evals.publish import hardware, publish
-from evals.synthetic import one_liners, real_levers
+from evals.synthetic import counts_within, one_line_cases, one_liners, real_levers
+from evals.timing import Timing, run_for, timed
 from twopass import deduplicate
+from twopass.evaluation.metrics import METRICS
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
 
-_RECORDED_CALL_SECONDS = 40
-_EFFORTS, _CHINESE = ("standard", "fast"), (10_000, 100_000)
+_RECORDED_CALL_SECONDS, _TURNS = 40, 3
+_NAMES = {
+    "fast": "twopass, fast",
+    "standard": "twopass, standard",
+    "semhash": "SemHash",
+    "recipe": "The recipe",
+    "encoding": "Encoding alone, unquantized",
+}
+_COLUMNS = ["Seconds", "Peak GB", "Survivors"]
+_EXAMPLE = ("dedup", "examples/town-plan.json", "--context-file", "examples/town-plan.txt", "--effort")
 
 
 def sections(data: Path) -> Iterator[str]:
     yield f"Hardware: {hardware()}."
-    levers, hundred = real_levers(data), load_cases([data / "people" / "uses"])[0].inputs["items"]
-    short, chance = one_liners(data, 10_000), random.Random(0)
-    chinese = {
-        n: ["".join(chr(chance.randrange(0x4E00, 0x5A00)) for _ in range(n)) for _ in range(3)] for n in _CHINESE
-    }
-    jobs: list[tuple[str, str, list[Any]]] = [
-        *(("100 one-line items", effort, hundred) for effort in _EFFORTS),
-        ("10,000 one-line items", "standard", short),
-        *(("13,708 real levers", system, levers) for system in (*_EFFORTS, "semhash")),
-        *((f"3 Chinese items of {n:,} characters", "fast", items) for n, items in chinese.items()),
+    yield from _levers(data)
+    yield from _one_liners(data)
+    yield from _short_runs(data)
+
+
+def _levers(data: Path) -> Iterator[str]:
+    best = _quickest(["fast", "semhash"], real_levers(data))
+    ours, theirs = best.values()
+    yield "## 13,708 real plan levers"
+    yield table(["System", *_COLUMNS], [[_NAMES[job], *timing.cells()] for job, timing in best.items()])
+    yield (
+        f"twopass takes {ours.seconds / theirs.seconds:.2f} times SemHash's time and "
+        f"{ours.gigabytes / theirs.gigabytes:.2f} times its memory."
+    )
+
+
+def _one_liners(data: Path) -> Iterator[str]:
+    items, cases = one_liners(data, 10_000), one_line_cases(data)
+    best = _quickest(["standard", "recipe", "fast", "encoding"], items)
+
+    def scores(timing: Timing) -> list[str]:
+        counts = counts_within(cases, dict(zip(items, timing.homes, strict=True)))
+        terms = (METRICS[name].terms(counts) for name in ("f1", "lost", "across_sides"))
+        return [f"{above / below:.3f}" if counts["absorptions"] else "-" for above, below in terms]
+
+    yield "## 10,000 one-line items"
+    rows = [[_NAMES[job], *timing.cells(), *scores(timing)] for job, timing in best.items()]
+    yield table(["System", *_COLUMNS, "F1", "Lost", "Merges across sides"], rows)
+    standard, recipe, _, encoding = (timing.seconds for timing in best.values())
+    yield (
+        f"Standard effort takes {standard / recipe:.2f} times the recipe's time, and {standard / encoding:.1f} times "
+        "that of encoding alone."
+    )
+
+
+def _short_runs(data: Path) -> Iterator[str]:
+    yield "## Short lists"
+    rows = []
+    for effort in ("fast", "standard"):
+        seconds = min(run_for(sys.executable, "-m", "twopass", *_EXAMPLE, effort)[0] for _ in range(_TURNS))
+        rows.append(["The 16-item example, from the command line", effort, f"{seconds:.1f}"])
+    chance, hundred = random.Random(0), load_cases([data / "people" / "uses"])[0].inputs["items"]
+    rows += [
+        ["100 one-line items", job, f"{t.seconds:.1f}"] for job, t in _quickest(["fast", "standard"], hundred).items()
     ]
-    measured = ((name, system, _run(system, items)) for name, system, items in jobs)
-    rows = [
-        [name, system, f"{j['work']:.1f}", f"{j['process']:.1f}", f"{j['gb']:.2f}", f"{j['survivors']:,}"]
-        for name, system, j in measured
-    ]
-    yield table(["List", "Effort or system", "Work, s", "Process, s", "Peak GB", "Survivors"], rows)
+    for length in (10_000, 100_000):
+        items = ["".join(chr(chance.randrange(0x4E00, 0x5A00)) for _ in range(length)) for _ in range(3)]
+        rows.append([f"3 Chinese items of {length:,} characters", "fast", f"{timed('fast', items).seconds:.1f}"])
+    yield table(["List", "Effort", "Seconds"], rows)
 
     own = _own_time(data)
     yield (
@@ -57,14 +102,10 @@ def sections(data: Path) -> Iterator[str]:
     )
 
 
-def _run(system: str, items: list[Any]) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "items.json"
-        path.write_text(json.dumps(items))
-        started = time.perf_counter()
-        printed = subprocess.check_output([sys.executable, "-m", "evals.timed_job", system, path])
-        print(system, len(items), printed.decode().strip(), file=sys.stderr)
-        return {**json.loads(printed), "process": time.perf_counter() - started}
+def _quickest(jobs: list[str], items: list[Any]) -> dict[str, Timing]:
+    python = dict.fromkeys(jobs, sys.executable) | {"recipe": os.environ.get("RECIPE_PYTHON", sys.executable)}
+    turns = [{job: timed(job, items, python[job]) for job in jobs} for _ in range(_TURNS)]
+    return {job: min((turn[job] for turn in turns), key=lambda timing: timing.seconds) for job in jobs}
 
 
 def _own_time(data: Path) -> float:

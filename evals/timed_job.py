@@ -1,13 +1,13 @@
-"""One job of `evals.speed`, in a process that imports only the system under test. Arguments: SYSTEM FILE.
-
-It prints its figures, and for each item the place of the one that stands for it.
-"""
+"""One timed job, in a process that imports only the system under test. Arguments: JOB FILE."""
 
 import json
+import os
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,6 +15,29 @@ from typing import Any
 
 SEMHASH_THRESHOLD, COSINE_THRESHOLD = 0.7, 0.75
 _ROWS_AT_ONCE = 1_000
+
+
+class Stopwatch(ThreadPoolExecutor):
+    """Counts the processor time of its tasks, and the time for which any of them ran."""
+
+    def __init__(self) -> None:
+        super().__init__(os.cpu_count())
+        self.busy = self.task_seconds = 0.0
+        self._running, self._lock = 0, threading.Lock()
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Future[Any]:
+        return super().submit(self._timed, partial(work, *arguments, **keywords))
+
+    def _timed(self, work: Callable[[], Any]) -> Any:
+        with self._lock:
+            self.busy -= 0 if self._running else time.perf_counter()
+            self._running += 1
+        started, done = time.thread_time(), work()
+        with self._lock:
+            self._running -= 1
+            self.busy += 0 if self._running else time.perf_counter()
+            self.task_seconds += time.thread_time() - started
+        return done
 
 
 def twopass_job(items: list[Any], **settings: Any) -> list[int]:
@@ -65,9 +88,11 @@ def encoding_job(texts: list[str]) -> list[int]:
     return list(range(len(SentenceEncoder(ENGLISH, folder_of(ENGLISH, None, patience=30)).encode(texts))))
 
 
+STOPWATCH = Stopwatch()
 JOBS: dict[str, Callable[[list[Any]], list[int]]] = {
     "fast": partial(twopass_job, effort="fast"),
     "standard": partial(twopass_job, effort="standard"),
+    "spread": partial(twopass_job, effort="standard", executor=STOPWATCH),
     "semhash": semhash_job,
     "recipe": recipe_job,
     "encoding": encoding_job,
@@ -80,8 +105,6 @@ def peak_gigabytes() -> float:
 
 
 if __name__ == "__main__":
-    given = json.loads(Path(sys.argv[2]).read_bytes())
-    started = time.perf_counter()
-    found = JOBS[sys.argv[1]](given)
-    print(json.dumps({"work": time.perf_counter() - started, "gb": peak_gigabytes(), "survivors": len(set(found))}))
-    print(json.dumps(found))
+    homes = JOBS[sys.argv[1]](json.loads(Path(sys.argv[2]).read_bytes()))
+    figures = {"gigabytes": peak_gigabytes(), "busy": STOPWATCH.busy, "task_seconds": STOPWATCH.task_seconds}
+    print(json.dumps(figures | {"homes": homes}))

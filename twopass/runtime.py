@@ -196,7 +196,8 @@ class Run:
             self._budget.max_calls = ONE_BATCH_REQUESTS
 
     def finish(self) -> None:
-        """Drops the models' output, which was kept in case of a kill."""
+        """Lets go of the evidence, and of the models' output that was kept in case of a kill."""
+        self._matcher = self._judge = None
         if self._work:
             self._work.remove()
 

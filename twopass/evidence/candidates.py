@@ -26,7 +26,8 @@ class Neighbours(NamedTuple):
         return self.where(np.lexsort((-self.scores, self.rows)))
 
     def joined(self, more: "Neighbours") -> "Neighbours":
-        return Neighbours(*(np.concatenate(both) for both in zip(self, more, strict=True))).in_order()
+        rows, others = np.append(self.rows, more.rows), np.append(self.others, more.others)
+        return Neighbours(rows, others, np.append(self.scores, more.scores)).in_order()
 
 
 class Candidates:

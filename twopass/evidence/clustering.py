@@ -11,13 +11,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from twopass.evidence.batches import best_few
-from twopass.evidence.compute import on_all_cores
 from twopass.evidence.leads import Leads
 from twopass.evidence.linkage import linked_groups
 from twopass.evidence.pairs import Evidence, Pair, PairScorer
 from twopass.evidence.similarity import Similarity
-from twopass.evidence.vectors import Vectors
-from twopass.grouping import parts
 
 Clusters = dict[int, dict[int, Evidence]]
 """Each leader's members, with the evidence on the leader and that member."""
@@ -30,7 +27,6 @@ FLOOR = 0.2
 _GROUP_FLOOR, _SAMPLED, _SHORT_LIST = 0.3, 30, 250
 _MOST_ROUNDS, _SETTLED = 10, 0.005
 _BREADTH_WEIGHT, _SIZE_WEIGHT = 0.1, 1
-_BLOCKS_AT_ONCE = 30
 _DIGITS = 6
 """Rounding errors must not choose between two that are equally fit."""
 
@@ -61,12 +57,7 @@ class Clustering:
     def _round(self, leads: Leads) -> None:
         self._similarity = leads.similarity
         self._check(leads.to_explore(), exploring=True)
-        groups = [
-            group
-            for blocks in parts(leads.blocks(self._known, THRESHOLD), _BLOCKS_AT_ONCE)
-            for block, scores in zip(blocks, on_all_cores(self._quick_scores, blocks), strict=True)
-            for group in self._proposed(block, scores)
-        ]
+        groups = [group for block in leads.blocks(self._known, THRESHOLD) for group in self._proposed(block)]
         links = sorted((link for group in groups for link in group.items()), key=lambda link: -link[1][1])
         self._check([(leader, member) for member, (leader, _) in links if leader != member])
         moves = [move for group in groups for move in self._moves(group)]
@@ -92,15 +83,12 @@ class Clustering:
     def _evidence(self, a: int, b: int) -> Evidence:
         return self._known[a, b] if a < b else self._known[b, a].reversed()
 
-    def _quick_scores(self, block: list[int]) -> Vectors:
-        rows = np.array(block)
-        return self._similarity.scores(rows[:, None], rows[None, :])
-
-    def _proposed(self, block: list[int], scores: Vectors) -> Iterator[dict[int, tuple[int, float]]]:
+    def _proposed(self, block: list[int]) -> Iterator[dict[int, tuple[int, float]]]:
         """Each group's members, the fittest first, with the leader that each should go to and their score."""
         if len(block) < 2:
             return
         rows, place = np.array(block), {row: number for number, row in enumerate(block)}
+        scores = self._similarity.scores(rows[:, None], rows[None, :])
         met = [(a, b) for a in block for b in self._met.get(a, ()) if a < b and b in place]
         a, b = np.array([(place[a], place[b]) for a, b in met], np.intp).reshape(-1, 2).T
         scores[a, b] = scores[b, a] = [self._known[pair].same for pair in met]

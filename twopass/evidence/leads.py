@@ -49,7 +49,7 @@ class Leads:
         near = best_few(Neighbours(rows, others, doubled).in_order(), _EXPLORED)
         promise = np.where(near.scores >= _WORTH_EXPLORING, near.scores * 0.5 ** places(near), 0)
         near = near.where(np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)])
-        near = near.where(self._may_merge(near)) if self._is_long else near
+        near = near.where(self._is_worth_reading(near)) if self._is_long else near
         return [*zip(near.rows.tolist(), near.others.tolist(), strict=True), *self._sharing_rare_numbers()]
 
     def blocks(self, known: Mapping[Pair, Evidence], least: float) -> list[list[int]]:
@@ -74,16 +74,16 @@ class Leads:
     def _search(self, rows: Indices) -> Neighbours:
         return Candidates.of(self.similarity).neighbours(rows, self.similarity.rows)
 
-    def _may_merge(self, near: Neighbours) -> np.ndarray:
-        """Reading a pair lifts its score only so far, unless a typo had hidden a copy."""
-        may_merge = self.similarity.discounted(near.scores.clip(0, 1), near.rows, near.others) >= _WITHIN_REACH
-        rest, documents = (
-            ~may_merge & self.similarity.are_short(near.rows, near.others),
-            self.similarity.encoded.documents,
-        )
-        texts = ([documents[row].text for row in rows[rest].tolist()] for rows in (near.rows, near.others))
-        may_merge[rest] = cpdist(*texts, scorer=Indel.normalized_similarity, processor=str.lower) >= _SPELLED_ALIKE
-        return np.asarray(may_merge)
+    def _is_worth_reading(self, near: Neighbours) -> np.ndarray:
+        """Reading lifts a score only so far, unless a typo had hidden a copy. Of long texts it suits near-copies."""
+        similarity, (a, b, scores) = self.similarity, near
+        is_wanted = similarity.discounted(scores.clip(0, 1), a, b) >= _WITHIN_REACH
+        are_short, documents = similarity.are_short(a, b), similarity.encoded.documents
+        long, unlikely = is_wanted & ~are_short, ~is_wanted & are_short
+        is_wanted[long] = similarity.word_cosines(a[long], b[long]) >= _LOOK_ALIKE
+        texts = ([documents[row].text for row in rows[unlikely].tolist()] for rows in (a, b))
+        is_wanted[unlikely] = cpdist(*texts, scorer=Indel.normalized_similarity, processor=str.lower) >= _SPELLED_ALIKE
+        return np.asarray(is_wanted)
 
     def _sharing_rare_numbers(self) -> list[Pair]:
         """Among texts that differ only in a number, a typo is enough to hide a copy from the search."""

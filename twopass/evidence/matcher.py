@@ -47,13 +47,13 @@ class Matcher:
 
     @cached_property
     def candidates(self) -> Candidates:
-        documents = self._document_rows
+        documents, similarity = self._document_rows, self._similarity  # not `self`, whom a cycle would keep in memory
 
         def score(a: Indices, b: Indices) -> Vectors:
             a, b = documents[a], documents[b]
-            return np.where(a == b, np.float32(1), self._similarity.scores(a, b))
+            return np.where(a == b, np.float32(1), similarity.scores(a, b))
 
-        return Candidates(lambda rows: self._similarity.search_keys(documents[rows]), score)
+        return Candidates(lambda rows: similarity.search_keys(documents[rows]), score)
 
     @cached_property
     def related(self) -> Neighbours:
@@ -142,6 +142,13 @@ class Matcher:
         for row, other, score in zip(near.rows.tolist(), near.others.tolist(), near.scores.tolist(), strict=True):
             matches[self.ids[row]] += [(self.ids[other], score)] if score else []
         return matches
+
+    def closest_of_all(self, items: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
+        """The same for one match in the whole list, from the clustering's own search. The items have no copies."""
+        near = self._clustering.nearest
+        near = near.where(np.isin(near.rows, self._document_rows[self.rows_of(items)]))
+        firsts = ([self._documents[row].ids[0] for row in rows.tolist()] for rows in near[:2])
+        return {item: [(other, score)] for item, other, score in zip(*firsts, near.scores.tolist(), strict=True)}
 
     def should_yield(self, item: str, to: str) -> bool:
         """Whether `to` covers more than `item`."""

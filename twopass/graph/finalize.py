@@ -25,9 +25,11 @@ _LOCAL_LIMITS = ("short_items", "not_english")
 def finalize(state: State, context: Context) -> State:
     run, intake = run_of(state, context), state["intake"]
     items = given["items"] if (given := context.given) else records_in(intake)
-    decisions = list(_decisions(state, run))
+    findings, suggestions, scores = _findings(state, run), suggestions_in(state, run), _similarities(state, run)
+    models = run.matcher(intake["contents"]).toolkit.names
+    run.finish()  # now, so that a long list's decisions take the evidence's place in memory
+    decisions = list(_decisions(state, scores))
     survivors = [item for item, decision in zip(items, decisions, strict=True) if decision.survives]
-    findings = _findings(state, run)
     accepted = json.loads(intake["accepted"])
     settled = settled_in(state)
     looked_again = any(settled.has(*finding["ids"]) for finding in state["second_look"] or ())
@@ -45,22 +47,27 @@ def finalize(state: State, context: Context) -> State:
         preset=run.settings.preset,
         judge=run.setup.judge_name,
         route=[*state["route"], "finalize"],
-        suggestions=suggestions_in(state, run),
+        suggestions=suggestions,
         effort=state["job"]["effort"],
-        models=run.matcher(intake["contents"]).toolkit.names,
+        models=models,
         ranked_by=run.settings.rank_by if state.get("orders") else None,
     )
     result = with_standings(result, _places(state))
-    run.finish()
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
     return State(result=result.model_copy(update={"corrections": corrections_in_force(intake, result)}))
 
 
-def _decisions(state: State, run: Run) -> Iterator[Decision]:
+def _similarities(state: State, run: Run) -> dict[str, float]:
+    """Each absorbed item's score with its survivor."""
+    intake = state["intake"]
+    pairs = {item: (stand_in(item, intake), stand_in(into, intake)) for item, into in links(state["outcome"]).items()}
+    judged = {item: pair for item, pair in pairs.items() if pair[0] != pair[1]}
+    scores = run.matcher(intake["contents"]).scores(list(judged.values())) if judged else []
+    return dict.fromkeys(pairs, 1.0) | dict(zip(judged, scores, strict=True))
+
+
+def _decisions(state: State, scores: dict[str, float]) -> Iterator[Decision]:
     intake, outcome, heads = state["intake"], state["outcome"], heads_in(state)
-    pairs = {item: (stand_in(item, intake), stand_in(into, intake)) for item, into in links(outcome).items()}
-    judged = [pair for pair in pairs.values() if pair[0] != pair[1]]
-    scores = dict(zip(judged, run.matcher(intake["contents"]).scores(judged), strict=True)) if judged else {}
     group_names = {
         outcome[i]["absorbed_into"] or i: name for i, name in state.get("group_names", {}).items() if i in outcome
     }
@@ -68,7 +75,7 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
         verdict = outcome[item]
         rank = state["ranks"].get(stand_in(item, intake)) if survives(verdict) else None
         why = verdict["justification"] or (rank and rank["justification"])
-        is_scored = item in pairs and verdict["source"] != "person"
+        is_scored = item in scores and verdict["source"] != "person"
         yield Decision(
             id=item,
             decision=verdict["decision"],
@@ -79,8 +86,8 @@ def _decisions(state: State, run: Run) -> Iterator[Decision]:
             source=verdict["source"],
             priority_justification=rank["justification"] if rank else None,
             priority_source=rank["source"] if rank else None,
-            similarity=rounded_down(scores.get(pairs[item], 1)) if is_scored else None,
-            into_accepted=item in pairs and verdict["absorbed_into"] not in outcome,
+            similarity=rounded_down(scores[item]) if is_scored else None,
+            into_accepted=item in scores and verdict["absorbed_into"] not in outcome,
             rank_justification=state.get("rank_reasons", {}).get(stand_in(item, intake)),
             profile=state.get("profiles", {}).get(stand_in(item, intake)),
             group_name=group_names.get(item) if survives(verdict) else None,

@@ -69,10 +69,9 @@ class LocalJudge:
     def _why_kept(self, kept: list[str], shown: Sequence[str]) -> Iterator[tuple[str, str]]:
         matcher = self._matcher
         sizes = {item: matcher.cluster_size(item) for item in kept}
-        closest = matcher.closest([item for item in kept if sizes[item] == 1], shown, 1)
-        pairs = [
-            (item, other) for item, matches in closest.items() for other, score in matches if score >= _WORTH_NAMING
-        ]
+        alone = [item for item in kept if sizes[item] == 1]
+        closest = matcher.closest_of_all(alone) if len(shown) == len(matcher.ids) else matcher.closest(alone, shown, 1)
+        pairs = [(item, other) for item in alone for other, score in closest.get(item, ()) if score >= _WORTH_NAMING]
         nearest = dict(zip(dict(pairs), zip(pairs, matcher.evidence(pairs, exploring=True), strict=True), strict=True))
         for item in kept:
             if item in nearest:

@@ -1,0 +1,48 @@
+"""Growth to a million items.
+
+**Measured**, as whole processes, once each, on a shared machine whose speed varies by a third. The items are the 5,000
+or so distinct short items of `people/`, filled up with halves of two joined together. So a longer list is also a denser
+one, in which each item has more near-copies to be told from.
+
+At standard effort the tasks go to an executor of threads that times them. The part of a run that does not spread is the
+time in which no task ran. The figure for 16 workers is a **projection**: that time, plus a sixteenth of the tasks'
+processor time. It takes each worker for one core like these, and leaves out the network and the loading of models.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from evals.publish import hardware, publish
+from evals.synthetic import one_liners
+from evals.timing import Timing, timed
+from twopass.evaluation.tables import table
+
+_WORKERS = 16
+_COLUMNS = ["Items", "Seconds", "Peak GB", "Survivors", "Times the row above"]
+
+
+def sections(data: Path) -> Iterator[str]:
+    yield f"Hardware: {hardware()}."
+    standard = {size: timed("spread", one_liners(data, size)) for size in (10_000, 100_000)}
+    yield "## Standard effort"
+    rows = [[*row, *_spreading(timing)] for row, timing in zip(_rows(standard), standard.values(), strict=True)]
+    yield table([*_COLUMNS, "Does not spread", f"Seconds with {_WORKERS} workers, projected"], rows)
+    yield "## Fast effort"
+    yield table(_COLUMNS, _rows({size: timed("fast", one_liners(data, size)) for size in (10_000, 100_000, 1_000_000)}))
+
+
+def _rows(timings: dict[int, Timing]) -> list[list[str]]:
+    tenths = (timings.get(size // 10) for size in timings)
+    return [
+        [f"{size:,}", *timing.cells(), f"{timing.seconds / tenth.seconds:.1f}" if tenth else "-"]
+        for (size, timing), tenth in zip(timings.items(), tenths, strict=True)
+    ]
+
+
+def _spreading(timing: Timing) -> list[str]:
+    serial = timing.seconds - timing.busy
+    return [f"{serial / timing.seconds:.0%}", f"{serial + timing.task_seconds / _WORKERS:.0f}"]
+
+
+if __name__ == "__main__":
+    publish("growth", __doc__, sections)

@@ -1,0 +1,152 @@
+"""Work that is spread, walked without LangGraph, or resumed gives the answer of one plain run."""
+
+import multiprocessing
+import pickle
+import random
+import subprocess
+import sys
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from tests.support.data import DISTINCT
+from twopass import InputError, Pool, build_graph, deduplicate
+from twopass.evaluation.suites import load_cases
+from twopass.evidence import entailment_scorer, toolkit, word_scorer
+from twopass.evidence.linkage import linked_groups
+from twopass.evidence.neural import sessions
+from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
+from twopass.evidence.text import words
+from twopass.grouping import grouped
+
+(BAKERY,) = load_cases(only="bakery")
+
+
+class Elsewhere(Executor):
+    """Sends each task through pickle, as to another machine, and dies after `lives` of them."""
+
+    def __init__(self, lives=None):
+        self.tasks, self.lives = [], lives
+
+    def submit(self, work, task):
+        future = Future()
+        if len(self.tasks) == self.lives:
+            future.set_exception(MemoryError())
+            return future
+        self.tasks.append(sent := pickle.dumps((work, task)))
+        work, task = pickle.loads(sent)
+        future.set_result(work(task))
+        return future
+
+    def tasks_for(self, model):
+        return [task for task in self.tasks if model.name.encode() in task]
+
+
+def test_an_executor_changes_no_decision(effort):
+    executor = Elsewhere()
+    assert deduplicate(**BAKERY.inputs, executor=executor) == deduplicate(**BAKERY.inputs)
+    assert executor.tasks
+    assert [bool(executor.tasks_for(model)) for model in (ENGLISH, ENTAILMENT)] == [effort == "standard"] * 2
+
+
+def test_a_pool_of_processes_will_do():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
+        assert deduplicate(**BAKERY.inputs, executor=processes) == deduplicate(**BAKERY.inputs)
+
+
+def test_a_task_carries_only_its_own_slice(monkeypatch):
+    monkeypatch.setattr(word_scorer, "_PAIRS_A_TASK", 1)
+    items = [f"{text}{ending}" for text in DISTINCT for ending in ("", " soon")]
+    deduplicate(items, executor=(executor := Elsewhere()))
+    assert {sum(text.encode() in task for text in DISTINCT) for task in executor.tasks} <= {1, 2}
+    assert len(executor.tasks) >= len(DISTINCT)
+
+
+def test_a_pool_uses_the_executor(standard):
+    with Pool(executor=(executor := Elsewhere())) as pool:
+        pool.add(DISTINCT[:3])
+    assert executor.tasks_for(ENGLISH)
+
+
+def test_what_is_no_executor_is_refused():
+    class Client:
+        def get_executor(self): ...
+
+    with pytest.raises(InputError, match=r"not Client; for a Dask client, pass client\.get_executor"):
+        deduplicate(DISTINCT, executor=Client())
+
+
+def test_a_killed_run_resumes_without_encoding_again(standard, monkeypatch, tmp_path):
+    monkeypatch.setattr("twopass.runtime._WORTH_RESUMING", 10)
+    inputs, whole = BAKERY.inputs | {"cache_dir": tmp_path}, Elsewhere()
+    expected = deduplicate(**inputs, executor=whole)
+    killed, resumed = Elsewhere(lives=whole.tasks.index(whole.tasks_for(ENTAILMENT)[1])), Elsewhere()
+    with pytest.raises(MemoryError):
+        deduplicate(**inputs, executor=killed)
+    assert deduplicate(**inputs, executor=resumed) == expected
+    assert (killed.tasks_for(ENGLISH), resumed.tasks_for(ENGLISH)) == (whole.tasks_for(ENGLISH), [])
+    assert resumed.tasks_for(ENTAILMENT) == whole.tasks_for(ENTAILMENT)[1:]
+    assert list(tmp_path.rglob("*.sqlite")) == []
+
+
+def test_each_text_is_encoded_and_each_pair_read_once(standard):
+    deduplicate(**BAKERY.inputs, executor=(executor := Elsewhere()))
+    for model in (ENGLISH, ENTAILMENT):
+        inputs = [
+            tuple(each) for task in executor.tasks_for(model) for batch in pickle.loads(task)[1] for each in batch
+        ]
+        assert len(inputs) == len(set(inputs)) > 10
+
+
+def test_a_process_loads_each_model_once(standard):
+    deduplicate(**BAKERY.inputs, executor=Elsewhere())
+    loads = sessions._load.cache_info().misses
+    deduplicate(**BAKERY.inputs, executor=Elsewhere())
+    assert sessions._load.cache_info().misses == loads
+
+
+def test_a_provider_that_is_not_there_is_named(standard):
+    with pytest.raises(InputError, match=r"onnx_provider 'AbacusExecutionProvider' .* CPUExecutionProvider"):
+        deduplicate(DISTINCT, onnx_provider="AbacusExecutionProvider")
+
+
+def test_a_long_lists_quantized_and_rationed_models_still_tell_opposites_from_paraphrases(standard, monkeypatch):
+    monkeypatch.setattr(toolkit, "_QUANTIZED_FROM", 2)
+    monkeypatch.setattr(entailment_scorer, "_RATIONED_FROM", 2)
+    items = ["Buy a new fire engine", "Raise the parking fee", "Purchase a new fire engine", "Lower the parking fee"]
+    result = deduplicate([*items, *DISTINCT], executor=(executor := Elsewhere()))
+    assert result.redirects() == {"2": "0"}
+    assert all(b"int8" in task for model in (ENGLISH, ENTAILMENT) for task in executor.tasks_for(model))
+
+
+@pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.name)
+def test_the_direct_walk_gives_the_result_of_langgraph(case):
+    inputs = case.inputs
+    given = {name: inputs.pop(name) for name in ("items", "context")}
+    assert deduplicate(**given, **inputs) == build_graph(**inputs).invoke(given)["result"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_linkage_is_scipys(seed):
+    scores = squareform(np.random.default_rng(seed).random(40 * 39 // 2) ** 4)
+    labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 0.7, "distance")
+    expected = sorted(rows for rows in grouped(zip(labels, range(40), strict=True)).values() if len(rows) > 1)
+    assert linked_groups(scores, 0.3) == expected != []
+
+
+def test_tokens_found_by_chunk_are_those_of_the_whole_text():
+    chance, pieces = random.Random(0), [*" \n\t-/−+.,%_'=<", " ", " ", "A", "b", "12", "C++", "é", "語", "3.5"]
+    for _ in range(2_000):
+        text = "".join(chance.choices(pieces, k=8))
+        assert words.tokens_in(text) == words._TOKEN.findall(text), text
+
+
+def test_a_fast_run_imports_no_graph_library_and_no_model_runtime():
+    program = "import sys, twopass; twopass.deduplicate(['Plant trees', 'Plant more trees']); print(*sys.modules)"
+    imported = {
+        name.split(".")[0] for name in subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    }
+    assert imported & {"numpy", "langgraph", "langchain_core", "onnxruntime", "openai", "matplotlib"} == {"numpy"}
