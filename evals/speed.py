@@ -68,7 +68,7 @@ def _one_liners(data: Path) -> Iterator[str]:
     def scores(timing: Timing) -> list[str]:
         counts = counts_within(cases, dict(zip(items, timing.homes, strict=True)))
         terms = (METRICS[name].terms(counts) for name in ("f1", "lost", "across_sides"))
-        return [f"{above / below:.3f}" if counts["absorptions"] else "-" for above, below in terms]
+        return [f"{above / below:.3f}" if len(set(timing.homes)) < len(items) else "-" for above, below in terms]
 
     yield "## 10,000 one-line items"
     rows = [[_NAMES[job], *timing.cells(), *scores(timing)] for job, timing in best.items()]

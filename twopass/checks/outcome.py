@@ -48,7 +48,7 @@ def unfold(verdicts: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
         if fate and fate["decision"] == "remove":
             verdict = fate
         elif fate and fate["decision"] == "absorb":
-            verdict = {**fate, "source": verdict["source"]} if verdict["source"] == "person" else fate
+            verdict = {**verdict, "absorbed_into": fate["absorbed_into"]} if verdict["source"] == "person" else fate
         unfolded[item] = verdict
     return unfolded
 

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -13,28 +14,46 @@ from twopass.cli.sources import is_pool, result_in, store_at
 from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, read_text, write_atomically
 from twopass.files.decoding import STDIN, name_of
-from twopass.models.result import Decision, Result
+from twopass.files.writing import back_up
+from twopass.models.result import Result
 from twopass.report import report_of
 from twopass.review import apply_plan, labels_of, plan_of
+from twopass.review.groups import Order
+from twopass.review.plan import is_as_written
 
 _result_argument = click.argument("source", metavar="RESULT", type=FILE)
 _output_option = click.option("-o", "--output", type=FILE, help="The file to write; standard output if not given.")
+_new_only_option = click.option("--new-only", is_flag=True, help="Show only what nobody has ruled on or approved.")
 
 
 @click.command()
 @_result_argument
 @_output_option
-def report(source: Path, output: Path | None) -> None:
+@_new_only_option
+def report(source: Path, output: Path | None, new_only: bool) -> None:
     """Write RESULT, or a pool, as one HTML page, on which it can be checked and overruled."""
-    _convert(source, output, report_of)
+    name = "RESULT" if str(source) == STDIN else source.name  # a page may be mailed, so it names no folder
+    _convert(source, output, partial(report_of, source=name, new_only=new_only))
 
 
 @click.command()
 @_result_argument
 @_output_option
-def plan(source: Path, output: Path | None) -> None:
-    """Write RESULT, or a pool, as a text plan, to edit and give to `twopass apply`."""
-    _convert(source, output, plan_of)
+@_new_only_option
+@click.option("--sort", type=click.Choice(get_args(Order)), default="doubt", help="The order of the groups. [doubt]")
+def plan(source: Path, output: Path | None, new_only: bool, sort: Order) -> None:
+    """Write RESULT, or a pool, as a text plan, to edit and give to `twopass apply`.
+
+    An edited plan that is in the way is kept as a backup.
+    """
+
+    def render(result: Result) -> str:
+        text = plan_of(result, new_only=new_only, order=sort)
+        if output and (backup := back_up(output, unless=is_as_written)):
+            click.echo(f"twopass: {output} had been edited, and is kept as {backup}", err=True)
+        return text
+
+    _convert(source, output, render)
 
 
 @click.command()
@@ -49,8 +68,9 @@ def corrections(source: Path, output: Path | None) -> None:
 @_result_argument
 @click.argument("edited", metavar="PLAN", type=FILE)
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The plan's encoding. [utf-8]")
+@click.option("--approve-all", is_flag=True, help="Record the rest of the plan as approved, so --new-only hides it.")
 @output_options
-def apply(source: Path, edited: Path, encoding: str, **flags: Any) -> int:
+def apply(source: Path, edited: Path, encoding: str, approve_all: bool, **flags: Any) -> int:
     """Check an edited PLAN, and write a new result in which its edits are a person's.
 
     A pool is changed in place. Else, with neither -o nor --json, the new result goes beside RESULT, as
@@ -63,18 +83,15 @@ def apply(source: Path, edited: Path, encoding: str, **flags: Any) -> int:
     outputs.check(inputs=[source, edited])
     before, text = result_in(source), read_text(edited, encoding, flag="--encoding")
     outputs.roll_up.check(before.items)
-    after = reviewed = apply_plan(before, text, name_of(edited))
+    after = reviewed = apply_plan(before, text, name_of(edited), approve_all=approve_all)
     if in_place:
         from twopass.pool.whole import apply_to
 
         with store_at(source) as store:
-            after = apply_to(store, text, name_of(edited))
+            after = apply_to(store, text, name_of(edited), approve_all=approve_all)
     code = outputs.deliver(after)
     if not outputs.as_json:
-        changed = sum(
-            _ruling(old) != _ruling(new) for old, new in zip(before.decisions, reviewed.decisions, strict=True)
-        )
-        click.echo(f"{changed} decision(s) changed; the new result is in {source if in_place else outputs.result}.")
+        click.echo(f"{_changes(before, reviewed)}; the new result is in {source if in_place else outputs.result}.")
     return code
 
 
@@ -107,9 +124,18 @@ def labels(source: Path, folder: Path, person_only: bool) -> None:
         write_atomically(path, content)
 
 
-def _ruling(decision: Decision) -> tuple[object, ...]:
-    """One edit moves many ranks, which are not counted."""
-    return decision.decision, decision.absorbed_into, decision.priority
+def _changes(before: Result, after: Result) -> str:
+    """What a person did. The members that came along with a group are not counted, nor the ranks that moved."""
+    pairs = list(zip(before.decisions, after.decisions, strict=True))
+    changed = sum(new.justification != old.justification or new.priority != old.priority for old, new in pairs)
+    parted = set(map(frozenset, after.corrections.keep_apart))
+    counts = {
+        "suggestion(s) refused": sum(frozenset(each.ids) in parted for each in before.suggestions),
+        "approved": sum(new.approved and not old.approved for old, new in pairs),
+    }
+    return ", ".join(
+        [f"{changed} decision(s) changed", *(f"{count} {what}" for what, count in counts.items() if count)]
+    )
 
 
 def _convert(source: Path, output: Path | None, render: Callable[[Result], str]) -> None:

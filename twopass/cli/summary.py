@@ -91,7 +91,7 @@ class _Listing:
         for suggestion in self._result.suggestions[:_SUGGESTIONS]:
             yield f"{'alike?':11}{' and '.join(map(self._named, suggestion.ids))} ({suggestion.score:.2f})"
         if (more := len(self._result.suggestions) - _SUGGESTIONS) > 0:
-            yield f"{'':11}The saved result has {more:,} more suggestion{'s' * (more > 1)}."
+            yield f"{'':11}The saved result has {more:,} more suggestion{'s' * (more > 1)}; its report shows them all."
 
     def _absorbed_by(self, item: str) -> Iterator[str]:
         for member in self._members.get(item, ()):
@@ -128,8 +128,8 @@ def _totals(result: Result) -> Iterator[str]:
     calibration = result.calibration
     if calibration.band and calibration.verdict in ("above", "below"):
         look = "a second look was taken" if calibration.second_look else "no second look was taken"
-        low, high = calibration.band
-        yield f"Survival of {calibration.survival:.0%} is {calibration.verdict} the {low:.0%}-{high:.0%} band; {look}."
+        survival, low, high = calibration.percentages
+        yield f"Survival of {survival} is {calibration.verdict} the {low}-{high} band, the usual range; {look}."
     yield from _caveats(result)
 
 

@@ -3,7 +3,8 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import count
 from pathlib import Path
 
 from twopass.errors import InputError, refusing
@@ -18,6 +19,17 @@ def write_atomically(path: Path | str, data: str | bytes) -> None:
             Path(path).write_bytes(content)
         else:
             _replace(_real(path), content)
+
+
+def back_up(path: Path, unless: Callable[[str], bool]) -> Path | None:
+    """Copies a file that is about to be replaced to a new name beside it, unless its text is of no value."""
+    with refusing(f"keep a backup of {path}"):
+        if not (content := path.read_bytes() if path.is_file() else b"") or unless(content.decode(errors="replace")):
+            return None
+        names = (path.with_stem(f"{path.stem}.backup-{number}") for number in count(1))
+        backup = next(name for name in names if not os.path.lexists(name))
+        shutil.copy2(path, backup)
+    return backup
 
 
 def check_outputs(outputs: Iterable[Path | str | None], inputs: Iterable[Path | str | None]) -> None:

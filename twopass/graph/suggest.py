@@ -4,6 +4,7 @@ from twopass.checks.suggestions import bridges, suggestions_among, withheld_merg
 from twopass.graph.state import State, heads_in
 from twopass.graph.survivors import stand_ins
 from twopass.models.result import Suggestion
+from twopass.review.suggestions import still_open
 from twopass.runtime import Run
 
 
@@ -22,8 +23,8 @@ def suggestions_in(state: State, run: Run) -> list[Suggestion]:
         *suggestions_among(list(survivors), list(names), intake["keep_apart"], matcher),
         *bridges(joined, pooled, matcher),
     ]
-    by_pair: dict[frozenset[str], Suggestion] = {}
-    for suggestion in sorted(found, key=lambda each: -each.score):
-        ids = tuple(names[item] for item in suggestion.ids)
-        by_pair.setdefault(frozenset(ids), suggestion.model_copy(update={"ids": ids}))
-    return list(by_pair.values())
+    in_order = {names[own]: names[own] for own in sorted(names, key=matcher.row.__getitem__)}
+    homes = {item: outcome[item]["absorbed_into"] or item for item in intake["free"]} | names
+    refused = ([heads.get(home := homes.get(item, item), home) for item in pair] for pair in intake["keep_apart"])
+    named = (each.model_copy(update={"ids": tuple(names[item] for item in each.ids)}) for each in found)
+    return still_open(named, in_order, refused)

@@ -51,6 +51,12 @@ class Decision(BaseModel):
     """What the `mechanism` strategy's judge made of it."""
     group_name: str | None = None
     """What the `clusters` strategy's judge called a survivor's group."""
+    approved: bool = False
+    """A person let it stand. That binds no later run."""
+
+    @property
+    def is_reviewed(self) -> bool:
+        return self.approved or "person" in (self.source, self.priority_source)
 
     @property
     def survives(self) -> bool:
@@ -114,6 +120,16 @@ class Calibration(BaseModel):
         side: Side = "below" if survival < band[0] else "above" if survival > band[1] else "within"
         return cls(survival=survival, band=band, verdict=side, second_look=second_look)
 
+    @property
+    def percentages(self) -> list[str]:
+        """Survival and the band's ends, with as many decimals as it takes to tell survival from an end."""
+        ends = self.band or ()
+        is_clear = (
+            all(f"{self.survival:.{n}%}" != f"{end:.{n}%}" for end in ends if end != self.survival) for n in range(9)
+        )
+        decimals = next((n for n, is_so in enumerate(is_clear) if is_so), 0)
+        return [f"{self.survival:.{decimals}%}", *(f"{100 * end:g}%" for end in ends)]
+
 
 class Fields(BaseModel):
     """How the items were read."""
@@ -137,6 +153,8 @@ class Suggestion(BaseModel):
     """In input order."""
     score: float
     reason: str
+    approved: bool = False
+    """A person let the two stay apart. That binds no later run."""
 
 
 class Result(BaseModel):

@@ -107,9 +107,9 @@ class Pool:
             else read_whole(self._store)
         )
 
-    def apply(self, plan: str) -> Result:
-        """Record the edits in a plan of `result()` as a person's rulings."""
-        return apply_to(self._store, plan)
+    def apply(self, plan: str, *, approve_all: bool = False) -> Result:
+        """Record the edits in a plan of `result()` as a person's rulings, and perhaps the rest as approved."""
+        return apply_to(self._store, plan, approve_all=approve_all)
 
     def add(
         self,

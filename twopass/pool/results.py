@@ -9,6 +9,7 @@ from twopass.models.result import Calibration, Decision, Finding, Result, Sugges
 from twopass.pool.arrivals import Batch
 from twopass.pool.entries import Entries, Header
 from twopass.pool.settling import Settlement
+from twopass.review.suggestions import still_open
 from twopass.standings import by_support, supports_of, with_standings
 
 
@@ -110,18 +111,8 @@ def _undecided(decisions: Iterable[Decision], header: Header) -> Iterator[Diagno
 
 
 def _standing(suggestions: Iterable[Suggestion], entries: Entries, header: Header) -> list[Suggestion]:
-    """Those whose groups are still two, each pair once, and none that a person has kept apart."""
-
-    def homes(pair: Iterable[str]) -> frozenset[str]:
-        return frozenset(home for item in pair if item in entries and (home := entries[item].decision.home))
-
-    closed, place = set(map(homes, header.corrections.keep_apart)), {item: n for n, item in enumerate(entries)}
-    standing = []
-    for suggestion in sorted(suggestions, key=lambda each: -each.score):
-        if len(pair := homes(suggestion.ids)) == 2 and pair not in closed:
-            closed.add(pair)
-            standing.append(suggestion.model_copy(update={"ids": tuple(sorted(pair, key=place.__getitem__))}))
-    return standing
+    homes = {item: entry.decision.home for item, entry in entries.items()}
+    return still_open(suggestions, homes, header.corrections.keep_apart)
 
 
 def _notes(batch: Batch, settled: Settlement) -> Iterator[Diagnostic]:

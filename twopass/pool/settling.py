@@ -49,6 +49,8 @@ def settle(
     moved = {name: item for name, item in changed.items() if name not in staying and name not in waiting}
 
     decisions = {item: entry.decision for item, entry in before.items()}
+    for item in (changed[name] for name in staying):  # nobody has seen its new text
+        decisions[item] = decisions[item].model_copy(update={"approved": False})
     for each in arrivals:
         if each.kind == "unranked":
             decisions[each.id] = decisions[each.id].model_copy(update=verdicts[each.id].model_dump(include=_PRIORITY))

@@ -25,9 +25,9 @@ def read_whole(store: Store) -> Result:
     return Result(status="ok", decisions=[], survivors=[], items=[], calibration=Calibration.of(None, 0, 0))
 
 
-def apply_to(store: Store, plan: str, name: str = "plan") -> Result:
+def apply_to(store: Store, plan: str, name: str = "plan", *, approve_all: bool = False) -> Result:
     with store.writing():
-        reviewed, entries = apply_plan(read_whole(store), plan, name), store.entries()
+        reviewed, entries = apply_plan(read_whole(store), plan, name, approve_all=approve_all), store.entries()
         if header := store.header():
             # A pool's IDs hold for good, so its rulings need no texts to be found by.
             rulings = reviewed.corrections.model_copy(update={"texts": {}})
@@ -35,6 +35,8 @@ def apply_to(store: Store, plan: str, name: str = "plan") -> Result:
             unplaced = {} if reviewed.ranked_by else {"rank": None}
             decided = {d.id: entries[d.id]._replace(decision=d.model_copy(update=unplaced)) for d in reviewed.decisions}
             store.put_entries(decided, entries)
+            if approve_all:
+                store.approve_suggestions()
         return read_whole(store)
 
 

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import shlex
 from collections import Counter
 from pathlib import Path
 
@@ -11,22 +12,27 @@ from twopass.report.data import page_data
 from twopass.report.route import steps_of
 
 _ASSETS = Path(__file__).parent / "assets"
-_SCRIPTS = ("edits.js", "cards.js", "page.js")
+_SCRIPTS = ("edits", "text", "plan", "cards", "chooser", "queue", "place", "saving", "page")
 
 
-def report_of(result: Result) -> str:
+def report_of(result: Result, *, source: str = "RESULT", new_only: bool = False) -> str:
+    """`source` is the result's file, for the command that applies a plan. `new_only` hides what was reviewed."""
     from jinja2 import Environment, StrictUndefined
 
-    script, style = "\n".join(map(_asset, _SCRIPTS)), _asset("page.css")
+    script, style = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), _asset("page.css")
+    command = shlex.join(["twopass", "apply", source, "plan.txt", *["--approve-all"] * new_only])
+    data = page_data(result) | {"command": command, "isNewOnly": new_only}
     jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     jinja.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format}
     return jinja.from_string(_asset("page.html")).render(
         result=result,
+        command=command,
+        new_only=new_only,
         counts=Counter(decision.decision for decision in result.decisions),
         steps=steps_of(result),
         is_heuristic=any(decision.priority_source == "heuristic" for decision in result.decisions),
         # With no "<" in it, no item can close the script element that holds the data.
-        data=json.dumps(page_data(result), ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c"),
+        data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c"),
         policy=f"default-src 'none'; base-uri 'none'; script-src '{_hash(script)}'; style-src '{_hash(style)}'",
         script=script,
         style=style,

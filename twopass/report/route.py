@@ -5,9 +5,21 @@ from typing import NamedTuple
 
 from twopass.models.result import Result
 
+_PURPOSES = {
+    "prepare": "reads the items, and joins exact copies.",
+    "resolve_overlaps": "asks the judge which items say the same.",
+    "validate_survivors": "checks the answer for gaps and unlikely verdicts.",
+    "repair": "asks again about what the checks doubted.",
+    "prioritize": "sorts the survivors into primary and secondary.",
+    "order": "ranks them by your criterion.",
+    "finalize": "writes the result.",
+    "review": "waits for a person's edits.",
+}
+
 
 class Step(NamedTuple):
     node: str
+    purpose: str
     visits: int
     calls: int
     errors: int
@@ -26,6 +38,7 @@ def steps_of(result: Result) -> list[Step]:
         steps.append(
             Step(
                 node=node,
+                purpose=_PURPOSES.get(node, ""),
                 visits=visits[node],
                 calls=len(calls),
                 errors=sum(call.error is not None for call in calls),

@@ -7,28 +7,40 @@ from twopass.models.result import Calibration, Decision, Finding, Result
 from twopass.models.verdicts import Priority
 from twopass.review.corrections import corrections_after
 from twopass.review.parse import Ruling, read_plan
+from twopass.review.suggestions import still_open
+from twopass.review.touched import touched_in
 from twopass.standings import with_standings
 
 
-def apply_plan(result: Result, plan: str, name: str = "plan") -> Result:
-    """What the plan changes is marked as a person's. A mistake is an `InputError` that names `name` and the line."""
-    rulings = read_plan(plan, result, name)
+def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bool = False) -> Result:
+    """What the plan changes is marked as a person's, and with `approve_all` the rest as approved.
+
+    A mistake is an `InputError` that names `name` and the line.
+    """
+    read = read_plan(plan, result, name)
+    rulings, touched, defaults = read.rulings, touched_in(read, result), default_priorities(result)
     before = {decision.id: decision for decision in result.decisions}
-    defaults = default_priorities(result)
-    after = {item: _decided(old, rulings[item]) for item, old in before.items()}
+    after = {
+        item: _decided(old, rulings[item]) if item in touched else _left(old, rulings[item], approve_all)
+        for item, old in before.items()
+    }
     for item, decision in after.items():
         if decision.survives:
             after[item] = decision.model_copy(update=_rank(item, rulings, before, defaults))
         elif decision.absorbed_into in result.accepted:
             after[item] = decision.model_copy(update={"into_accepted": True})
-    if after == before:
+    seen = [each.model_copy(update={"approved": each.approved or approve_all}) for each in result.suggestions]
+    if after == before and seen == result.suggestions and not read.apart:
         return result
 
     decisions = list(after.values())
+    corrections = corrections_after(result, decisions, touched, read.apart)
+    homes = {item: item for item in result.accepted} | {decision.id: decision.home for decision in decisions}
+    suggestions = still_open(seen, homes, corrections.keep_apart)
     survivors = [item for item, decision in zip(result.items, decisions, strict=True) if decision.survives]
-    findings = [_revisited(finding, after) for finding in result.findings]
+    findings = [_revisited(finding, after, read.apart) for finding in result.findings]
     is_open = any(f.state == "open" for f in findings) or any(d.decision == "unresolved" for d in decisions)
-    absorbing = {decision.absorbed_into for decision in decisions}
+    named = {*(decision.absorbed_into for decision in decisions), *(item for s in suggestions for item in s.ids)}
     reviewed = result.model_copy(
         update={
             "status": "degraded" if is_open else "ok",
@@ -38,9 +50,9 @@ def apply_plan(result: Result, plan: str, name: str = "plan") -> Result:
                 result.calibration.band, len(survivors), len(decisions), result.calibration.second_look
             ),
             "findings": findings,
-            "suggestions": [each for each in result.suggestions if all(after[item].survives for item in each.ids)],
-            "accepted": {item: record for item, record in result.accepted.items() if item in absorbing},
-            "corrections": corrections_after(result, decisions),
+            "suggestions": suggestions,
+            "accepted": {item: record for item, record in result.accepted.items() if item in named},
+            "corrections": corrections,
         }
     )
     return with_standings(reviewed, _places(before) if result.ranked_by else None)
@@ -60,9 +72,16 @@ def _places(before: Mapping[str, Decision]) -> dict[str, float]:
     return {item: ranks[d.absorbed_into] + 0.5 for item, d in before.items() if d.absorbed_into in ranks} | ranks
 
 
+def _left(old: Decision, ruling: Ruling, is_approved: bool) -> Decision:
+    """An item that came along with its group keeps its score and its reason."""
+    approved = old.approved or (is_approved and not old.is_reviewed and old.decision != "unresolved")
+    return old.model_copy(update={"absorbed_into": ruling.into, "approved": approved})
+
+
 def _decided(old: Decision, ruling: Ruling) -> Decision:
     if (ruling.decision, ruling.into) == (old.decision, old.absorbed_into):
-        return old
+        why = f"Confirmed by a person. {old.justification}".strip()
+        return old if old.source == "person" else old.model_copy(update={"source": "person", "justification": why})
     was = {"keep": "kept", "absorb": f"absorbed into {old.absorbed_into!r}", "remove": "removed"}
     now = {"keep": "Kept", "absorb": "Merged", "remove": "Removed"}[ruling.decision]
     why = f"{now} by a person. It had been {was.get(old.decision, 'unresolved')}."
@@ -91,7 +110,7 @@ def _rank(
     return {"priority": defaults[item], "priority_justification": why, "priority_source": source}
 
 
-def _revisited(finding: Finding, decisions: Mapping[str, Decision]) -> Finding:
+def _revisited(finding: Finding, decisions: Mapping[str, Decision], apart: list[tuple[str, str]]) -> Finding:
     about = [decisions[item] for item in finding.ids if item in decisions]
     if finding.state != "open" or not about:
         return finding
@@ -105,7 +124,7 @@ def _revisited(finding: Finding, decisions: Mapping[str, Decision]) -> Finding:
         case "unchecked_batch":
             is_settled = all(d.source == "person" for d in about)
         case "survivors_overlap" | "above_band":
-            is_settled = any(d.source == "person" for d in about)
+            is_settled = any(d.source == "person" for d in about) or set(finding.ids) in map(set, apart)
         case _:
             is_settled = about[0].source == "person"
     return finding.model_copy(update={"state": "resolved"}) if is_settled else finding

@@ -1,8 +1,10 @@
 """What a person's edits say about the next run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import combinations
 from typing import TYPE_CHECKING
 
+from twopass.grouping import grouped
 from twopass.intake.items import ACCEPTED_PREFIX, contents_of
 from twopass.models.content import Content, text_of
 from twopass.models.corrections import Corrections
@@ -14,14 +16,12 @@ if TYPE_CHECKING:  # it imports SciPy, which the commands on a saved result do n
 Pair = tuple[str, str]
 
 
-def corrections_after(result: Result, decisions: Sequence[Decision]) -> Corrections:
+def corrections_after(
+    result: Result, decisions: Sequence[Decision], touched: Set[str], refused: Sequence[Pair]
+) -> Corrections:
     """The earlier rulings that these decisions still bear out, and the new ones. So the two never conflict."""
     old, homes = result.corrections, {d.id: d.absorbed_into or d.id for d in decisions}
-    edits = {
-        new.id: new
-        for was, new in zip(result.decisions, decisions, strict=True)
-        if (was.decision, was.absorbed_into) != (new.decision, new.absorbed_into)
-    }
+    edits = {decision.id: decision for decision in decisions if decision.id in touched}
     dropped = {d.id for d in edits.values() if not d.survives}
     removed = {d.id for d in decisions if d.decision == "remove"}
 
@@ -31,7 +31,7 @@ def corrections_after(result: Result, decisions: Sequence[Decision]) -> Correcti
     merged = [pair for pair in old.must_merge if pair[0] not in edits and are_together(pair)]
     merged += [(d.id, d.absorbed_into) for d in edits.values() if d.absorbed_into]
     apart = [pair for pair in old.keep_apart if not are_together(pair)]
-    apart += _parted(result, homes, removed)
+    apart += [*_parted(result, homes, removed, touched), *refused]
     protected = [*old.never_remove, *(d.id for d in edits.values() if d.survives)]
     priorities = {item: priority for item, priority in old.priorities.items() if item not in dropped}
     priorities |= {d.id: d.priority for d in decisions if d.priority and d.priority_source == "person"}
@@ -61,12 +61,13 @@ def corrections_in_force(intake: "Intake", result: Result) -> Corrections:
     )
 
 
-def _parted(result: Result, homes: Mapping[str, str], removed: set[str]) -> Iterator[Pair]:
-    """For a group that was split, each item with the first of every other part."""
+def _parted(result: Result, homes: Mapping[str, str], removed: Set[str], touched: Set[str]) -> Iterator[Pair]:
+    """For a group that was split, each part with each other. A part is named by an item that the person acted on."""
     for head, members in result.groups().items():
-        staying = {item: homes.get(item, item) for item in (head, *members) if item not in removed}
-        firsts = {home: item for item, home in reversed(staying.items())}
-        yield from ((item, first) for item in staying for home, first in firsts.items() if home != staying[item])
+        named = (item for item in (head, *members) if item not in removed and (item == head or item in touched))
+        parts = grouped((homes.get(item, item), item) for item in named)
+        leaders = [home if home in items else items[0] for home, items in parts.items()]
+        yield from ((later, earlier) for earlier, later in combinations(leaders, 2))
 
 
 def _with_texts(rulings: Corrections, result: Result, contents: Mapping[str, Content]) -> Corrections:

@@ -1,11 +1,13 @@
 """A result in the order in which a person should check it."""
 
-from typing import NamedTuple
+import math
+from typing import Literal, NamedTuple
 
 from twopass.cache import digest
 from twopass.intake.items import contents_of
 from twopass.models.content import text_of
 from twopass.models.result import Decision, Result
+from twopass.review.queue import doubt_of
 
 
 class Group(NamedTuple):
@@ -14,25 +16,32 @@ class Group(NamedTuple):
     members: list[Decision]
 
 
-def groups_of(result: Result) -> list[Group]:
-    """The merges, least certain first; then the unresolved items; then the other survivors, primary first."""
+Order = Literal["doubt", "rank", "support"]
+
+
+def groups_of(result: Result, order: Order = "doubt") -> list[Group]:
+    """By doubt: the merges, least certain first; then the unresolved items; then the other survivors, best first."""
     decisions = {decision.id: decision for decision in result.decisions}
     merges = [
-        Group(head, sorted(map(decisions.__getitem__, ids), key=_certainty)) for head, ids in result.groups().items()
+        Group(head, sorted(map(decisions.__getitem__, ids), key=lambda member: -doubt_of(member)))
+        for head, ids in result.groups().items()
     ]
     heads = {group.head for group in merges}
     alone = [decision for decision in result.decisions if decision.survives and decision.id not in heads]
-    return [
-        *sorted(merges, key=lambda group: _certainty(group.members[0])),
-        *(Group(d.id, []) for d in sorted(alone, key=lambda d: (d.decision == "keep", d.priority != "primary"))),
+    groups = [
+        *sorted(merges, key=lambda group: -doubt_of(group.members[0])),
+        *(Group(d.id, []) for d in sorted(alone, key=lambda d: (d.decision == "keep", d.rank or 0))),
     ]
+
+    def standing(group: Group) -> tuple[float, ...]:
+        if not (head := decisions.get(group.head)):
+            return (math.inf,)
+        return -(head.support or 0) * (order == "support"), head.rank or 0
+
+    return groups if order == "doubt" else sorted(groups, key=standing)
 
 
 def fingerprint(result: Result) -> str:
     """Ties a plan to its result. Against another, every difference would pass for a person's edit."""
     rulings = [(d.id, d.decision, d.absorbed_into, d.priority) for d in result.decisions]
     return digest(rulings, {item: text_of(content) for item, content in contents_of(result).items()})[:12]
-
-
-def _certainty(decision: Decision) -> float:
-    return 2 if decision.similarity is None else decision.similarity  # a person's merge has no score, and no doubt

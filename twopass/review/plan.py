@@ -2,14 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from twopass.cache import digest
 from twopass.intake.items import contents_of
 from twopass.models.content import Content, body_of, heading_of
 from twopass.models.result import Decision, Result
-from twopass.review.groups import fingerprint, groups_of
+from twopass.review.groups import Order, fingerprint, groups_of
+from twopass.review.queue import open_suggestions
 
-GROUP, REMOVED = "[group]", "[removed]"
+GROUP, REMOVED, NEW_ONLY = "[group]", "[removed]", "new-only"
 BARE_ID = re.compile(r"[\w.:/@+-]+", re.ASCII)
 
 _COMMENT_CHARS = 160
@@ -23,46 +25,89 @@ _GUIDE = f"""\
 #   Merge or remove    move the line to another {GROUP} or to {REMOVED}, as a RETRACT
 #   Set a priority     write primary or secondary after the ID
 #   Settle an item     delete the word unresolved
-# The least certain merges come first. Whatever follows a # is ignored.
+# Whatever follows a # is ignored.
 """
+_ON_SUGGESTIONS = """
+# These pairs nearly merged. To settle one, take the # off one of its two lines:
+# MERGE puts the first item, with its group, into the second. APART keeps them apart in later runs too."""
+_SEAL = "# As written: "
 
 
-def plan_of(result: Result) -> str:
-    return "\n".join([preamble(result), *_lines(result), ""])
+def plan_of(result: Result, *, new_only: bool = False, order: Order = "doubt") -> str:
+    """`new_only` leaves out what a person has ruled on or approved, but for the survivors of new members."""
+    contents, first = contents_of(result), preamble(result) + f" {NEW_ONLY}" * new_only
+    text = "\n".join([first, *_groups(result, contents, new_only, order), *_suggestions(result, contents), "", ""])
+    return f"{text}{_SEAL}{_seal_of(text)}\n"
 
 
 def preamble(result: Result) -> str:
     return f"{_GUIDE}\nRESULT {fingerprint(result)}"
 
 
-def _lines(result: Result) -> Iterator[str]:
-    contents, decisions = contents_of(result), {decision.id: decision for decision in result.decisions}
+def is_as_written(plan: str) -> bool:
+    """Whether this is a plan, of any result, that nobody has changed."""
+    text, _, seal = plan.rpartition(_SEAL)
+    return seal == f"{_seal_of(text)}\n"
+
+
+def _groups(result: Result, contents: Mapping[str, Content], new_only: bool, order: Order) -> Iterator[str]:
+    decisions = {decision.id: decision for decision in result.decisions}
+    hidden = {decision.id for decision in result.decisions if new_only and decision.is_reviewed}
 
     def retracted(decision: Decision) -> Iterator[str]:
         score = "" if decision.similarity is None else f", similarity {decision.similarity:.3f}"
         yield _line("RETRACT", contents[decision.id])
-        yield f"{'':9}# {_comment(f'{decision.reason}{score}: {decision.justification}')}"
+        yield _note(f"{decision.reason}{score}: {decision.justification}")
 
-    for head, members in groups_of(result):
-        yield f"\n{GROUP}"
-        if head in result.accepted:
-            yield _line("ACCEPTED", contents[head])
-        else:
-            is_open = decisions[head].decision == "unresolved"
-            yield _line("KEEP", contents[head], decisions[head].priority, "unresolved" if is_open else None)
-        for member in members:
+    for head, members in groups_of(result, order):
+        shown = [member for member in members if member.id not in hidden]
+        if head in result.accepted and shown:
+            yield from (f"\n{GROUP}", _line("ACCEPTED", contents[head]))
+        elif (kept := decisions.get(head)) and (shown or head not in hidden):
+            yield f"\n{GROUP:8} # rank {kept.rank}, support {kept.support or 0:,}"
+            yield _line("KEEP", contents[head], kept.priority, "unresolved" * (kept.decision == "unresolved"))
+            if head in hidden or (len(shown) < len(members)):
+                yield _note(_left_out(head in hidden, len(members) - len(shown)))
+        for member in shown:
             yield from retracted(member)
     yield f"\n{REMOVED}"
     for decision in result.decisions:
-        if decision.decision == "remove":
+        if decision.decision == "remove" and decision.id not in hidden:
             yield from retracted(decision)
 
 
+def _left_out(is_reviewed: bool, members: int) -> str:
+    return f"{'Reviewed before. ' * is_reviewed}{f'{members:,} reviewed member(s) are not shown.' * bool(members)}"
+
+
+def _suggestions(result: Result, contents: Mapping[str, Content]) -> Iterator[str]:
+    if suggestions := open_suggestions(result):
+        yield _ON_SUGGESTIONS
+    for suggestion, (kept, other) in suggestions:
+        yield f"\n# Alike? {_comment(f'{suggestion.score:.2f}. {suggestion.reason}')}"
+        yield from (f"#   {_comment(f'{item}: {_text(contents[item])}')}" for item in (kept, other))
+        yield from (f"# {marker} {_spelled(other)} {_spelled(kept)}" for marker in ("MERGE", "APART"))
+
+
 def _line(marker: str, content: Content, *words: str | None) -> str:
-    item = content["id"]
-    spelled = item if BARE_ID.fullmatch(item) else json.dumps(item, ensure_ascii=not item.isprintable())
-    ruling = " ".join(filter(None, (spelled, *words)))
-    return f"{marker:8} {ruling:28} # {_comment(': '.join(filter(None, (heading_of(content), body_of(content)))))}"
+    ruling = " ".join(filter(None, (_spelled(content["id"]), *words)))
+    return f"{marker:8} {ruling:28} # {_comment(_text(content))}"
+
+
+def _note(text: str) -> str:
+    return f"{'':9}# {_comment(text)}"
+
+
+def _spelled(item: str) -> str:
+    return item if BARE_ID.fullmatch(item) else json.dumps(item, ensure_ascii=not item.isprintable())
+
+
+def _text(content: Content) -> str:
+    return ": ".join(filter(None, (heading_of(content), body_of(content))))
+
+
+def _seal_of(text: str) -> str:
+    return digest(text)[:12]
 
 
 def _comment(text: str) -> str:

@@ -1,136 +1,139 @@
-// One card for each group. Item text only ever enters the page as text nodes.
+// One card for each group.
 
 const MEMBERS_AT_FIRST = 4;
 const MORE_MEMBERS = 25;
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children.filter(Boolean));
-  return made;
-}
-
-function tag(text, kind = "") {
-  return element("span", { className: `tag ${kind}` }, text);
-}
-
 class Cards {
   #membersShown = new Map();
+  #wholeTexts = new Set();
 
-  /** `page` has `edit`, `chooseTarget`, `matches` and `draw`. */
   constructor(edits, page) {
     this.edits = edits;
     this.page = page;
   }
 
   of(group) {
-    const card = element("article", { className: group.isRemoved ? "card removed" : "card" }, this.#head(group));
-    if (group.members.length) card.append(this.#members(group));
-    return card;
+    const members = group.members.filter((member) => this.page.isInScope(member));
+    const className = this.edits.fates[group.head] === "removed" ? "card removed" : "card";
+    return element("article", { className }, this.#head(group, members), group.members.length > 0 && this.#members(group, members));
   }
 
-  #head(group) {
+  #head(group, shown) {
     const { edits } = this;
-    const { head, isRemoved, isUnresolved, members } = group;
-    const item = edits.items[head];
-    if (item.decision === "accepted") return this.#item(group, head, [tag("accepted")], [], []);
+    const { head, members } = group;
+    const [item, fate, name] = [edits.items[head], edits.fates[head], quoted(edits.items[head])];
+    const comparedWith = shown.length === 1 && edits.items[shown[0]];
+    if (edits.isAccepted(head)) return this.#item(head, { tags: [tag("accepted")], comparedWith });
 
-    const change = (changes) => () => edits.change(group, changes);
-    const whys = [...new Set([!edits.isOverruled(group, head) && item.why, !isRemoved && this.#priorityWhy(group)])];
-    if (isRemoved) {
-      const rescue = this.#button(head, "Rescue", change({ isRemoved: false }));
-      return this.#item(group, head, [tag("removed", "failed"), this.#reason(group, head)], whys, [rescue]);
+    const why = !edits.isOverruled(head) && item.why;
+    if (fate === "removed") {
+      const rescue = this.#button(head, "Rescue", () => edits.keeping(head, `Rescued ${name}`));
+      return this.#item(head, { tags: [tag("removed", "failed"), this.#reason(head)], whys: [why], controls: [rescue] });
     }
-    const isLast = !edits.groups.some((other) => other !== group && !other.isRemoved && this.#holdsItems(other));
-    return this.#item(group, head, [isUnresolved ? tag("unresolved", "degraded") : tag("kept", "ok")], whys, [
-      this.#priority(group),
-      isUnresolved && this.#button(head, "Keep", change({ isUnresolved: false })),
-      this.#mover(group, head, "Merge into…"),
-      !members.length && !isLast && this.#button(head, "Remove", change({ isRemoved: true })),
-    ]);
+    const isLast = this.page.counts.survivors + this.page.counts.absorbed === 1;
+    const support = edits.supportOf(group).toLocaleString(undefined, { maximumFractionDigits: 6 });
+    return this.#item(head, {
+      comparedWith,
+      tags: [
+        fate === "unresolved" ? tag("unresolved", "degraded") : tag("kept", "ok"),
+        item.rank && tag(`rank ${item.rank.toLocaleString()}`, "plain"),
+        tag(`support ${support}`, "plain"),
+      ],
+      whys: [...new Set([why, !edits.hasNewPriority(head) && item.priorityWhy, item.rankWhy])],
+      controls: [
+        this.#priority(head),
+        fate === "unresolved" && this.#button(head, "Keep", () => edits.keeping(head, `Kept ${name}`)),
+        this.#mover(head, "Merge into…"),
+        !members.length && !isLast && this.#button(head, "Remove", () => ({ label: `Removed ${name}`, fates: [[head, "removed"]] })),
+      ],
+    });
   }
 
-  #holdsItems({ head, members }) {
-    return members.length > 0 || this.edits.items[head].decision !== "accepted";
-  }
-
-  #members(group) {
-    const count = this.#membersShown.get(group.head) ?? MEMBERS_AT_FIRST;
+  #members({ head, members: all }, inScope) {
+    const { page } = this;
+    const count = page.isPrinting ? Infinity : (this.#membersShown.get(head) ?? MEMBERS_AT_FIRST);
     // In a long group, what the search found must not be among the hidden members.
-    const members = [...group.members].sort((one, other) => this.page.matches(other) - this.page.matches(one));
-    const list = element("div", { className: "members" }, ...members.slice(0, count).map((m) => this.#member(group, m)));
-    if (members.length > count) {
-      const onclick = () => {
-        this.#membersShown.set(group.head, count + MORE_MEMBERS);
-        this.page.draw(members[count]);
-      };
-      list.append(element("button", { onclick }, `Show more (${(members.length - count).toLocaleString()} left)`));
-    }
-    return list;
-  }
-
-  #member(group, member) {
-    const { edits } = this;
-    const { similarity, why } = edits.items[member];
-    const isAsJudged = !edits.isOverruled(group, member);
-    const score = isAsJudged && similarity !== undefined && tag(`similarity ${similarity.toFixed(3)}`, "plain");
-    const canSwap = edits.items[group.head].decision !== "accepted";
-    return this.#item(group, member, [tag("absorbed"), this.#reason(group, member), score], [isAsJudged && why], [
-      this.#button(member, "Rescue", () => edits.rescue(group, member)),
-      canSwap && this.#button(member, "Keep instead", () => edits.swap(group, member)),
-      this.#mover(group, member, "Move to…"),
-    ]);
-  }
-
-  #item(group, number, tags, whys, controls) {
-    const { id, heading, fields, byPerson, priorityByPerson } = this.edits.items[number];
-    const isEdited = this.edits.isEdited(group, number);
-    const mark = isEdited ? tag("your edit", "person") : (byPerson || priorityByPerson) && tag("by a person", "person");
-    const paragraphs = fields.map(([name, text]) =>
-      element("p", { dir: "auto" }, fields.length > 1 && element("span", { className: "quiet" }, `${name}: `), text),
-    );
+    const members = inScope.toSorted((one, other) => page.matches(other) - page.matches(one));
+    const onclick = () => {
+      this.#membersShown.set(head, count + MORE_MEMBERS);
+      page.draw(members[count]);
+    };
+    const reviewed = all.length - members.length;
     return element(
       "div",
-      { className: "item", id: `item-${number}`, tabIndex: -1, role: "group", ariaLabel: this.#name(number) },
-      element("div", { className: "tags" }, ...tags, mark, element("code", { dir: "auto" }, id)),
-      heading && element("h3", { dir: "auto" }, heading),
-      element("div", { className: "text" }, ...paragraphs),
-      ...whys.map((why) => why && element("p", { className: "why", dir: "auto" }, why)),
+      { className: "members" },
+      ...members.slice(0, count).map((member) => this.#member(head, member)),
+      members.length > count && element("button", { onclick }, `Show more (${(members.length - count).toLocaleString()} left)`),
+      reviewed > 0 && element("p", { className: "quiet" }, `Not shown: ${counted(reviewed, "reviewed item")}.`),
+    );
+  }
+
+  #member(head, member) {
+    const { edits } = this;
+    const { similarity, why } = edits.items[member];
+    const [isAsJudged, name] = [!edits.isOverruled(member), quoted(edits.items[member])];
+    const swap = () => {
+      this.#membersShown.set(member, this.#membersShown.get(head));
+      return edits.swapping(member, `Kept ${name} instead of ${quoted(edits.items[head])}`);
+    };
+    const scoredWith = isAsJudged && edits.judged[member] !== head && ` with ${quoted(edits.items[edits.judged[member]])}`;
+    const score = isAsJudged && similarity !== undefined && `similarity ${similarity.toFixed(3)}${scoredWith || ""}`;
+    return this.#item(member, {
+      comparedWith: edits.items[head],
+      tags: [tag("absorbed"), this.#reason(member), score && tag(score, "plain")],
+      whys: [isAsJudged && why],
+      controls: [
+        this.#button(member, "Rescue", () => edits.keeping(member, `Rescued ${name}`)),
+        !edits.isAccepted(head) && this.#button(member, "Keep instead", swap),
+        this.#mover(member, "Move to…"),
+      ],
+    });
+  }
+
+  #item(number, { tags, comparedWith, whys = [], controls = [] }) {
+    const { edits, page } = this;
+    const [item, { words }] = [edits.items[number], page];
+    const earlier = item.byPerson ? tag("by a person", "person") : item.isReviewed && !edits.isAccepted(number) && tag("approved", "plain");
+    const onShowAll = () => {
+      this.#wholeTexts.add(number);
+      page.draw(number);
+    };
+    const searched = (name, properties, text) => element(name, { dir: "auto", ...properties }, ...marked(text, hitsIn(text, words)));
+    return element(
+      "div",
+      { className: "item", id: `item-${number}`, tabIndex: -1, role: "group", ariaLabel: nameOf(item) },
+      element("div", { className: "tags" }, ...tags, edits.isEdited(number) ? tag("your edit", "person") : earlier, searched("code", {}, item.id)),
+      ...bodyOf(item, { words, comparedWith, onShowAll, isWhole: page.isPrinting || this.#wholeTexts.has(number) }),
+      ...whys.map((why) => why && searched("p", { className: "why" }, why)),
       element("div", { className: "controls" }, ...controls),
     );
   }
 
-  #reason(group, number) {
+  #reason(number) {
     const { reason } = this.edits.items[number];
-    return reason && !this.edits.isOverruled(group, number) && tag(reason.replace("_", " "), "plain");
+    return reason && !this.edits.isOverruled(number) && tag(reason.replace("_", " "), "plain");
   }
 
-  #priorityWhy({ head, priority }) {
-    const item = this.edits.items[head];
-    return priority === item.priority && item.priorityWhy;
-  }
-
-  #priority(group) {
-    const current = group.priority ?? this.edits.items[group.head].defaultPriority;
+  #priority(head) {
+    const current = this.edits.priorityOf(head);
     const select = element(
       "select",
       { ariaLabel: "Priority", className: current ?? "" },
       !current && new Option("no priority", ""),
-      ...["primary", "secondary"].map((value) => new Option(value, value, false, value === current)),
+      ...PRIORITIES.map((value) => new Option(value, value, false, value === current)),
     );
-    select.onchange = () => this.page.edit(group.head, () => this.edits.change(group, { priority: select.value }));
+    select.onchange = () => {
+      const label = `Made ${quoted(this.edits.items[head])} ${select.value}`;
+      this.page.edit({ label, priorities: [[head, select.value]] }, head);
+    };
     return select;
   }
 
-  #mover(group, number, label) {
-    return element("button", { onclick: () => this.page.chooseTarget(group, number) }, label);
+  #mover(number, label) {
+    return element("button", { onclick: () => this.page.chooser.open(number) }, label);
   }
 
-  #button(number, label, action) {
-    return element("button", { onclick: () => this.page.edit(number, action) }, label);
-  }
-
-  #name(number) {
-    const item = this.edits.items[number];
-    return oneLine(item.heading || textOf(item), 80);
+  #button(number, label, makeStep) {
+    return element("button", { onclick: () => this.page.edit(makeStep(), number) }, label);
   }
 }

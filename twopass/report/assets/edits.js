@@ -1,121 +1,158 @@
-// The groups as a person has left them, and the plan that says so. Nothing here touches the document.
+// The result as a person has left it. Nothing here touches the document. Items are named by their position.
 "use strict";
 
+/**
+ * A step is plain data, so that it can be stored: `{ label, fates, priorities, confirmed, refused }`.
+ * A fate is the item that stands for this one, perhaps itself, or else "removed" or "unresolved".
+ * The four lists hold `[item, value]`, or for the last two, pairs. A step with `isWhole` replaces all before it.
+ */
 class Edits {
-  #history = [];
+  #steps = [];
+  #done = 0;
 
-  constructor({ items, groups, removed, preamble }) {
+  constructor({ items, groups, removed }) {
     this.items = items;
-    this.preamble = preamble;
-    const sectionOf = (all) =>
-      all.length > 1 ? "merged" : items[all[0]].decision === "unresolved" ? "unresolved" : "alone";
-    // Groups are replaced, never changed, so a step of history is one list of references.
-    // A group keeps its section, so that an edit does not move it off the screen.
-    this.groups = [
-      ...groups.map((all) => ({ head: all[0], members: all.slice(1), section: sectionOf(all) })),
-      ...removed.map((item) => ({ head: item, members: [], section: "removed", isRemoved: true })),
-    ].map((group) => ({
-      ...group,
-      priority: items[group.head].priority,
-      isUnresolved: items[group.head].decision === "unresolved",
-    }));
-    this.originalOf = new Map(this.groups.flatMap((group) => everyItemOf(group).map((item) => [item, group])));
+    /** The items in the order of the result's own groups. */
+    this.order = [...groups.flat(), ...removed];
+    this.judged = items.map((item, number) => ({ remove: "removed", unresolved: "unresolved" })[item.decision] ?? number);
+    for (const [head, ...members] of groups) for (const member of members) this.judged[member] = head;
+    this.#replay();
   }
 
-  get canUndo() {
-    return this.#history.length > 0;
+  get history() {
+    return { steps: this.#steps, done: this.#done };
   }
 
-  undo() {
-    this.groups = this.#history.pop() ?? this.groups;
+  set history({ steps, done }) {
+    [this.#steps, this.#done] = [steps, done];
+    this.#replay();
   }
 
-  swap(group, member) {
-    const members = group.members.map((item) => (item === member ? group.head : item));
-    const kept = { ...this.#alone(member, group), members };
-    // The group keeps its priority. Unless `apply` would hand it on anyway, the plan has to say so.
-    if (group.priority && group.priority !== (kept.priority ?? this.items[member].defaultPriority)) {
-      kept.priority = group.priority;
-    }
-    this.#replace([group, [kept]]);
+  get lastStep() {
+    return this.#steps[this.#done - 1];
   }
 
-  rescue(group, member) {
-    this.#replace([group, [without(group, member), this.#alone(member, group)]]);
+  get nextStep() {
+    return this.#steps[this.#done];
+  }
+
+  take(step) {
+    this.history = { steps: [...this.#steps.slice(0, this.#done), step], done: this.#done + 1 };
+  }
+
+  /** Back by one step, or forward. */
+  travel(direction) {
+    this.history = { steps: this.#steps, done: this.#done + direction };
+  }
+
+  headOf(item, fates = this.fates) {
+    return typeof fates[item] === "number" ? fates[item] : item;
+  }
+
+  groupOf(item) {
+    return this.groups.get(this.headOf(item));
+  }
+
+  isAccepted(item) {
+    return this.items[item].decision === "accepted";
+  }
+
+  /** What is set, or else what `apply` would give it. */
+  priorityOf(item) {
+    return this.priorities.get(item) ?? this.items[item].priority ?? this.items[item].defaultPriority;
+  }
+
+  isEdited(item) {
+    return this.isOverruled(item) || this.isConfirmed(item) || (this.headOf(item) === item && this.hasNewPriority(item));
+  }
+
+  hasNewPriority(item) {
+    return this.priorities.has(item) && this.priorities.get(item) !== this.items[item].priority;
+  }
+
+  isConfirmed(item) {
+    return this.headOf(item) !== item && this.confirmed.has(item) && this.areTogether(item, this.confirmed.get(item));
+  }
+
+  /** Whether a person changed its fate. One that only came along with its group does not count, as in `apply`. */
+  isOverruled(item) {
+    const [was, now] = [this.judged[item], this.fates[item]];
+    if (was === now) return false;
+    const couldFollow = this.headOf(item, this.judged) !== item && this.headOf(item) !== item;
+    return !(couldFollow && (now === this.fates[was] || now === this.#heirOf(was)));
+  }
+
+  areTogether(one, other) {
+    return this.headOf(one) === this.headOf(other);
+  }
+
+  /** The pairs that a person has refused, and has not joined since. */
+  get apart() {
+    return this.refused.filter((pair) => !this.areTogether(...pair));
+  }
+
+  counts() {
+    const counts = { survivors: 0, absorbed: 0, removed: 0, unresolved: 0 };
+    this.fates.forEach((fate, item) => {
+      if (this.isAccepted(item)) return;
+      if (typeof fate === "string") counts[fate] += 1;
+      if (fate !== "removed") counts[this.headOf(item) === item ? "survivors" : "absorbed"] += 1;
+    });
+    return counts;
+  }
+
+  supportOf({ head, members }) {
+    return [head, ...members].reduce((sum, item) => sum + (this.items[item].weight ?? 1), 0);
+  }
+
+  // These make steps, for `take`.
+
+  keeping(item, label) {
+    return { label, fates: [[item, item]] };
+  }
+
+  /** The group keeps its priority. Unless `apply` would hand it on anyway, the plan has to say so. */
+  swapping(member, label) {
+    const { head, members } = this.groupOf(member);
+    const priority = this.priorityOf(head);
+    const priorities = priority && priority !== this.priorityOf(member) ? [[member, priority]] : [];
+    return { label, fates: [head, ...members].map((item) => [item, member]), priorities };
   }
 
   /** A survivor takes its members along. */
-  move(group, item, target) {
-    const isWhole = item === group.head;
-    const members = [...(isWhole ? everyItemOf(group) : [item]), ...target.members];
-    this.#replace([group, isWhole ? [] : [without(group, item)]], [target, [{ ...target, members }]]);
+  moving(item, head, label) {
+    const moved = [item, ...(this.groups.get(item)?.members ?? [])];
+    return { label, fates: moved.map((each) => [each, head]) };
   }
 
-  change(group, changes) {
-    this.#replace([group, [{ ...group, ...changes }]]);
+  /** The member that leads most of a group whose survivor has left it. */
+  #heirOf(former) {
+    if (!this.heirs.has(former)) {
+      const wasMate = (item) => item !== former && this.judged[item] === former;
+      const hasLeft = this.fates[former] === "removed" || (this.headOf(former) !== former && !wasMate(this.headOf(former)));
+      const size = ({ members }) => members.filter(wasMate).length;
+      const heirs = hasLeft ? [...this.groups.values()].filter(({ head }) => wasMate(head)) : [];
+      this.heirs.set(former, heirs.sort((one, other) => size(other) - size(one))[0]?.head);
+    }
+    return this.heirs.get(former);
   }
 
-  /** Whether an item's fate, apart from its priority, is not the one in the result. */
-  isOverruled(group, item) {
-    const was = this.originalOf.get(item);
-    if (was.head !== group.head) return true;
-    return item === group.head && (!was.isRemoved !== !group.isRemoved || was.isUnresolved !== group.isUnresolved);
+  #replay() {
+    const taken = this.#steps.slice(0, this.#done);
+    const steps = taken.slice(Math.max(taken.findLastIndex((step) => step.isWhole), 0));
+    const all = (list) => steps.flatMap((step) => step[list] ?? []);
+    this.fates = [...this.judged];
+    for (const [item, fate] of all("fates")) this.fates[item] = fate;
+    this.priorities = new Map(all("priorities"));
+    this.confirmed = new Map(all("confirmed"));
+    this.refused = all("refused");
+    this.heirs = new Map();
+    const heads = this.order.filter((item) => this.headOf(item) === item);
+    this.groups = new Map(heads.map((head) => [head, { head, members: [] }]));
+    // What a person has just moved comes first, so that it is in sight in a long group.
+    const isNewcomer = (item) => this.headOf(item, this.judged) !== this.headOf(this.headOf(item), this.judged);
+    for (const item of [...this.order.filter(isNewcomer), ...this.order.filter((item) => !isNewcomer(item))]) {
+      if (this.headOf(item) !== item) this.groupOf(item).members.push(item);
+    }
   }
-
-  isEdited(group, item) {
-    return this.isOverruled(group, item) || (item === group.head && group.priority !== this.items[item].priority);
-  }
-
-  editsIn(group) {
-    return everyItemOf(group).filter((item) => this.isEdited(group, item));
-  }
-
-  plan() {
-    const line = (marker, item, ...words) => {
-      const ruling = [spelled(this.items[item].id), ...words].filter(Boolean).join(" ");
-      return `${marker.padEnd(8)} ${ruling.padEnd(28)} # ${oneLine(textOf(this.items[item]), 160)}`;
-    };
-    const linesOf = ({ head, members, priority, isUnresolved }) => [
-      "\n[group]",
-      this.items[head].decision === "accepted"
-        ? line("ACCEPTED", head)
-        : line("KEEP", head, priority, isUnresolved && "unresolved"),
-      ...members.map((item) => line("RETRACT", item)),
-    ];
-    const kept = this.groups.filter((group) => !group.isRemoved).flatMap(linesOf);
-    const removed = this.groups.filter((group) => group.isRemoved).map((group) => line("RETRACT", group.head));
-    return [this.preamble, ...kept, "\n[removed]", ...removed, ""].join("\n");
-  }
-
-  #alone(item, { section }) {
-    return { head: item, members: [], section, priority: this.items[item].priority, isUnresolved: false };
-  }
-
-  #replace(...replacements) {
-    const instead = new Map(replacements);
-    this.#history.push(this.groups);
-    this.groups = this.groups.flatMap((group) => instead.get(group) ?? [group]);
-  }
-}
-
-function everyItemOf(group) {
-  return [group.head, ...group.members];
-}
-
-function without(group, member) {
-  return { ...group, members: group.members.filter((item) => item !== member) };
-}
-
-function textOf({ heading, fields }) {
-  return [heading, fields.map(([, text]) => text).join(" ")].filter(Boolean).join(": ");
-}
-
-function oneLine(text, length) {
-  const letters = [...text.slice(0, 4 * length).replace(/[\p{C}\p{Z}]+/gu, " ")];
-  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : letters.join("");
-}
-
-function spelled(id) {
-  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return /^[\w.:/@+-]+$/.test(id) ? id : JSON.stringify(id).replace(/[^ -~]/g, escaped);
 }

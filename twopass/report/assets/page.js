@@ -1,152 +1,212 @@
-// Search, views, paging and the download.
+// Search, views, order and paging, and what happens after an edit.
 
 const CARDS_AT_ONCE = 25;
-const CHOICES_AT_ONCE = 30;
 const SECTIONS = {
   merged: "Merges, least certain first",
   unresolved: "Unresolved, so kept",
   removed: "Removed",
   alone: "Kept, with nothing absorbed",
 };
-const byId = (id) => document.getElementById(id);
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const wordsIn = (input) => folded(input.value).split(/\s+/).filter(Boolean);
 
 class Page {
-  #edits = new Edits(JSON.parse(byId("data").textContent));
-  #cards = new Cards(this.#edits, this);
+  words = [];
+  isPrinting = false;
   #searchable = [];
-  #words = [];
   #view = "All";
   #shown = CARDS_AT_ONCE;
-  #saved = this.#edits.groups;
+  #places;
   #views = {
     All: () => true,
-    Merges: (group) => group.section === "merged" || group.members.length > 0,
-    Unresolved: (group) => this.#edits.items[group.head].decision === "unresolved",
-    Removed: (group) => group.section === "removed" || group.isRemoved,
-    Edited: (group) => this.#edits.editsIn(group).length > 0,
+    Merges: ({ head, members }) => members.length > 0 || this.#sectionOf(head) === "merged",
+    Unresolved: ({ head }) => this.edits.judged[head] === "unresolved",
+    Removed: ({ head }) => this.edits.judged[head] === "removed" || this.edits.fates[head] === "removed",
+    Edited: ({ head, members }) => this.#edited.has(head) || members.some((item) => this.#edited.has(item)),
   };
+  #edited;
 
-  constructor() {
+  constructor(data) {
+    this.edits = new Edits(data);
+    this.isNewOnly = data.isNewOnly;
+    this.hadMembers = new Set(data.groups.filter((group) => group.length > 1).map(([head]) => head));
+    this.cards = new Cards(this.edits, this);
+    this.chooser = new Chooser(this.edits, this);
+    this.queue = new Queue(this.edits, this, data.queue);
+    this.saving = new Saving(this.edits, this, data);
+    this.#listen();
+    this.saving.restore();
+    this.#sort();
+    if (this.edits.lastStep) this.say(`This browser kept your ${counted(this.edits.history.done, "earlier step")}.`);
+  }
+
+  matches(number) {
+    if (!this.words.length) return true;
+    const item = this.edits.items[number];
+    this.#searchable[number] ??= folded([item.id, textOf(item), item.reason, item.why].join(" "));
+    return this.words.every((word) => this.#searchable[number].includes(word));
+  }
+
+  isInScope(item) {
+    return !this.isNewOnly || !this.edits.items[item].isReviewed || this.#edited.has(item);
+  }
+
+  /** `item` is the one whose control was used. */
+  edit(step, item) {
+    this.edits.take(step);
+    this.#changed(`${step.label}.`, item);
+  }
+
+  say(...message) {
+    const risk = this.saving.isAtRisk && " This browser cannot keep your edits, so download the plan before you leave.";
+    byId("message").replaceChildren(...[...message, risk].filter(Boolean));
+  }
+
+  draw(item) {
+    keepingPlace(() => this.#draw(), item);
+  }
+
+  #changed(message, item) {
+    this.saving.store();
+    this.draw(item);
+    this.say(message);
+  }
+
+  #travel(direction) {
+    const step = direction < 0 ? this.edits.lastStep : this.edits.nextStep;
+    if (!step) return;
+    this.edits.travel(direction);
+    this.#changed(`${direction < 0 ? "Undid" : "Redid"}: ${step.label}.`);
+  }
+
+  #listen() {
     for (const view of Object.keys(this.#views)) {
       byId("views").append(element("button", { value: view, onclick: () => this.#filter(view) }));
     }
     byId("search").oninput = () => this.#filter(this.#view);
+    byId("order").onchange = () => this.#sort();
     byId("more").onclick = () => this.#showMore();
-    byId("undo").onclick = () => this.edit(null, () => this.#edits.undo());
-    byId("download").onclick = () => this.#download();
-    byId("cancel").onclick = () => byId("chooser").close();
-    addEventListener("keydown", (event) => {
-      if (event.key !== "/" || event.target.matches("input") || event.ctrlKey || event.metaKey) return;
+    byId("undo").onclick = () => this.#travel(-1);
+    byId("redo").onclick = () => this.#travel(1);
+    addEventListener("keydown", (event) => this.#press(event));
+    addEventListener("beforeprint", () => this.#print(true));
+    addEventListener("afterprint", () => this.#print(false));
+    matchMedia("print").onchange = ({ matches }) => this.#print(matches);
+    ignoreSecondClicks();
+  }
+
+  #press(event) {
+    const key = event.key.toLowerCase();
+    if (event.target.matches("input") || byId("chooser").open || event.altKey) return;
+    if (event.ctrlKey || event.metaKey) {
+      if (key === "z") this.#travel(event.shiftKey ? 1 : -1);
+    } else if (key === "/") {
       event.preventDefault();
       byId("search").focus();
-    });
-    addEventListener("beforeunload", (event) => {
-      if (this.#edits.groups !== this.#saved) event.preventDefault();
-    });
+    } else if (Object.hasOwn(KEYS, key) && !event.repeat && !byId("cards").contains(event.target.closest("select"))) {
+      event.preventDefault();
+      this.queue.press(key);
+    }
+  }
+
+  /** Paper has no "Show more". */
+  #print(isPrinting) {
+    if (isPrinting === this.isPrinting) return;
+    this.isPrinting = isPrinting;
+    this.#draw();
+  }
+
+  /** An item stays in the section in which it began, so that an edit does not move it off the screen. */
+  #sectionOf(item) {
+    const head = this.edits.headOf(item, this.edits.judged);
+    return this.hadMembers.has(head) ? "merged" : typeof this.edits.judged[head] === "string" ? this.edits.judged[head] : "alone";
+  }
+
+  /** The places hold until the order is chosen again, for the same reason. */
+  #sort() {
+    const { edits } = this;
+    const rankOf = (group) => Math.min(...[group.head, edits.headOf(group.head, edits.judged)].map((item) => edits.items[item].rank ?? 1e9));
+    const isGone = ({ head }) => edits.fates[head] === "removed";
+    const byGroup = {
+      rank: (a, b) => isGone(a) - isGone(b) || rankOf(a) - rankOf(b),
+      support: (a, b) => isGone(a) - isGone(b) || edits.supportOf(b) - edits.supportOf(a) || rankOf(a) - rankOf(b),
+    }[byId("order").value];
+    const inSection = (section) => edits.order.filter((item) => this.#sectionOf(item) === section);
+    const order = byGroup
+      ? [...edits.groups.values()].sort(byGroup).flatMap(({ head, members }) => [head, ...members])
+      : Object.keys(SECTIONS).flatMap(inSection);
+    this.#places = new Map(order.map((item, place) => [item, place]));
     this.#filter(this.#view);
-  }
-
-  matches(number, words = this.#words) {
-    if (!words.length) return true;
-    const item = this.#edits.items[number];
-    this.#searchable[number] ??= folded([item.id, textOf(item), item.reason, item.why].join(" "));
-    return words.every((word) => this.#searchable[number].includes(word));
-  }
-
-  edit(item, action) {
-    action();
-    this.draw(item);
-  }
-
-  /** Drawing replaces the focused control, so the focus goes to the item that it belonged to. */
-  draw(focused = null) {
-    const wasSelect = document.activeElement.matches("select");
-    const groups = this.#listed();
-    const drawn = groups.slice(0, this.#shown).flatMap((group, at) => [
-      group.section !== groups[at - 1]?.section && element("h2", {}, SECTIONS[group.section]),
-      this.#cards.of(group),
-    ]);
-    byId("cards").replaceChildren(...drawn.filter(Boolean));
-    byId("more").hidden = groups.length <= this.#shown;
-    byId("more").textContent = `Show more (${(groups.length - this.#shown).toLocaleString()} left)`;
-    this.#drawToolbar(groups.length);
-    if (focused === null) return;
-    const item = byId(`item-${focused}`);
-    ((wasSelect && item?.querySelector("select")) || item || byId("undo")).focus();
-  }
-
-  chooseTarget(from, item) {
-    const { items, originalOf } = this.#edits;
-    const search = byId("chooser-search");
-    // Former group mates come first: splitting a group is a rescue and then a move to the rescued item.
-    const isMate = (group) => originalOf.get(group.head) === originalOf.get(item);
-    const targets = this.#edits.groups
-      .filter((group) => group !== from && !group.isRemoved)
-      .sort((one, other) => isMate(other) - isMate(one));
-    const choice = (target) => {
-      const onclick = () => {
-        byId("chooser").close();
-        this.edit(item, () => this.#edits.move(from, item, target));
-      };
-      const { id } = items[target.head];
-      return element("button", { onclick }, oneLine(textOf(items[target.head]), 120), " ", element("code", {}, id));
-    };
-    search.oninput = () => {
-      const words = wordsIn(search);
-      const found = targets.filter((target) => this.matches(target.head, words)).slice(0, CHOICES_AT_ONCE);
-      byId("choices").replaceChildren(...(found.length ? found.map(choice) : ["No other survivor matches."]));
-    };
-    search.value = "";
-    search.oninput();
-    byId("chooser-title").textContent = `Merge “${oneLine(items[item].heading || textOf(items[item]), 60)}” into`;
-    byId("chooser").showModal();
-  }
-
-  #found() {
-    return this.#edits.groups.filter((group) => everyItemOf(group).some((item) => this.matches(item)));
-  }
-
-  #listed() {
-    const groups = this.#found().filter(this.#views[this.#view]);
-    return Object.keys(SECTIONS).flatMap((section) => groups.filter((group) => group.section === section));
   }
 
   #filter(view) {
     this.#view = view;
-    this.#words = wordsIn(byId("search"));
+    this.words = wordsIn(byId("search").value);
     this.#shown = CARDS_AT_ONCE;
-    this.draw();
+    this.#draw();
     const top = document.querySelector("header").offsetHeight;
     if (scrollY > top) scrollTo(0, top);
   }
 
   #showMore() {
-    const next = this.#listed()[this.#shown];
+    const next = this.#listed(this.#found())[this.#shown];
     this.#shown += CARDS_AT_ONCE;
     this.draw(next.head);
   }
 
-  #drawToolbar(listed) {
+  #found() {
+    const { edits } = this;
+    const isListed = ({ head, members }) => members.length > 0 || this.hadMembers.has(head) || !edits.isAccepted(head);
+    const hasAny = ({ head, members }, test) => test(head) || members.some(test);
+    return [...edits.groups.values()].filter(
+      (group) => isListed(group) && hasAny(group, (item) => this.isInScope(item)) && hasAny(group, (item) => this.matches(item)),
+    );
+  }
+
+  #listed(found) {
+    return found.filter(this.#views[this.#view]).sort((a, b) => this.#places.get(a.head) - this.#places.get(b.head));
+  }
+
+  #draw() {
+    const { edits } = this;
+    this.counts = edits.counts();
+    this.#edited = new Set([...edits.order.filter((item) => edits.isEdited(item)), ...edits.apart.map(([item]) => item)]);
     const found = this.#found();
+    const groups = this.#listed(found);
+    const shown = this.isPrinting ? groups : groups.slice(0, this.#shown);
+    const sections = shown.map(({ head }) => byId("order").value === "doubt" && SECTIONS[this.#sectionOf(head)]);
+    const list = document.createDocumentFragment();
+    shown.forEach((group, at) => {
+      if (sections[at] && sections[at] !== sections[at - 1]) list.append(element("h2", {}, sections[at]));
+      list.append(this.cards.of(group));
+    });
+    byId("cards").replaceChildren(list);
+    byId("more").hidden = groups.length === shown.length;
+    byId("more").textContent = `Show more (${(groups.length - shown.length).toLocaleString()} left)`;
+    const matching = this.words.length ? `Groups that match: ${groups.length.toLocaleString()}` : "";
+    byId("status").textContent = groups.length ? matching : "Nothing to show.";
+    byId("work").classList.toggle("filtered", this.words.length > 0 || this.#view !== "All");
+    this.queue.draw();
+    this.#drawToolbar(found);
+    this.#drawHeadline();
+  }
+
+  #drawToolbar(found) {
     for (const button of byId("views").children) {
       const count = found.filter(this.#views[button.value]).length;
       button.replaceChildren(button.value, " ", element("span", { className: "count" }, count.toLocaleString()));
       button.ariaPressed = button.value === this.#view;
     }
-    const edited = this.#edits.groups.flatMap((group) => this.#edits.editsIn(group)).length;
-    byId("download").textContent = `Download plan${edited ? ` (${edited.toLocaleString()})` : ""}`;
-    byId("undo").disabled = !this.#edits.canUndo;
-    const matching = this.#words.length ? `Groups that match: ${listed.toLocaleString()}` : "";
-    byId("status").textContent = listed ? matching : "Nothing to show.";
+    byId("edited").textContent = this.#edited.size ? ` (${this.#edited.size.toLocaleString()})` : "";
+    // Not `disabled`, which would drop the focus.
+    for (const [id, step] of Object.entries({ undo: this.edits.lastStep, redo: this.edits.nextStep })) {
+      Object.assign(byId(id), { ariaDisabled: !step, title: step?.label ?? "" });
+    }
   }
 
-  #download() {
-    const href = URL.createObjectURL(new Blob([this.#edits.plan()], { type: "text/plain;charset=utf-8" }));
-    element("a", { href, download: "plan.txt" }).click();
-    this.#saved = this.#edits.groups;
+  #drawHeadline() {
+    for (const [name, count] of Object.entries(this.counts)) byId(name).textContent = count.toLocaleString("en");
+    byId("with-edits").hidden = !this.#edited.size;
+    document.title = `twopass: ${byId("headline").textContent}`;
   }
 }
 
-new Page();
+new Page(JSON.parse(byId("data").textContent));

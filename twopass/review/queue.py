@@ -1,0 +1,42 @@
+"""What a person should look at, the likeliest mistake first."""
+
+from typing import Literal, NamedTuple
+
+from twopass.models.result import Decision, Result, Suggestion
+
+_WEIGHT_OF_A_MISS = 0.5
+"""A missed merge costs a second look at an idea. A wrong one loses it."""
+
+
+class Query(NamedTuple):
+    """Do these two say the same?"""
+
+    kind: Literal["merge", "suggestion"]
+    kept: str
+    other: str
+    """Absorbed into `kept`, or else the worse ranked of two survivors."""
+    doubt: float
+
+
+def queue_of(result: Result) -> list[Query]:
+    """Copies are left out, and so is what a person has made or approved."""
+    merges = [
+        Query("merge", decision.absorbed_into, decision.id, doubt)
+        for decision in result.decisions
+        if decision.absorbed_into and (doubt := doubt_of(decision))
+    ]
+    suggestions = [
+        Query("suggestion", *pair, each.score * _WEIGHT_OF_A_MISS) for each, pair in open_suggestions(result)
+    ]
+    return sorted([*merges, *suggestions], key=lambda query: -query.doubt)
+
+
+def doubt_of(merge: Decision) -> float:
+    return 0 if merge.is_reviewed or merge.similarity is None else 1 - merge.similarity
+
+
+def open_suggestions(result: Result) -> list[tuple[Suggestion, tuple[str, str]]]:
+    """Each with its pair, of which the first should survive a merge. Two accepted items cannot be merged."""
+    ranks = {decision.id: decision.rank or 0 for decision in result.decisions}
+    pairs = ((each, sorted(each.ids, key=lambda item: ranks.get(item, -1))) for each in result.suggestions)
+    return [(each, (kept, other)) for each, (kept, other) in pairs if not each.approved and other in ranks]
