@@ -113,7 +113,9 @@ def test_the_plan_applies_to_its_result(sample, cli, tmp_path):
     code, _, err = cli("apply", sample.folder / "result.json", sample.folder / "plan.txt", "-o", output)
     assert (code, err) == (0, "")
     assert_is_reviewed(load_result(output), sample)
-    assert losses(read(sample.folder / "corrections.json") | {"texts": {}}, read(output)["corrections"]) == []
+    stored = read(sample.folder / "corrections.json")
+    rescue = stored["keep_apart"][:1]  # the release also ruled on the members that nobody had touched
+    assert losses(stored | {"texts": {}, "keep_apart": rescue}, read(output)["corrections"]) == []
 
 
 def test_the_plan_is_refused_for_another_result(sample):

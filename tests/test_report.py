@@ -1,4 +1,4 @@
-"""The page as a file, and the notebook's table. test_report_browser.py uses the page."""
+"""The page as a file, and the notebook's table. The tests in browser/ use the page."""
 
 import re
 from html.parser import HTMLParser

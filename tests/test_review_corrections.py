@@ -39,7 +39,7 @@ def rerun(items, corrections=None):
 def test_edits_become_corrections():
     assert edited(RESULT, EDITS).corrections == Corrections(
         must_merge=[("sunday", "weekend")],
-        keep_apart=[("amnesty", "fines"), ("pardon", "amnesty")],
+        keep_apart=[("amnesty", "fines")],
         never_remove=["weekend", "amnesty", "lunch"],
         priorities={"van": "primary"},
     )

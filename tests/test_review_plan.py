@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.fixtures import FORMAT_1, HOSTILE, edited
 from tests.support.promises import assert_promises, fates
+from tests.support.results import by_person
 from tests.support.scripted import Scripted
 from twopass import InputError, deduplicate, load_result
 from twopass.review import apply_plan, plan_of
@@ -16,10 +17,11 @@ PLAN = plan_of(RESULT)
 
 
 def changes(result):
-    """The fates that differ from the judge's. Those, and no others, must be marked as a person's."""
+    """The fates that differ from the judge's. Each is a person's, or that of a member whose survivor went."""
     assert_promises(result, IDS, RESULT.accepted)
     changed = dict(fates(result).items() - fates(RESULT).items())
-    assert {decision.id for decision in result.decisions if decision.source == "person"} == set(changed)
+    followers = {item for item, into in RESULT.redirects().items() if into in changed and item in result.redirects()}
+    assert set(changed) - followers <= by_person(result) <= set(changed)
     return changed
 
 

@@ -64,8 +64,7 @@ class Queue {
   }
 
   #why({ kind, pair, why }) {
-    const { similarity, why: reason } = this.edits.items[pair[1]];
-    return kind === "merge" ? `Merged, with similarity ${similarity.toFixed(3)}. ${reason}` : `Not merged, but alike. ${why}`;
+    return kind === "merge" ? `Merged. ${this.edits.items[pair[1]].why}` : `Not merged, but alike. ${why}`;
   }
 
   #sides(query) {
