@@ -8,7 +8,7 @@ from tests.fixtures import FORMAT_1, HOSTILE, edited
 from tests.support.data import ROOT
 from tests.support.promises import fates
 from tests.support.results import by_person, result_of
-from tests.support.scripted import Scripted
+from tests.support.scripted import Scripted, says
 from twopass import Corrections, InputError, Pool, deduplicate, load_result
 from twopass.cli.summary import summary
 from twopass.models.result import Calibration
@@ -112,6 +112,28 @@ def test_a_ruling_keeps_its_own_reason_when_its_survivor_is_absorbed():
     items = ["Run a night bus", "Reopen the library", "Run a night bus!"]
     ruled = deduplicate(items, corrections={"must_merge": [("1", "2")]}).decisions[1]
     assert (ruled.absorbed_into, ruled.justification, ruled.similarity) == ("0", "Merged by a correction.", None)
+
+
+@pytest.mark.parametrize("edits", [["MERGE 0 3"], ["MERGE 3 0"], []], ids=["merged into", "merged with", "swapped"])
+def test_members_follow_their_old_survivor_in_later_runs_too_with_no_ruling_of_their_own(edits):
+    items = ["Night bus", "Late buses", "Owl service", "Taxi vouchers", "Library"]
+    answer = says({"Late": ("duplicate", "Night"), "Owl": ("duplicate", "Night")})
+
+    def run(corrections=None):
+        judge = Scripted(then=answer)
+        return deduplicate(items, model=judge, corrections=corrections, similarity_checks=False, prioritize=False)
+
+    swap = {"KEEP 0": "RETRACT 0", "RETRACT 1": "KEEP 1"}
+    result = reviewed = with_lines(run(), *edits) if edits else edited(run(), swap)
+    for _ in range(2):
+        result = run(result)
+        assert (fates(result), "2" in result.corrections.named()) == (fates(reviewed), False)
+
+
+def test_no_member_follows_into_a_group_that_it_must_stay_apart_from():
+    rulings = {"must_merge": [("0", "2")], "leaders": ["0"], "keep_apart": [("1", "2")]}
+    result = deduplicate(["Run a night bus", "Run a night bus!", "Reopen the library"], corrections=rulings)
+    assert fates(result) == {"0": "2", "1": "keep", "2": "keep"}
 
 
 def test_a_plan_shows_rank_and_support_and_sorts_by_them():

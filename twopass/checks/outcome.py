@@ -40,6 +40,25 @@ def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str
     }
 
 
+def join(verdicts: Verdicts, deferred: Verdicts, keep_apart: Sequence[Sequence[str]]) -> dict[str, Verdict]:
+    """Carries out a person's merges of items that were judged. What the judge put into one goes along, if it may."""
+    joined = dict(verdicts)
+
+    def home(item: str) -> str:
+        return (item in joined and joined[item]["absorbed_into"]) or item
+
+    for leader, into in links(deferred).items():
+        if home(into) == leader:
+            joined[into] = keep("Kept by a correction.", "person")
+        target = home(into)
+        barred = {item for pair in keep_apart for item, rival in (pair, pair[::-1]) if home(rival) == target}
+        for item in members_by_target(joined).get(leader, ()):
+            follows: Verdict = {**joined[item], "absorbed_into": target}
+            joined[item] = keep("Kept apart by a correction.", "person") if item in barred else follows
+        joined[leader] = {**deferred[leader], "absorbed_into": target}
+    return joined
+
+
 def unfold(verdicts: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
     """Copies share the fate of the item that stood for them."""
     unfolded = dict(verdicts)

@@ -7,7 +7,7 @@ from typing import Literal
 from twopass.checks.band import second_look, still_open
 from twopass.checks.links import broken_links, nothing_survives
 from twopass.checks.meaning import doubtful_absorptions, doubtful_removals, overlapping_survivors
-from twopass.checks.outcome import close, elect, first_and_broader, unfold
+from twopass.checks.outcome import close, elect, first_and_broader, join, unfold
 from twopass.checks.overrules import Overruling, warranted_overrules, withhold_broader, withhold_conflicts
 from twopass.checks.profiles import unlike_profiles
 from twopass.checks.repairs import asks_for
@@ -117,7 +117,7 @@ def _calibrate(state: State, resolution: Resolution, run: Run, asked: list[Diagn
 
 def _outcome(verdicts: dict[str, Verdict], intake: Intake, run: Run) -> dict[str, Verdict]:
     pinned = {item: keep("Pinned.", "rule") for item in set(intake["fixed"]).intersection(intake["ids"])}
-    outcome = unfold(verdicts | pinned, intake["folded"])
+    outcome = unfold(join(verdicts | pinned, intake.get("deferred", {}), intake["keep_apart"]), intake["folded"])
     chosen_by_person = (verdict["absorbed_into"] for verdict in outcome.values() if verdict["source"] == "person")
     unmovable = {*intake["fixed"], *filter(None, chosen_by_person)}
     if run.settings.survivor == "first":

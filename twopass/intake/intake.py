@@ -39,6 +39,8 @@ class Intake(TypedDict):
     free: list[str]
     fixed: list[str]
     folded: dict[str, Verdict]
+    deferred: NotRequired[dict[str, Verdict]]
+    """Like `folded`, but judged all the same, so that each can take its group along."""
     given: list[tuple[str, Verdict]] | None
     keep_apart: list[tuple[str, str]]
     never_remove: list[str]
@@ -83,6 +85,7 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
     fixed = dict.fromkeys([*(content["id"] for content in accepted), *_ids_among(given.get("pinned"), "pinned", known)])
     folded = fold([*accepted, *contents], fixed, corrections)
     stand_ins = links(folded)
+    deferred = {item: folded.pop(item) for item in known.intersection(corrections.leaders, folded)}
     notes += [
         diagnostic("stale_correction", [one, other], f"{one!r} and {other!r} were not merged: both must survive.")
         for one, other in corrections.must_merge
@@ -104,7 +107,8 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
         free=[item for item in ids if item not in folded and item not in fixed],
         fixed=list(fixed),
         folded=folded,
-        given=None if given.get("decisions") is None else read_decisions(given["decisions"], stand_ins),
+        deferred=dict(sorted(deferred.items())),
+        given=None if given.get("decisions") is None else read_decisions(given["decisions"], links(folded)),
         keep_apart=[(stand_ins.get(one, one), stand_ins.get(other, other)) for one, other in corrections.keep_apart],
         never_remove=[stand_ins.get(item, item) for item in (*corrections.never_remove, *merged)],
         priorities=corrections.priorities,
@@ -143,10 +147,15 @@ def as_stored(intake: Intake) -> Intake:
     return intake if isinstance(records := intake["records"], str) else intake | {"records": to_json(records).decode()}
 
 
+def merged_by_person(intake: Intake) -> dict[str, str]:
+    ruled = intake["folded"] | intake.get("deferred", {})
+    return links({item: verdict for item, verdict in ruled.items() if verdict["source"] == "person"})
+
+
 def as_given(intake: Intake) -> bytes:
     """What the caller gave, without what twopass made of it, which a later release may make otherwise."""
-    merged = {item: fold["absorbed_into"] for item, fold in intake["folded"].items() if fold["source"] == "person"}
-    made = ("fields", "contents", "free", "folded", "notes", "accepted_priorities", "recalled", "is_pool")
+    merged = merged_by_person(intake)
+    made = ("fields", "contents", "free", "folded", "deferred", "notes", "accepted_priorities", "recalled", "is_pool")
     recalled, own = (
         set(intake.get("recalled", ())),
         {key: value for key, value in as_stored(intake).items() if key not in made},

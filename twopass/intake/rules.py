@@ -41,6 +41,7 @@ def read_corrections(
         must_merge=pairs(corrections.must_merge),
         keep_apart=pairs(corrections.keep_apart),
         never_remove=locate(corrections.never_remove),
+        leaders=locate(corrections.leaders),
         priorities={now: value for item, value in corrections.priorities.items() for now in locate([item])},
     )
     message = f"Corrections that name {len(stale)} item(s) not in this list were skipped."

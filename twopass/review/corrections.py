@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from twopass.grouping import grouped
+from twopass.intake.intake import Intake, merged_by_person
 from twopass.intake.items import ACCEPTED_PREFIX, contents_of
 from twopass.models.content import Content, text_of
 from twopass.models.corrections import Corrections
 from twopass.models.result import Decision, Result
-
-if TYPE_CHECKING:  # it imports SciPy, which the commands on a saved result do not need
-    from twopass.intake.intake import Intake
 
 Pair = tuple[str, str]
 
@@ -35,24 +32,26 @@ def corrections_after(
     protected = [*old.never_remove, *(d.id for d in edits.values() if d.survives)]
     priorities = {item: priority for item, priority in old.priorities.items() if item not in dropped}
     priorities |= {d.id: d.priority for d in decisions if d.priority and d.priority_source == "person"}
+    leaders = {*old.leaders, *(into for item, into in result.redirects().items() if item not in touched)}
     rulings = Corrections(
         must_merge=merged,
         keep_apart=list({frozenset(pair): pair for pair in apart}.values()),
         never_remove=[item for item in dict.fromkeys(protected) if item not in removed],
         priorities=priorities,
         texts=old.texts,
+        leaders=[item for item, _ in merged if item in leaders],
     )
     return _with_texts(rulings, result, contents_of(result))
 
 
-def corrections_in_force(intake: "Intake", result: Result) -> Corrections:
+def corrections_in_force(intake: Intake, result: Result) -> Corrections:
     """The rulings that a run was given, under the IDs of its own list, so that its result can pass them on."""
-    by_person = {item: fold["absorbed_into"] for item, fold in intake["folded"].items() if fold["source"] == "person"}
     rulings = Corrections(
-        must_merge=[(item, into) for item, into in by_person.items() if into is not None],
+        must_merge=list(merged_by_person(intake).items()),
         keep_apart=intake["keep_apart"],
         never_remove=list(dict.fromkeys(intake["never_remove"])),
         priorities=intake["priorities"],
+        leaders=list(intake.get("deferred", ())),
     )
     if not rulings.named():
         return rulings
