@@ -2,7 +2,8 @@
 
 Each of the 315 recorded runs (PlanExe-prompt-lab; seven models) is **replayed** as it was answered, and then given to
 the graph as `decisions`, where the local judge is **measured** as it repairs them. The last row of each table ignores
-the recorded answer. The local judge has held-out weights and fast effort, which on levers is the same as standard.
+the recorded answer. The local judge has weights that were fitted without the list's plan, and fast effort, which on
+levers is the same as standard.
 Four runs have no rows at all; as in the
 data's own figures, an item with no row survives.
 """

@@ -3,7 +3,8 @@
 **Measured**, with the local judge at standard effort and the shipped weights, which were fitted on all these lists but
 the starter suite. The queue's order was chosen while looking at these figures, so none is held out. A merge is wrong if
 the labels put its two items in different groups and do not call the pair borderline. A suggestion is right if they put
-its two in one group. Each list has its own queue, whose first fifth is rounded up, and the counts are pooled.
+its two in one group. Each list has its own queue, whose first fifth is rounded up, and the counts are
+pooled. Suggestions lengthen a queue, so the share is also given for the queue of merges alone.
 """
 
 import math
@@ -21,14 +22,7 @@ from twopass.evaluation.tables import table
 from twopass.review.queue import queue_of
 
 _SUITES = ("people/uses", "people/uses-whole", "people/reviews", "people/arguments", "lists")
-_COLUMNS = [
-    "Queued",
-    "Wrong merges",
-    "In the first fifth",
-    "The most possible",
-    "Right suggestions",
-    "In the first half",
-]
+_COLUMNS = ["Queued", "Wrong merges", "In the first fifth", "Of the merges alone", "Suggestions", "Right"]
 
 
 def sections(data: Path) -> Iterator[str]:
@@ -43,14 +37,14 @@ def sections(data: Path) -> Iterator[str]:
 
 def counts_of(case: Case, result: Result) -> Counts:
     queue = queue_of(result)
-    fifth, counts = math.ceil(len(queue) / 5), Counter(queued=len(queue))
-    for place, query in enumerate(queue):
+    counts, merges = Counter(queued=len(queue)), [query for query in queue if query.kind == "merge"]
+    early, early_merges = (set(queries[: math.ceil(len(queries) / 5)]) for queries in (queue, merges))
+    for query in queue:
         pair = frozenset((query.kept, query.other))
         if query.kind == "merge" and query.kept not in case.partners[query.other]:
-            counts.update(wrong=1, wrong_early=int(place < fifth))
-        elif query.kind == "suggestion" and pair in case.true_pairs:
-            counts.update(missed=1, missed_early=int(2 * place < len(queue)))
-    counts["room"] = min(fifth, counts["wrong"])
+            counts.update(wrong=1, early=int(query in early), early_merges=int(query in early_merges))
+        elif query.kind == "suggestion":
+            counts.update(suggested=1, right=int(pair in case.true_pairs))
     return counts
 
 
@@ -58,8 +52,8 @@ def _cells(counts: Counts) -> list[str]:
     def share(part: str, whole: str) -> str:
         return f"{counts[part] / counts[whole]:.0%}" if counts[whole] else "-"
 
-    wrong = [f"{counts['wrong']:,}", share("wrong_early", "wrong"), share("room", "wrong")]
-    return [f"{counts['queued']:,}", *wrong, f"{counts['missed']:,}", share("missed_early", "missed")]
+    wrong = [f"{counts['wrong']:,}", share("early", "wrong"), share("early_merges", "wrong")]
+    return [f"{counts['queued']:,}", *wrong, f"{counts['suggested']:,}", share("right", "suggested")]
 
 
 if __name__ == "__main__":

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from twopass.evidence.clustering import THRESHOLD
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.pairs import UNCONFIRMED
 from twopass.models.findings import Diagnostic
 from twopass.models.result import Suggestion
 
 _AT_LEAST, _SURVIVORS_A_PAIR = 10, 3
 _CONFLICTING = _EVEN = 0.5
+_WORTH_A_GLANCE = 0.04
+"""Far too little to merge. But to refuse a pair takes one key, and to find one that nothing points to, minutes."""
 
 
 def suggestions_among(
@@ -21,13 +22,13 @@ def suggestions_among(
         (-score, (item, other) if matcher.row[item] < matcher.row[other] else (other, item))
         for item, matches in matcher.closest(survivors, rivals, 3).items()
         for other, score in matches
-        if score >= UNCONFIRMED / 2 and frozenset((item, other)) not in refused
+        if score >= _WORTH_A_GLANCE / 2 and frozenset((item, other)) not in refused
     ]
     pairs = list(dict.fromkeys(pair for _, pair in sorted(close)))[: 2 * most]
     found = [
         Suggestion(ids=pair, score=rounded_down(evidence.same), reason=matcher.described(*pair, evidence))
         for pair, evidence in zip(pairs, matcher.evidence(pairs, exploring=True), strict=True)
-        if evidence.same >= UNCONFIRMED and evidence.conflict < _CONFLICTING
+        if evidence.same >= _WORTH_A_GLANCE and evidence.conflict < _CONFLICTING
     ]
     return sorted(found, key=lambda suggestion: -suggestion.score)[:most]
 

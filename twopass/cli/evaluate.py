@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 
 SHARE = click.FloatRange(0, 1)
 _SYSTEMS = (
-    "twopass, twopass-clusters, twopass-mechanism, single-call, groups, per-item, semhash[:THRESHOLD] or "
-    "minilm[:THRESHOLD]. Repeatable. [twopass, and with a model single-call too]"
+    "twopass, twopass-clusters, twopass-mechanism, twopass-pairs, twopass-cascade, single-call, groups, per-item, "
+    "semhash[:THRESHOLD] or minilm[:THRESHOLD]. Repeatable. [twopass, and with a model single-call too]"
 )
 _MODELS = "A model's name, 'local' or 'simulated'. Repeatable. [local]"
 _REPORT_FILES = ("report.json", "report.md", "report.png")

@@ -34,7 +34,8 @@ def read_document(text: str, name: str, layout: Layout) -> ItemList | None:
     units.sort(key=lambda block: block.first_line)
     used = {line for unit in units for part in unit.walk() for line in range(part.first_line, part.last_line + 1)}
     used |= {unit.first_line - above for unit in units if unit.kind == "row" for above in (1, 2)}  # the header
-    notes = left_out_lines(text, used, f"The items are its {len(units):,} {_unit_of(units[0])}.")
+    kind = _unit_of(units[0]).replace("numbers", "numbered points")
+    notes = left_out_lines(text, used, f"The items are its {len(units):,} {kind}.")
     return ItemList((_item_of(unit, units[0]) for unit in units), notes)
 
 

@@ -84,7 +84,7 @@ def _suggestions(result: Result, contents: Mapping[str, Content]) -> Iterator[st
     if suggestions := open_suggestions(result):
         yield _ON_SUGGESTIONS
     for suggestion, (kept, other) in suggestions:
-        yield f"\n# Alike? {_comment(f'{suggestion.score:.2f}. {suggestion.reason}')}"
+        yield f"\n# Alike? {_comment(suggestion.reason)}"
         yield from (f"#   {_comment(f'{item}: {_text(contents[item])}')}" for item in (kept, other))
         yield from (f"# {marker} {_spelled(other)} {_spelled(kept)}" for marker in ("MERGE", "APART"))
 

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from twopass.models.result import Decision, Result, Suggestion
 
-_WEIGHT_OF_A_MISS = 0.5
+_WEIGHT_OF_A_MISS = 0.3
 """A missed merge costs a second look at an idea. A wrong one loses it."""
 
 
