@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 
 import pytest
 
@@ -19,7 +20,7 @@ def examples(page):
             yield language, code
         elif language == "sh" and not needs:
             lines = code.replace("\\\n", "").splitlines()
-            yield from ((language, line) for line in lines if line.startswith("twopass "))
+            yield from ((language, line) for line in lines if line.startswith(("twopass ", "echo ")))
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
@@ -32,6 +33,8 @@ def test_examples_run(page, standard, cli, tmp_path, monkeypatch):
     for language, code in examples(page):
         if language == "python":
             exec(compile(code, page.name, "exec"), namespace)
+        elif code.startswith("echo "):
+            subprocess.run(code, shell=True, check=True)
         else:
             exit_code, _, errors = cli(*shlex.split(code, comments=True)[1:])
             assert exit_code == 0, f"{code}\n{errors}"
