@@ -11,6 +11,7 @@ from tests.support.results import by_person, result_of
 from tests.support.scripted import Scripted, says
 from twopass import Corrections, InputError, Pool, deduplicate, load_result
 from twopass.cli.summary import summary
+from twopass.files import read_items
 from twopass.models.result import Calibration
 from twopass.report import report_of
 from twopass.review import apply_plan, plan_of
@@ -29,9 +30,10 @@ def listed(plan):
 
 
 def test_the_queue_has_the_likeliest_mistake_first_and_no_copy():
-    assert [query[:3] for query in queue_of(RESULT)][:3] == [
+    assert [query[:3] for query in queue_of(RESULT)][:4] == [
         ("merge", "a", "a1"),
         ("merge", "b", "b1"),
+        ("merge", "a", "a2"),
         ("suggestion", "a", "b"),
     ]
     assert queue_of(deduplicate(["Plant trees", "Plant trees"])) == []
@@ -130,8 +132,25 @@ def test_members_follow_their_old_survivor_in_later_runs_too_with_no_ruling_of_t
         assert (fates(result), "2" in result.corrections.named()) == (fates(reviewed), False)
 
 
+def test_a_member_that_is_merged_elsewhere_goes_alone():
+    assert dict(fates(with_lines(RESULT, "MERGE a1 c")).items() - fates(RESULT).items()) == {"a1": "c"}
+
+
+def test_a_confirmation_leaves_the_next_run_as_it_was():
+    items = read_items(ROOT / "examples" / "requests-week-1.csv")
+    result = deduplicate(items)
+    assert fates(result)["R3"] == "R7"
+    assert fates(deduplicate(items, corrections=with_lines(result, "MERGE R3 R7"))) == fates(result)
+
+
+@pytest.mark.parametrize("edits", [{"RETRACT 2": "KEEP 2"}, {"RETRACT 2": "KEEP 2", "KEEP 0": "RETRACT 0"}])
+def test_of_two_copies_the_one_that_a_person_kept_survives_the_next_run(edits):
+    items = ["Run a night bus", "Run a night bus!", "Run a night bus!"]
+    assert fates(deduplicate(items, corrections=edited(deduplicate(items), edits)))["2"] == "keep"
+
+
 def test_no_member_follows_into_a_group_that_it_must_stay_apart_from():
-    rulings = {"must_merge": [("0", "2")], "leaders": ["0"], "keep_apart": [("1", "2")]}
+    rulings = {"must_merge": [("0", "2")], "anchors": ["0"], "keep_apart": [("1", "2")]}
     result = deduplicate(["Run a night bus", "Run a night bus!", "Reopen the library"], corrections=rulings)
     assert fates(result) == {"0": "2", "1": "keep", "2": "keep"}
 

@@ -62,6 +62,20 @@ def test_edits_survive_a_reload_and_reach_every_later_plan(open_report):
     assert yours(open_report(RESULT)) == set()
 
 
+def test_a_new_survivor_that_is_then_merged_is_a_ruling_too(open_report):
+    page = open_report(FIVE)
+    click(page, "b1", "Keep instead")
+    merge(page, "b1", "c")
+    assert yours(page) == by_person(downloaded(page, FIVE)) == {"b", "b1"}
+
+
+def test_edits_that_were_applied_do_not_come_back(open_report):
+    page = open_report(FIVE)
+    page.keyboard.press("y")
+    assert yours(page) == {"a1"}
+    assert yours(open_report(downloaded(page, FIVE))) == set()
+
+
 def test_a_plan_is_loaded_back(open_report, tmp_path):
     result = result_of(["a", "a1", "a2"], ["b"], ["c d"], ["e"], alike=[("b", "c d"), ("b", "e")])
     plan = plan_of(result).replace("RETRACT  a1", "keep a1 primary").replace('# MERGE "c d"', 'MERGE "c d"')

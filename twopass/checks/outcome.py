@@ -47,15 +47,15 @@ def join(verdicts: Verdicts, deferred: Verdicts, keep_apart: Sequence[Sequence[s
     def home(item: str) -> str:
         return (item in joined and joined[item]["absorbed_into"]) or item
 
-    for leader, into in links(deferred).items():
-        if home(into) == leader:
+    for anchor, into in links(deferred).items():
+        if home(into) == anchor:
             joined[into] = keep("Kept by a correction.", "person")
         target = home(into)
         barred = {item for pair in keep_apart for item, rival in (pair, pair[::-1]) if home(rival) == target}
-        for item in members_by_target(joined).get(leader, ()):
+        for item in members_by_target(joined).get(anchor, ()):
             follows: Verdict = {**joined[item], "absorbed_into": target}
             joined[item] = keep("Kept apart by a correction.", "person") if item in barred else follows
-        joined[leader] = {**deferred[leader], "absorbed_into": target}
+        joined[anchor] = {**deferred[anchor], "absorbed_into": target}
     return joined
 
 

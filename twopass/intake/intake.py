@@ -40,7 +40,7 @@ class Intake(TypedDict):
     fixed: list[str]
     folded: dict[str, Verdict]
     deferred: NotRequired[dict[str, Verdict]]
-    """Like `folded`, but judged all the same, so that each can take its group along."""
+    """Like `folded`, but judged all the same, so that their groups form as before."""
     given: list[tuple[str, Verdict]] | None
     keep_apart: list[tuple[str, str]]
     never_remove: list[str]
@@ -85,7 +85,7 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
     fixed = dict.fromkeys([*(content["id"] for content in accepted), *_ids_among(given.get("pinned"), "pinned", known)])
     folded = fold([*accepted, *contents], fixed, corrections)
     stand_ins = links(folded)
-    deferred = {item: folded.pop(item) for item in known.intersection(corrections.leaders, folded)}
+    deferred = {item: folded.pop(item) for item in known.intersection(corrections.anchors, folded)}
     notes += [
         diagnostic("stale_correction", [one, other], f"{one!r} and {other!r} were not merged: both must survive.")
         for one, other in corrections.must_merge

@@ -41,7 +41,7 @@ def read_corrections(
         must_merge=pairs(corrections.must_merge),
         keep_apart=pairs(corrections.keep_apart),
         never_remove=locate(corrections.never_remove),
-        leaders=locate(corrections.leaders),
+        anchors=locate(corrections.anchors),
         priorities={now: value for item, value in corrections.priorities.items() for now in locate([item])},
     )
     message = f"Corrections that name {len(stale)} item(s) not in this list were skipped."
@@ -63,7 +63,10 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
     by_person = {item for pair in corrections.must_merge for item in pair} & folds.heads.keys()
 
     originals: dict[bytes, str] = {}
-    for content in sorted(contents, key=lambda content: content["id"] not in fixed):
+    # Of copies, one that a person kept, or kept something apart from, stands for the rest.
+    kept = set(corrections.never_remove)
+    chosen = kept.union(*(pair for pair in corrections.keep_apart if kept.intersection(pair)))
+    for content in sorted(contents, key=lambda content: (content["id"] not in fixed, content["id"] not in chosen)):
         if (original := originals.setdefault(_digest(wording_of(content)), content["id"])) != content["id"]:
             folds.join(content["id"], original)
 

@@ -19,8 +19,8 @@ class Corrections(BaseModel):
     priorities: dict[str, Priority] = {}
     texts: dict[str, str] = {}
     """For IDs that were positions: each item's text, by which it is found again in a list that has changed."""
-    leaders: list[str] = Field([], exclude_if=lambda leaders: not leaders)
-    """Items of `must_merge` that took a group along. The judge is shown them, and what it puts into them follows."""
+    anchors: list[str] = Field([], exclude_if=lambda anchors: not anchors)
+    """Items of `must_merge` that a group formed around. They are still judged, and what goes into them follows."""
 
     def named(self) -> set[str]:
         """Every ID that a ruling is about."""
@@ -34,7 +34,7 @@ class Corrections(BaseModel):
             never_remove=list(dict.fromkeys(self.never_remove + later.never_remove)),
             priorities=self.priorities | later.priorities,
             texts=self.texts | later.texts,
-            leaders=list(dict.fromkeys(self.leaders + later.leaders)),
+            anchors=list(dict.fromkeys(self.anchors + later.anchors)),
         )
 
     def without(self, items: Set[str]) -> "Corrections":
@@ -45,5 +45,5 @@ class Corrections(BaseModel):
             never_remove=[item for item in self.never_remove if item not in items],
             priorities={item: priority for item, priority in self.priorities.items() if item not in items},
             texts=self.texts,
-            leaders=[item for item in self.leaders if item not in items],
+            anchors=[item for item in self.anchors if item not in items],
         )

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from twopass.cache import digest
 from twopass.intake.amounts import amounts_in
 from twopass.intake.items import contents_of
 from twopass.models.content import Content, heading_of
@@ -25,6 +26,8 @@ def page_data(result: Result) -> dict[str, Any]:
     reasons = {frozenset(each.ids): each.reason for each in result.suggestions}
     return {
         "fingerprint": fingerprint(result),
+        # Once they are applied, edits that moved nothing must not come back from the browser's storage.
+        "reviewState": digest([d.is_reviewed for d in result.decisions], result.suggestions, result.corrections)[:12],
         "preamble": preamble(result),
         "items": items,
         "groups": [[position[item] for item in group] for group in groups.values()],

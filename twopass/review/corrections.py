@@ -32,14 +32,18 @@ def corrections_after(
     protected = [*old.never_remove, *(d.id for d in edits.values() if d.survives)]
     priorities = {item: priority for item, priority in old.priorities.items() if item not in dropped}
     priorities |= {d.id: d.priority for d in decisions if d.priority and d.priority_source == "person"}
-    leaders = {*old.leaders, *(into for item, into in result.redirects().items() if item not in touched)}
+    anchors = {
+        *old.anchors,
+        *(into for item, into in result.redirects().items() if item not in touched),
+        *(item for item, into in result.redirects().items() if item in touched and homes[item] == into),
+    }
     rulings = Corrections(
         must_merge=merged,
         keep_apart=list({frozenset(pair): pair for pair in apart}.values()),
         never_remove=[item for item in dict.fromkeys(protected) if item not in removed],
         priorities=priorities,
         texts=old.texts,
-        leaders=[item for item, _ in merged if item in leaders],
+        anchors=[item for item, _ in merged if item in anchors],
     )
     return _with_texts(rulings, result, contents_of(result))
 
@@ -51,7 +55,7 @@ def corrections_in_force(intake: Intake, result: Result) -> Corrections:
         keep_apart=intake["keep_apart"],
         never_remove=list(dict.fromkeys(intake["never_remove"])),
         priorities=intake["priorities"],
-        leaders=list(intake.get("deferred", ())),
+        anchors=list(intake.get("deferred", ())),
     )
     if not rulings.named():
         return rulings

@@ -102,8 +102,9 @@ class _Reader:
         if rulings and all(ruling.decision == "remove" for ruling in rulings.values()):
             raise self._mistake(max(self._line_of.values()), "every item is removed; KEEP at least one")
         merges, refusals = ([pair for pair in self._pairs if pair.marker == marker] for marker in ("MERGE", "APART"))
+        members = {item for item, ruling in rulings.items() if ruling.into}
         for pair in merges:
-            rulings |= self._merged(pair, rulings)
+            rulings |= self._merged(pair, rulings, is_member=pair.item in members)
         for number, _, item, other in refusals:
             if _home(item, rulings) == _home(other, rulings):
                 raise self._mistake(number, f"{item!r} and {other!r} are to stay apart, but the plan joins them")
@@ -119,12 +120,13 @@ class _Reader:
             raise self._mistake(self._line_of[head], f"{head!r} also stands for {unlisted.id!r}; {advice}")
         return Ruling("absorb", _home(head, rulings))
 
-    def _merged(self, pair: _Pair, rulings: Mapping[str, Ruling]) -> dict[str, Ruling]:
+    def _merged(self, pair: _Pair, rulings: Mapping[str, Ruling], *, is_member: bool) -> dict[str, Ruling]:
+        """A member moves alone. A survivor takes its group along, even one that an earlier line has joined."""
         gone, kept = _home(pair.item, rulings), _home(pair.other, rulings)
         if removed := [item for item in (gone, kept) if item in rulings and rulings[item].decision == "remove"]:
             raise self._mistake(pair.number, f"{removed[0]!r} is removed, so it cannot be merged")
-        if gone == kept:
-            return {}
+        if gone == kept or is_member:
+            return {} if gone == kept else {pair.item: Ruling("absorb", kept)}
         if gone in self._result.accepted:
             raise self._mistake(pair.number, f"{gone!r} is in the accepted set, which a plan cannot change")
         return {item: Ruling("absorb", kept) for item, ruling in rulings.items() if gone in (item, ruling.into)}

@@ -78,7 +78,7 @@ class Edits {
   isOverruled(item) {
     const [was, now] = [this.judged[item], this.fates[item]];
     if (was === now) return false;
-    const couldFollow = this.headOf(item, this.judged) !== item && this.headOf(item) !== item;
+    const couldFollow = this.headOf(item, this.judged) !== item && this.headOf(item) !== item && !this.isConfirmed(item);
     return !(couldFollow && (now === this.fates[was] || now === this.#heirOf(was)));
   }
 
@@ -122,7 +122,8 @@ class Edits {
   /** A survivor takes its members along. */
   moving(item, head, label) {
     const moved = [item, ...(this.groups.get(item)?.members ?? [])];
-    return { label, fates: moved.map((each) => [each, head]) };
+    // Named in the plan too, or after a swap it would pass for one that only came along.
+    return { label, fates: moved.map((each) => [each, head]), confirmed: [[item, head]] };
   }
 
   /** The member that leads most of a group whose survivor has left it. */

@@ -63,7 +63,8 @@ class PlanReader {
       fates[item] = edits.headOf(edits.judged[item], fates);
     }
     const [merges, refusals] = ["MERGE", "APART"].map((marker) => this.#pairs.filter((pair) => pair.marker === marker));
-    for (const { number, pair } of merges) this.#at(number, () => this.#merge(...pair));
+    const listed = [...fates];
+    for (const { number, pair } of merges) this.#at(number, () => this.#merge(...pair, listed));
     const joined = refusals.find(({ pair: [one, other] }) => edits.headOf(one, fates) === edits.headOf(other, fates));
     if (joined) throw new Error(`line ${joined.number}: these are to stay apart, but the plan joins them`);
     const lines = this.#sections.flatMap((section) => section.lines);
@@ -130,11 +131,14 @@ class PlanReader {
     }
   }
 
-  #merge(item, other) {
+  #merge(item, other, listed) {
     const { edits, fates } = this;
     const [gone, kept] = [item, other].map((each) => edits.headOf(each, fates));
     if (fates[gone] === "removed" || fates[kept] === "removed") throw new Error("a removed item cannot be merged");
-    if (gone === kept) return;
+    if (gone === kept || edits.headOf(item, listed) !== item) {
+      if (gone !== kept) fates[item] = kept;
+      return;
+    }
     if (edits.isAccepted(gone)) throw new Error("a plan cannot change the accepted set");
     for (const each of edits.order.filter((each) => edits.headOf(each, fates) === gone)) fates[each] = kept;
   }

@@ -1,8 +1,8 @@
 // Edits outlive the page: in the browser's storage, and as a plan that is downloaded or loaded.
 
 class Saving {
-  constructor(edits, page, { fingerprint, preamble, command }) {
-    Object.assign(this, { edits, page, fingerprint, preamble, command, key: `twopass:1:${fingerprint}` });
+  constructor(edits, page, { fingerprint, reviewState, preamble, command }) {
+    Object.assign(this, { edits, page, fingerprint, preamble, command, key: `twopass:1:${fingerprint}:${reviewState}` });
     byId("download").onclick = () => this.#download();
     byId("load").onclick = () => byId("file").click();
     byId("file").onchange = () => this.#load(byId("file").files[0]);
