@@ -15,7 +15,12 @@ class Cards {
   of(group) {
     const members = group.members.filter((member) => this.page.isInScope(member));
     const className = this.edits.fates[group.head] === "removed" ? "card removed" : "card";
-    return element("article", { className }, this.#head(group, members), group.members.length > 0 && this.#members(group, members));
+    return element(
+      "article",
+      { className },
+      this.#head(group, members),
+      group.members.length > 0 && this.#members(group, members),
+    );
   }
 
   #head(group, shown) {
@@ -28,7 +33,11 @@ class Cards {
     const why = !edits.isOverruled(head) && item.why;
     if (fate === "removed") {
       const rescue = this.#button(head, "Rescue", () => edits.keeping(head, `Rescued ${name}`));
-      return this.#item(head, { tags: [tag("removed", "failed"), this.#reason(head)], whys: [why], controls: [rescue] });
+      return this.#item(head, {
+        tags: [tag("removed", "failed"), this.#reason(head)],
+        whys: [why],
+        controls: [rescue],
+      });
     }
     const isLast = this.page.counts.survivors + this.page.counts.absorbed === 1;
     const support = edits.supportOf(group).toLocaleString(undefined, { maximumFractionDigits: 6 });
@@ -44,7 +53,9 @@ class Cards {
         this.#priority(head),
         fate === "unresolved" && this.#button(head, "Keep", () => edits.keeping(head, `Kept ${name}`)),
         this.#mover(head, "Merge into…"),
-        !members.length && !isLast && this.#button(head, "Remove", () => ({ label: `Removed ${name}`, fates: [[head, "removed"]] })),
+        !members.length &&
+          !isLast &&
+          this.#button(head, "Remove", () => ({ label: `Removed ${name}`, fates: [[head, "removed"]] })),
       ],
     });
   }
@@ -63,7 +74,8 @@ class Cards {
       "div",
       { className: "members" },
       ...members.slice(0, count).map((member) => this.#member(head, member)),
-      members.length > count && element("button", { onclick }, `Show more (${(members.length - count).toLocaleString()} left)`),
+      members.length > count &&
+        element("button", { onclick }, `Show more (${(members.length - count).toLocaleString()} left)`),
       reviewed > 0 && element("p", { className: "quiet" }, `Not shown: ${counted(reviewed, "reviewed item")}.`),
     );
   }
@@ -76,7 +88,8 @@ class Cards {
       this.#membersShown.set(member, this.#membersShown.get(head));
       return edits.swapping(member, `Kept ${name} instead of ${quoted(edits.items[head])}`);
     };
-    const scoredWith = isAsJudged && edits.judged[member] !== head && ` with ${quoted(edits.items[edits.judged[member]])}`;
+    const scoredWith =
+      isAsJudged && edits.judged[member] !== head && ` with ${quoted(edits.items[edits.judged[member]])}`;
     const score = isAsJudged && similarity !== undefined && `similarity ${similarity.toFixed(3)}${scoredWith || ""}`;
     return this.#item(member, {
       comparedWith: edits.items[head],
@@ -93,16 +106,25 @@ class Cards {
   #item(number, { tags, comparedWith, whys = [], controls = [] }) {
     const { edits, page } = this;
     const [item, { words }] = [edits.items[number], page];
-    const earlier = item.byPerson ? tag("by a person", "person") : item.isReviewed && !edits.isAccepted(number) && tag("approved", "plain");
+    const earlier = item.byPerson
+      ? tag("by a person", "person")
+      : item.isReviewed && !edits.isAccepted(number) && tag("approved", "plain");
     const onShowAll = () => {
       this.#wholeTexts.add(number);
       page.draw(number);
     };
-    const searched = (name, properties, text) => element(name, { dir: "auto", ...properties }, ...marked(text, hitsIn(text, words)));
+    const searched = (name, properties, text) =>
+      element(name, { dir: "auto", ...properties }, ...marked(text, hitsIn(text, words)));
     return element(
       "div",
       { className: "item", id: `item-${number}`, tabIndex: -1, role: "group", ariaLabel: nameOf(item) },
-      element("div", { className: "tags" }, ...tags, edits.isEdited(number) ? tag("your edit", "person") : earlier, searched("code", {}, item.id)),
+      element(
+        "div",
+        { className: "tags" },
+        ...tags,
+        edits.isEdited(number) ? tag("your edit", "person") : earlier,
+        searched("code", {}, item.id),
+      ),
       ...bodyOf(item, { words, comparedWith, onShowAll, isWhole: page.isPrinting || this.#wholeTexts.has(number) }),
       ...whys.map((why) => why && searched("p", { className: "why" }, why)),
       element("div", { className: "controls" }, ...controls),

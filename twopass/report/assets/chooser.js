@@ -41,11 +41,17 @@ class Chooser {
     return [...edits.groups.values()]
       .filter(({ head }) => head !== edits.headOf(item) && edits.fates[head] !== "removed")
       .map(({ head, members }) => {
-        const fits = [head, ...(phrase ? members : [])].map((number) => ({ head, number, fit: phrase ? fitOf(number) : 0 }));
+        const fits = [head, ...(phrase ? members : [])].map((number) => ({
+          head,
+          number,
+          fit: phrase ? fitOf(number) : 0,
+        }));
         return fits.reduce((best, each) => (each.fit < best.fit ? each : best));
       })
       .filter(({ fit }) => fit < Infinity)
-      .sort((a, b) => a.fit - b.fit || isMate(b.head) - isMate(a.head) || isSuggested.has(b.head) - isSuggested.has(a.head));
+      .sort(
+        (a, b) => a.fit - b.fit || isMate(b.head) - isMate(a.head) || isSuggested.has(b.head) - isSuggested.has(a.head),
+      );
   }
 
   #searchable(item) {
@@ -72,6 +78,13 @@ class Chooser {
       this.page.edit(this.edits.moving(item, head, `Merged ${quoted(items[item])} into ${quoted(items[head])}`), item);
     };
     const holds = number !== head && element("span", { className: "quiet" }, ` It absorbed ${quoted(items[number])}.`);
-    return element("button", { onclick }, oneLine(textOf(items[head]), 120), " ", element("code", {}, items[head].id), holds);
+    return element(
+      "button",
+      { onclick },
+      oneLine(textOf(items[head]), 120),
+      " ",
+      element("code", {}, items[head].id),
+      holds,
+    );
   }
 }

@@ -14,7 +14,9 @@ class Edits {
     this.items = items;
     /** The items in the order of the result's own groups. */
     this.order = [...groups.flat(), ...removed];
-    this.judged = items.map((item, number) => ({ remove: "removed", unresolved: "unresolved" })[item.decision] ?? number);
+    this.judged = items.map(
+      (item, number) => ({ remove: "removed", unresolved: "unresolved" })[item.decision] ?? number,
+    );
     for (const [head, ...members] of groups) for (const member of members) this.judged[member] = head;
     this.#replay();
   }
@@ -63,7 +65,9 @@ class Edits {
   }
 
   isEdited(item) {
-    return this.isOverruled(item) || this.isConfirmed(item) || (this.headOf(item) === item && this.hasNewPriority(item));
+    return (
+      this.isOverruled(item) || this.isConfirmed(item) || (this.headOf(item) === item && this.hasNewPriority(item))
+    );
   }
 
   hasNewPriority(item) {
@@ -78,7 +82,8 @@ class Edits {
   isOverruled(item) {
     const [was, now] = [this.judged[item], this.fates[item]];
     if (was === now) return false;
-    const couldFollow = this.headOf(item, this.judged) !== item && this.headOf(item) !== item && !this.isConfirmed(item);
+    const couldFollow =
+      this.headOf(item, this.judged) !== item && this.headOf(item) !== item && !this.isConfirmed(item);
     return !(couldFollow && (now === this.fates[was] || now === this.#heirOf(was)));
   }
 
@@ -130,7 +135,8 @@ class Edits {
   #heirOf(former) {
     if (!this.heirs.has(former)) {
       const wasMate = (item) => item !== former && this.judged[item] === former;
-      const hasLeft = this.fates[former] === "removed" || (this.headOf(former) !== former && !wasMate(this.headOf(former)));
+      const hasLeft =
+        this.fates[former] === "removed" || (this.headOf(former) !== former && !wasMate(this.headOf(former)));
       const size = ({ members }) => members.filter(wasMate).length;
       const heirs = hasLeft ? [...this.groups.values()].filter(({ head }) => wasMate(head)) : [];
       this.heirs.set(former, heirs.sort((one, other) => size(other) - size(one))[0]?.head);
@@ -140,7 +146,12 @@ class Edits {
 
   #replay() {
     const taken = this.#steps.slice(0, this.#done);
-    const steps = taken.slice(Math.max(taken.findLastIndex((step) => step.isWhole), 0));
+    const steps = taken.slice(
+      Math.max(
+        taken.findLastIndex((step) => step.isWhole),
+        0,
+      ),
+    );
     const all = (list) => steps.flatMap((step) => step[list] ?? []);
     this.fates = [...this.judged];
     for (const [item, fate] of all("fates")) this.fates[item] = fate;

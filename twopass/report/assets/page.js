@@ -117,13 +117,18 @@ class Page {
   /** An item stays in the section in which it began, so that an edit does not move it off the screen. */
   #sectionOf(item) {
     const head = this.edits.headOf(item, this.edits.judged);
-    return this.hadMembers.has(head) ? "merged" : typeof this.edits.judged[head] === "string" ? this.edits.judged[head] : "alone";
+    return this.hadMembers.has(head)
+      ? "merged"
+      : typeof this.edits.judged[head] === "string"
+        ? this.edits.judged[head]
+        : "alone";
   }
 
   /** The places hold until the order is chosen again, for the same reason. */
   #sort() {
     const { edits } = this;
-    const rankOf = (group) => Math.min(...[group.head, edits.headOf(group.head, edits.judged)].map((item) => edits.items[item].rank ?? 1e9));
+    const rankOf = (group) =>
+      Math.min(...[group.head, edits.headOf(group.head, edits.judged)].map((item) => edits.items[item].rank ?? 1e9));
     const isGone = ({ head }) => edits.fates[head] === "removed";
     const byGroup = {
       rank: (a, b) => isGone(a) - isGone(b) || rankOf(a) - rankOf(b),
@@ -157,7 +162,8 @@ class Page {
     const isListed = ({ head, members }) => members.length > 0 || this.hadMembers.has(head) || !edits.isAccepted(head);
     const hasAny = ({ head, members }, test) => test(head) || members.some(test);
     return [...edits.groups.values()].filter(
-      (group) => isListed(group) && hasAny(group, (item) => this.isInScope(item)) && hasAny(group, (item) => this.matches(item)),
+      (group) =>
+        isListed(group) && hasAny(group, (item) => this.isInScope(item)) && hasAny(group, (item) => this.matches(item)),
     );
   }
 
@@ -168,7 +174,10 @@ class Page {
   #draw() {
     const { edits } = this;
     this.counts = edits.counts();
-    this.#edited = new Set([...edits.order.filter((item) => edits.isEdited(item)), ...edits.apart.map(([item]) => item)]);
+    this.#edited = new Set([
+      ...edits.order.filter((item) => edits.isEdited(item)),
+      ...edits.apart.map(([item]) => item),
+    ]);
     const found = this.#found();
     const groups = this.#listed(found);
     const shown = this.isPrinting ? groups : groups.slice(0, this.#shown);

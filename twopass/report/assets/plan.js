@@ -16,7 +16,12 @@ function planOf(edits, preamble) {
     "\n[group]",
     edits.isAccepted(head)
       ? line("ACCEPTED", head)
-      : line("KEEP", head, edits.priorities.get(head) ?? items[head].priority, fates[head] === "unresolved" && "unresolved"),
+      : line(
+          "KEEP",
+          head,
+          edits.priorities.get(head) ?? items[head].priority,
+          fates[head] === "unresolved" && "unresolved",
+        ),
     ...members.map((item) => line("RETRACT", item)),
   ];
   const groups = [...edits.groups.values()];
@@ -59,7 +64,8 @@ class PlanReader {
     if (missing !== undefined) throw new Error(`it has no line for “${edits.items[missing].id}”`);
     for (const section of this.#sections) this.#settle(section);
     for (const item of unlisted.filter((item) => edits.headOf(item, edits.judged) !== item)) {
-      if (fates[edits.judged[item]] === "removed") throw new Error("it removes a survivor whose members it does not show");
+      if (fates[edits.judged[item]] === "removed")
+        throw new Error("it removes a survivor whose members it does not show");
       fates[item] = edits.headOf(edits.judged[item], fates);
     }
     const [merges, refusals] = ["MERGE", "APART"].map((marker) => this.#pairs.filter((pair) => pair.marker === marker));
@@ -72,7 +78,9 @@ class PlanReader {
       label,
       isWhole: true,
       fates: [...fates.entries()].filter(([item, fate]) => fate !== edits.judged[item]),
-      priorities: lines.filter((l) => l.priority && l.priority !== edits.items[l.item].priority).map((l) => [l.item, l.priority]),
+      priorities: lines
+        .filter((l) => l.priority && l.priority !== edits.items[l.item].priority)
+        .map((l) => [l.item, l.priority]),
       confirmed: merges.map(({ pair }) => pair),
       refused: refusals.map(({ pair }) => pair),
     };
@@ -90,9 +98,18 @@ class PlanReader {
     const bare = text.split("#")[0].toLowerCase().match(/\S+/g) ?? [];
     const [itemLine, pairLine] = [ITEM_LINE.exec(text), PAIR_LINE.exec(text)];
     if (itemLine) {
-      this.#add(number, itemLine[1].toUpperCase(), this.#item(itemLine[2]), itemLine[3].toLowerCase().match(/\S+/g) ?? []);
+      this.#add(
+        number,
+        itemLine[1].toUpperCase(),
+        this.#item(itemLine[2]),
+        itemLine[3].toLowerCase().match(/\S+/g) ?? [],
+      );
     } else if (pairLine) {
-      this.#pairs.push({ number, marker: pairLine[1].toUpperCase(), pair: pairLine.slice(2).map((id) => this.#item(id)) });
+      this.#pairs.push({
+        number,
+        marker: pairLine[1].toUpperCase(),
+        pair: pairLine.slice(2).map((id) => this.#item(id)),
+      });
     } else if (["[group]", "[removed]"].includes(bare.join(" "))) {
       this.#sections.push({ isRemoved: bare[0] === "[removed]", lines: [] });
     } else if (bare[0] === "result") {
@@ -115,7 +132,8 @@ class PlanReader {
     const unknown = words.find((word) => !allowed.includes(word));
     if (!section) throw new Error("a [group] or [removed] line must come first");
     if (this.#listed.has(item)) throw new Error("this item already has a line");
-    if (this.edits.isAccepted(item) !== (marker === "ACCEPTED")) throw new Error("a plan cannot change the accepted set");
+    if (this.edits.isAccepted(item) !== (marker === "ACCEPTED"))
+      throw new Error("a plan cannot change the accepted set");
     if (unknown) throw new Error(`“${unknown}” is not a priority`);
     this.#listed.add(item);
     const priority = marker === "KEEP" && words.find((word) => PRIORITIES.includes(word));

@@ -24,7 +24,9 @@ class Queue {
 
   /** The survivors that were suggested for this item's group. */
   partnersOf(item) {
-    const about = this.queries.filter(({ kind, pair }) => kind === "suggestion" && pair.some((each) => this.edits.areTogether(each, item)));
+    const about = this.queries.filter(
+      ({ kind, pair }) => kind === "suggestion" && pair.some((each) => this.edits.areTogether(each, item)),
+    );
     return new Set(about.flatMap(({ pair }) => pair.map((each) => this.edits.headOf(each))));
   }
 
@@ -40,20 +42,26 @@ class Queue {
     byId("queue-count").textContent = `${open.length.toLocaleString()} of ${chosen.length.toLocaleString()} left`;
     byId("answers").hidden = !query;
     byId("pair").replaceChildren(...(query ? this.#sides(query) : []));
-    byId("queue-why").textContent = query ? this.#why(query) : "Nothing is left here. Download the plan to apply your edits.";
+    byId("queue-why").textContent = query
+      ? this.#why(query)
+      : "Nothing is left here. Download the plan to apply your edits.";
     byId("swap").disabled = !query || this.edits.isAccepted(this.#pairOf(query)[0]);
     byId("skip").disabled = open.length < 2;
   }
 
   #keyOf(pair) {
-    return pair.map((item) => this.edits.headOf(item)).sort().join();
+    return pair
+      .map((item) => this.edits.headOf(item))
+      .sort()
+      .join();
   }
 
   #isOpen({ kind, pair }, refused) {
     const { edits } = this;
     if (kind === "merge") return !edits.isOverruled(pair[1]) && !edits.isConfirmed(pair[1]);
     const heads = pair.map((item) => edits.headOf(item));
-    const canMerge = heads.every((head) => edits.fates[head] !== "removed") && !heads.every((head) => edits.isAccepted(head));
+    const canMerge =
+      heads.every((head) => edits.fates[head] !== "removed") && !heads.every((head) => edits.isAccepted(head));
     return canMerge && heads[0] !== heads[1] && !refused.has(this.#keyOf(pair));
   }
 
@@ -80,8 +88,19 @@ class Queue {
       return element(
         "div",
         { className: "side" },
-        element("div", { className: "tags" }, group ? tag("kept", "ok") : tag("absorbed"), size, element("code", { dir: "auto" }, item.id)),
-        ...bodyOf(item, { comparedWith: edits.items[pair[1 - side]], isWhole: this.#isWhole, onShowAll, headingTag: "p" }),
+        element(
+          "div",
+          { className: "tags" },
+          group ? tag("kept", "ok") : tag("absorbed"),
+          size,
+          element("code", { dir: "auto" }, item.id),
+        ),
+        ...bodyOf(item, {
+          comparedWith: edits.items[pair[1 - side]],
+          isWhole: this.#isWhole,
+          onShowAll,
+          headingTag: "p",
+        }),
       );
     });
   }

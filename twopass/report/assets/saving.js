@@ -2,7 +2,14 @@
 
 class Saving {
   constructor(edits, page, { fingerprint, reviewState, preamble, command }) {
-    Object.assign(this, { edits, page, fingerprint, preamble, command, key: `twopass:1:${fingerprint}:${reviewState}` });
+    Object.assign(this, {
+      edits,
+      page,
+      fingerprint,
+      preamble,
+      command,
+      key: `twopass:1:${fingerprint}:${reviewState}`,
+    });
     byId("download").onclick = () => this.#download();
     byId("load").onclick = () => byId("file").click();
     byId("file").onchange = () => this.#load(byId("file").files[0]);
@@ -38,13 +45,21 @@ class Saving {
     const href = URL.createObjectURL(new Blob([plan], { type: "text/plain;charset=utf-8" }));
     element("a", { href, download: "plan.txt" }).click();
     this.isAtRisk = false;
-    this.page.say("The plan holds all your edits so far. Put it beside the result, and run ", element("code", {}, this.command));
+    this.page.say(
+      "The plan holds all your edits so far. Put it beside the result, and run ",
+      element("code", {}, this.command),
+    );
   }
 
   async #load(file) {
     if (!file) return;
     try {
-      this.page.edit(new PlanReader(this.edits, this.fingerprint).stepOf(await file.text(), `Loaded ${file.name} in place of earlier edits`));
+      this.page.edit(
+        new PlanReader(this.edits, this.fingerprint).stepOf(
+          await file.text(),
+          `Loaded ${file.name} in place of earlier edits`,
+        ),
+      );
     } catch (error) {
       this.page.say(`${file.name} was not loaded: ${error.message}.`);
     }

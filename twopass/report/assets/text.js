@@ -63,7 +63,10 @@ function differencesOf(item, other) {
         .map(({ segment, index }) => ({ part, word: segment.toLowerCase(), range: [index, index + segment.length] })),
     );
   const [ours, theirs] = [tokensOf(item), tokensOf(other).map(({ word }) => word)];
-  const isShared = sharedIn(ours.map(({ word }) => word), theirs);
+  const isShared = sharedIn(
+    ours.map(({ word }) => word),
+    theirs,
+  );
   const ranges = textsOf(item).map(() => []);
   ours.forEach(({ part, range }, at) => {
     if (isShared[at]) return;
@@ -82,7 +85,8 @@ function sharedIn(ours, theirs) {
   const longest = Array.from({ length: ours.length + 1 }, () => new Uint16Array(theirs.length + 1));
   for (let i = ours.length - 1; i >= 0; i--) {
     for (let j = theirs.length - 1; j >= 0; j--) {
-      longest[i][j] = ours[i] === theirs[j] ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
+      longest[i][j] =
+        ours[i] === theirs[j] ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
     }
   }
   let j = 0;
@@ -135,6 +139,7 @@ function bodyOf(item, { words = [], comparedWith, isWhole, onShowAll, headingTag
   return [
     heading && element(headingTag, { dir: "auto", className: "title" }, ...heading),
     element("div", { className: "text" }, ...paragraphs),
-    isCut && element("button", { className: "rest", onclick: onShowAll }, `Show the rest (${counted(hidden, "character")})`),
+    isCut &&
+      element("button", { className: "rest", onclick: onShowAll }, `Show the rest (${counted(hidden, "character")})`),
   ];
 }
