@@ -1,8 +1,8 @@
 """Growth to a million items.
 
-**Measured**, as whole processes, once each, on a shared machine whose speed varies by a third. The items are the 5,000
-or so distinct short items of `people/`, filled up with halves of two joined together. So a longer list is also a denser
-one, in which each item has more near-copies to be told from.
+**Measured**, as whole processes, once each, on a shared machine that was doing other work too, so the times are high
+and their ratios rough. The items are the 5,000 or so distinct short items of `people/`, filled up with halves of two
+joined together. So a longer list is also a denser one, in which each item has more near-copies to be told from.
 
 At standard effort the tasks go to an executor of threads that times them. The part of a run that does not spread is the
 time in which no task ran. The figure for 16 workers is a **projection**: that time, plus a sixteenth of the tasks'
