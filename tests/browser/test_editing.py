@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.browser.using import button, click, downloaded, focused, item, load, merge, message, plan_from
+from tests.browser.using import button, click, double_click, downloaded, focused, item, load, merge, message, plan_from
 from tests.fixtures import FORMAT_1
 from tests.support.promises import fates
 from tests.support.results import by_person, result_of
@@ -105,7 +105,7 @@ def test_a_faulty_plan_is_named_and_changes_nothing(open_report, tmp_path):
 @pytest.mark.parametrize(("name", "edited"), [("Keep instead", {"a", "a1"}), ("Rescue", {"a1"})])
 def test_a_double_click_is_one_edit(open_report, name, edited):
     page = open_report(FIVE)
-    button(item(page, "a1"), name).dblclick()
+    double_click(button(item(page, "a1"), name))
     assert by_person(downloaded(page, FIVE)) == edited
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.using import downloaded
+from tests.browser.using import double_click, downloaded
 from tests.fixtures import FORMAT_1
 from tests.support.results import by_person, in_pairs, result_of
 from tests.support.scripted import Scripted
@@ -23,10 +23,10 @@ def test_each_key_settles_a_pair_that_is_shown_side_by_side(open_report):
     page, seen = open_report(DOUBTFUL), []
     left, right = (side.bounding_box() for side in page.locator(".side").all())
     assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
-    for key in "nkyn":
+    for key in "nykn":
         seen.append(pair(page))
         page.keyboard.press(key)
-    assert (seen, pair(page)) == ([["a", "a1"], ["b", "c"], ["a", "a2"], ["d", "e"]], [])
+    assert (seen, pair(page)) == ([["a", "a1"], ["a", "a2"], ["b", "c"], ["d", "e"]], [])
     result = downloaded(page, DOUBTFUL)
     assert (result.corrections.must_merge, result.suggestions) == ([("a2", "a"), ("b", "c")], [])
     assert result.corrections.keep_apart == [("a1", "a"), ("e", "d")]
@@ -54,7 +54,7 @@ def test_a_key_settles_nothing_that_is_out_of_sight_or_typed_into_the_search(ope
 
 def test_a_double_click_settles_one_pair(open_report):
     page = open_report(DOUBTFUL)
-    page.locator("#different").dblclick()
+    double_click(page.locator("#different"))
     assert by_person(downloaded(page, DOUBTFUL)) == {"a1"}
     assert page.locator("#queue-count").inner_text() == "3 of 4 left"
 

@@ -15,6 +15,21 @@ def click(page, title, name):
     button(item(page, title), name).click()
 
 
+def double_click(control):
+    """Under remote control Firefox counts every click as a first, so there the second is made up."""
+    if control.page.context.browser.browser_type.name != "firefox":
+        control.dblclick()
+        return
+    control.hover()
+    box = control.bounding_box()
+    control.click()
+    control.page.evaluate(
+        """({ x, y, width, height }) => document.elementFromPoint(x + width / 2, y + height / 2)
+            .dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true, cancelable: true }))""",
+        box,
+    )
+
+
 def merge(page, title, into):
     item(page, title).get_by_role("button", name="…").click()
     page.get_by_role("dialog").get_by_role("searchbox").fill(into)
