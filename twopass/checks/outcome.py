@@ -43,6 +43,7 @@ def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str
 def join(verdicts: Verdicts, deferred: Verdicts, keep_apart: Sequence[Sequence[str]]) -> dict[str, Verdict]:
     """Carries out a person's merges of items that were judged. What the judge put into one goes along, if it may."""
     joined = dict(verdicts)
+    members = members_by_target(verdicts) if deferred else {}
 
     def home(item: str) -> str:
         return (item in joined and joined[item]["absorbed_into"]) or item
@@ -52,10 +53,12 @@ def join(verdicts: Verdicts, deferred: Verdicts, keep_apart: Sequence[Sequence[s
             joined[into] = keep("Kept by a correction.", "person")
         target = home(into)
         barred = {item for pair in keep_apart for item, rival in (pair, pair[::-1]) if home(rival) == target}
-        for item in members_by_target(joined).get(anchor, ()):
+        followers = [item for item in members.pop(anchor, ()) if joined[item]["absorbed_into"] == anchor]
+        for item in followers:
             follows: Verdict = {**joined[item], "absorbed_into": target}
             joined[item] = keep("Kept apart by a correction.", "person") if item in barred else follows
         joined[anchor] = {**deferred[anchor], "absorbed_into": target}
+        members.setdefault(target, []).extend([*followers, anchor])
     return joined
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from twopass.cache import Cache, digest
 from twopass.errors import InputError
 from twopass.evidence.vectors import Vectors, unit
+from twopass.grouping import parts
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -63,8 +64,8 @@ class LangChainEncoder:
     def encode(self, texts: Sequence[str]) -> Vectors:
         wanted = list(dict.fromkeys(filter(None, texts)))
         known = {"": self._background}
-        for start in range(0, len(wanted), _TEXTS_A_REQUEST):
-            known |= self._vectors(wanted[start : start + _TEXTS_A_REQUEST])
+        for part in parts(wanted, _TEXTS_A_REQUEST):
+            known |= self._vectors(part)
         return unit(np.stack([known[text] for text in texts]) - self._background)
 
     @cached_property

@@ -156,10 +156,8 @@ def as_given(intake: Intake) -> bytes:
     """What the caller gave, without what twopass made of it, which a later release may make otherwise."""
     merged = merged_by_person(intake)
     made = ("fields", "contents", "free", "folded", "deferred", "notes", "accepted_priorities", "recalled", "is_pool")
-    recalled, own = (
-        set(intake.get("recalled", ())),
-        {key: value for key, value in as_stored(intake).items() if key not in made},
-    )
+    recalled = set(intake.get("recalled", ()))
+    own = {key: value for key, value in as_stored(intake).items() if key not in made}
     own["fixed"] = [item for item in intake["fixed"] if item not in recalled]
     own["accepted"] = {item: record for item, record in json.loads(intake["accepted"]).items() if item not in recalled}
     return to_json([sorted(merged.items()), sorted(own.items())])

@@ -125,8 +125,10 @@ class _Reader:
         gone, kept = _home(pair.item, rulings), _home(pair.other, rulings)
         if removed := [item for item in (gone, kept) if item in rulings and rulings[item].decision == "remove"]:
             raise self._mistake(pair.number, f"{removed[0]!r} is removed, so it cannot be merged")
-        if gone == kept or is_member:
-            return {} if gone == kept else {pair.item: Ruling("absorb", kept)}
+        if gone == kept:
+            return {}
+        if is_member:
+            return {pair.item: Ruling("absorb", kept)}
         if gone in self._result.accepted:
             raise self._mistake(pair.number, f"{gone!r} is in the accepted set, which a plan cannot change")
         return {item: Ruling("absorb", kept) for item, ruling in rulings.items() if gone in (item, ruling.into)}

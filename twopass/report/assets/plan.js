@@ -153,8 +153,9 @@ class PlanReader {
     const { edits, fates } = this;
     const [gone, kept] = [item, other].map((each) => edits.headOf(each, fates));
     if (fates[gone] === "removed" || fates[kept] === "removed") throw new Error("a removed item cannot be merged");
-    if (gone === kept || edits.headOf(item, listed) !== item) {
-      if (gone !== kept) fates[item] = kept;
+    if (gone === kept) return;
+    if (edits.headOf(item, listed) !== item) {
+      fates[item] = kept;
       return;
     }
     if (edits.isAccepted(gone)) throw new Error("a plan cannot change the accepted set");
