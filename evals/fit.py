@@ -30,10 +30,10 @@ _MODELS = {"table": [], "english": [ENGLISH, ENTAILMENT], "multilingual": [MULTI
 _LONG = ("similarity", "heading_words", "heading_meaning")
 _SHORT = ("meaning", "words", "plain_meaning", "sentence", "length", "claims", "claim_similarity")
 _ENTAILED = (
-    *("quick", "meaning", "words", "plain_meaning", "length", "claims", "denial", "stronger_denial"),
+    *("quick", "meaning", "words", "root_of_words", "plain_meaning", "length", "claims", "denial", "stronger_denial"),
     *("stronger_implication", "weaker_implication", "implication", "equivalence"),
 )
-_REGULARISATION, _NEIGHBOURS_READ, _WORTH_READING, _FAR_PAIRS_KEPT, _FAR = 10, 4, 0.03, 0.1, 0.1
+_REGULARISATION, _NEIGHBOURS_READ, _WORTH_READING, _FAR_PAIRS_KEPT, _FAR = 10, 6, 0.03, 0.1, 0.1
 _MANY_PAIRS = 10_000
 _ENTAILED_SHIFT = -0.25
 _UNCHECKED_SHIFT = {"table": -0.45, "english": -0.15, "multilingual": -0.7}

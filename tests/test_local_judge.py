@@ -15,6 +15,10 @@ LONG = (
     "and set aside money from the capital budget to {} the {} worst structures before the winter of {}."
 )
 APART = [
+    (
+        "The terminal swallows the card after 3 wrong tries",
+        "The terminal does not swallow the card after 2 wrong tries",
+    ),
     ("The cache is thread-safe", "The cache isn't thread-safe"),
     ("The cache is safe", "The cache is nto safe"),
     ("Visitors may feed the deer", "Visitors may never feed the deer"),

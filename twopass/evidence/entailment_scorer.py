@@ -68,7 +68,9 @@ class EntailmentScorer:
         denies, implies = self._both_ways(pairs)
         a, b = np.array(pairs, np.intp).T
         quick = np.maximum(similarity.scores(a, b), 1e-6)
-        return similarity.features(a, b, short=True) | {
+        unread = similarity.features(a, b, short=True)
+        return unread | {
+            "root_of_words": np.sqrt(unread["words"]),  # the odds do not grow evenly with the words shared
             "quick": np.log(quick / (1 - quick)),
             "denial": np.log(denies + 1e-3).mean(axis=0),
             "stronger_denial": denies.max(axis=0),

@@ -15,7 +15,8 @@ from twopass.evidence.similarity import Similarity
 from twopass.grouping import grouped
 from twopass.models.questions import Capacity
 
-_EXPLORED, _WORTH_EXPLORING, _WITHIN_REACH = 3, 0.03, 0.05
+_EXPLORED, _EXPLORED_IF_LONG, _WORTH_EXPLORING, _WITHIN_REACH = 6, 3, 0.03, 0.05
+_RARE = 3
 _LOOK_ALIKE, _SPELLED_ALIKE = 0.6, 0.8
 _WHOLE_LIST, _LARGEST_BLOCK, _USUAL_BLOCK = 1_200, 300, 100
 _SAME_TOPIC = 0.6
@@ -46,7 +47,7 @@ class Leads:
         rows, others, scores = self.near
         # Among look-alikes, the one with the same numbers comes first.
         doubled = scores * (1 + (has_numbers[rows] & (numbers[rows] == numbers[others])))
-        near = best_few(Neighbours(rows, others, doubled).in_order(), _EXPLORED)
+        near = best_few(Neighbours(rows, others, doubled).in_order(), _EXPLORED_IF_LONG if self._is_long else _EXPLORED)
         promise = np.where(near.scores >= _WORTH_EXPLORING, near.scores * 0.5 ** places(near), 0)
         near = near.where(np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)])
         near = near.where(self._is_worth_reading(near)) if self._is_long else near
@@ -90,6 +91,6 @@ class Leads:
         encoded, rows = self.similarity.encoded, self.similarity.rows
         rows = rows[encoded.has_numbers[rows]]
         holders = grouped(zip(encoded.numbers[rows].tolist(), rows.tolist(), strict=True))
-        pairs = [pair for rows in holders.values() if len(rows) <= _EXPLORED for pair in combinations(rows, 2)]
+        pairs = [pair for rows in holders.values() if len(rows) <= _RARE for pair in combinations(rows, 2)]
         words = self.similarity.word_cosines(*np.array(pairs, np.intp).reshape(-1, 2).T)
         return [pair for pair, cosine in zip(pairs, words, strict=True) if cosine >= _LOOK_ALIKE]

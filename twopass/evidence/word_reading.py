@@ -122,8 +122,8 @@ def is_one_clause(one: Wording, other: Wording) -> bool:
 
 
 def is_inside(one: Wording, other: Wording) -> bool:
-    """Whether one text has every word of the other, numbers aside."""
-    return one.words <= other.words or other.words <= one.words
+    """Whether one text has every word of the other, numbers and inflections aside."""
+    return one.stems <= other.stems or other.stems <= one.stems
 
 
 @cache

@@ -35,6 +35,10 @@ class Wording:
         self.words = self.counts.keys() - self.numbers.keys()
 
     @cached_property
+    def stems(self) -> set[str]:
+        return set(map(stem, self.words))
+
+    @cached_property
     def written(self) -> dict[str, str]:
         return dict(zip(self.tokens, self._words, strict=True))
 
