@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from tests.fixtures.release import Cacheable
 from tests.support.data import DISTINCT, lettered
-from tests.support.lists import WORDS
+from tests.support.lists import WORDS, homes, invented
 from tests.support.promises import fates, kinds
 from tests.support.scripted import Scripted, says, shown
 from twopass import deduplicate
@@ -156,3 +157,25 @@ def test_a_cluster_keeps_its_name_whichever_member_survives():
     rows = [{"members": [1, 2], "representative": 2, "verdict": "duplicate", "name": "Public works", "why": "One."}]
     result, _ = run(json.dumps({"rows": rows}), items=ITEMS[:2], strategy="clusters", survivor="first")
     assert [decision.group_name for decision in result.decisions] == ["Public works", None]
+
+
+LONGER = invented(12)
+TEXT = {item["id"]: item["text"] for item in LONGER.inputs["items"]}
+KNOWS = says({TEXT[f"{group}-1"]: ("duplicate", TEXT[f"{group}-0"]) for group in range(12)})
+
+
+def test_a_longer_list_is_shown_with_likely_duplicates_side_by_side():
+    result, chat = run(KNOWS, items=LONGER.inputs["items"], similarity_checks=True)
+    group_of = {text: item.partition("-")[0] for item, text in TEXT.items()}
+    groups = [group_of[text] for text in shown(chat.prompts[0]).values()]
+    assert groups[::2] == groups[1::2]
+    assert (homes(result), [decision.id for decision in result.decisions]) == (list(range(12)), LONGER.ids)
+
+
+def test_a_reply_that_the_first_release_cached_is_read_in_the_order_that_it_was_asked_in(tmp_path):
+    settings = {"prioritize": False, "cache_replies": True, "cache_dir": tmp_path}
+    first, later = Cacheable(then=KNOWS), Cacheable(then=KNOWS)
+    deduplicate(**LONGER.inputs, model=first, prompts_dir=FIRST_RELEASE, **settings)
+    result = deduplicate(**LONGER.inputs, model=later, **settings)
+    assert list(shown(first.prompts[0]).values()) == list(TEXT.values())
+    assert (homes(result), later.prompts) == (list(range(12)), [])

@@ -12,6 +12,7 @@ from tests.support.scripted import Scripted, says, shown
 from twopass import deduplicate
 from twopass.chat import ChatError
 from twopass.checks import pairing
+from twopass.checks.agreement import Agreement
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evidence.pairs import Evidence
 
@@ -40,7 +41,7 @@ def run(on_lists, on_pairs, **settings):
 
 @pytest.fixture
 def all_links_in_doubt(monkeypatch):
-    monkeypatch.setattr(pairing, "LIKELY", 2)
+    monkeypatch.setattr(pairing, "_FIRM", 2)
 
 
 @pytest.mark.parametrize("on_lists", [lumps, says({})], ids=["merges everything", "merges nothing"])
@@ -125,3 +126,25 @@ def test_the_no_of_a_model_that_denies_even_the_likely_links_parts_nothing():
     for on_likely, decision in ((True, "keep"), (False, "absorb")):
         answers = {("weak", "home"): False, ("likely", "home"): on_likely}
         assert split.verdicts(answers, matcher)["weak"]["decision"] == decision
+
+
+@pytest.mark.parametrize(
+    ("agreement", "is_suspect"),
+    [
+        (Agreement(confirmed=0, denied=1, backed=0, loose=0, skipped=2), True),
+        (Agreement(confirmed=0, denied=2, backed=0, loose=0), False),
+        (Agreement(confirmed=1, denied=3, backed=1, loose=0), False),
+        (Agreement(confirmed=0, denied=0, backed=0, loose=0, skipped=9), False),
+        (Agreement(confirmed=1, denied=3, backed=2, loose=3), True),
+    ],
+    ids=["finds none", "too few to tell", "finds some", "gave no answer", "errs both ways"],
+)
+def test_when_a_model_is_tried_on_single_pairs(agreement, is_suspect):
+    assert agreement.is_widely_off == is_suspect
+
+
+def test_a_no_parts_no_firm_link():
+    matcher = Mock(evidence=lambda pairs: [Evidence(0.8)], described=lambda *_: "Alike.")
+    split = pairing.Pairing(["a", "b", "c"], dict.fromkeys("abc", "home"), {})
+    verdicts = split.verdicts({("a", "home"): True, ("b", "home"): True, ("c", "home"): False}, matcher)
+    assert [verdict["absorbed_into"] for verdict in verdicts.values()] == ["home"] * 3

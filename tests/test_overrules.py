@@ -32,6 +32,25 @@ def test_repair_asks_about_the_misses_and_nothing_else():
     assert (homes(result), {d.source for d in result.decisions}) == (list(range(12)), {"judge"})
 
 
+@pytest.mark.parametrize(("misses", "is_asked"), [(0, False), (2, True)])
+def test_only_a_model_that_overlooks_sure_pairs_is_asked_about_a_weak_match(standard, misses, is_asked):
+    weak = ["Plant more trees along the roads", "More trees and flower beds in the streets"]
+    sure = {f"Please {text.lower()}": ("duplicate", text) for text in DISTINCT[1:7]}
+    items = [*weak, *DISTINCT[1:7], *sure]
+    found = deduplicate(items, **QUIET).decisions[:2]
+    assert 0.3 <= max(decision.similarity or 0 for decision in found) < 0.6
+    result = deduplicate(items, model=Scripted(says(dict(list(sure.items())[misses:])), then=says(sure)), **QUIET)
+    assert any(asked.issuperset(weak) for asked in repairs(result)) == is_asked
+
+
+@pytest.mark.parametrize(("kind", "is_withheld"), [("subset", True), ("duplicate", False)])
+def test_a_short_item_does_not_go_into_a_broader_one_that_is_nothing_like_it(standard, kind, is_withheld):
+    verdicts = {f"Please {text.lower()}": ("duplicate", text) for text in DISTINCT[2:6]}
+    model = Scripted(then=says(verdicts | {DISTINCT[1]: (kind, DISTINCT[0])}))
+    result = deduplicate(lettered([*DISTINCT[:6], *verdicts]), model=model, **QUIET)
+    assert ("b" not in result.redirects(), ("a", "b") in [s.ids for s in result.suggestions]) == (is_withheld,) * 2
+
+
 def test_a_single_link_that_fuses_two_groups_is_asked_about():
     case = invented(6, size=3)
     text = {item["id"]: item["text"] for item in case.inputs["items"]}

@@ -36,6 +36,8 @@ class Exchange:
     calls: list[Call] = field(default_factory=list)
     too_long: bool = False
     refusal: str | None = None
+    is_former: bool = False
+    """The reply is to the question as an earlier release worded it."""
 
 
 class _Halted(Exception):
@@ -84,7 +86,8 @@ class Caller:
             if stored and (stored.reply or stored.failure):
                 call = stored.model_copy(update={"node": node, "cached": True, "seconds": 0})
                 self._overflows += [prompt_tokens(request)] if stored.failure else []
-                return Exchange(stored.reply or "", [call], too_long=bool(stored.failure))
+                is_former = stored.messages != request.messages
+                return Exchange(stored.reply or "", [call], too_long=bool(stored.failure), is_former=is_former)
             exchange = await self._exchange(request, node)
             if exchange.calls and exchange.calls[-1].error is None:
                 call = exchange.calls[-1]

@@ -5,17 +5,19 @@ from itertools import chain, zip_longest
 from typing import NamedTuple, Self
 
 from twopass.checks.links import Pair
-from twopass.checks.pairing import LIKELY, Answers
+from twopass.checks.pairing import Answers
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import links
 
-_LOOSE = 0.1
-"""A merge that scores less has no evidence for it. Up to two in five of the merges that people make are like that."""
-_TELLING = 5
-"""Fewer disagreements than this say nothing about a model."""
+_LIKELY, _LOOSE = 0.5, 0.1
+"""A loose merge has no evidence for it. Up to two in five of the merges that people make are like that."""
+_TELLING, _TELLING_IF_ALL = 5, 3
+"""Fewer disagreements than this say nothing about a model. Less is needed of one that agrees on nothing."""
 _DISPUTES_ASKED = 6
+MORE_THAN_ITS_ERRORS = 0.06
+"""About 3% of sure pairs are wrong. A model that parts twice as many has slipped more often than it has seen more."""
 
 Batches = Sequence[Sequence[str]]
 
@@ -28,19 +30,25 @@ class Agreement(NamedTuple):
     """The model's merges for which there is some evidence."""
     loose: int
     """Its other merges, and the items that it put in two places."""
+    skipped: int = 0
+    """Likely links with an item that it left out."""
 
     @classmethod
     def of(cls, resolution: Resolution, matcher: Matcher, batches: Batches, faults: Iterable[Diagnostic]) -> Self:
-        likely = [pair for pair in _likely_links(batches, matcher) if all(map(resolution.is_decided, pair))]
+        shown = _likely_links(batches, matcher)
+        likely = [pair for pair in shown if all(map(resolution.is_decided, pair))]
         denied = sum(resolution.were_told_apart(*pair) for pair in likely)
         merged = sum(_is_judged(item, resolution) for item in links(resolution.verdicts))
         loose, muddled = len(_loose_links(resolution, matcher)), sum(f["kind"] == "repeated_id" for f in faults)
-        return cls(len(likely) - denied, denied, merged - loose, loose + muddled)
+        return cls(len(likely) - denied, denied, merged - loose, loose + muddled, len(shown) - len(likely))
 
     @property
     def is_widely_off(self) -> bool:
-        overlooks = self.denied >= max(_TELLING, 4 * self.confirmed)
-        return overlooks or self.loose >= max(_TELLING, self.backed + 1)
+        agreed = self.confirmed + self.backed
+        finds_none = not agreed and self.denied > 0 and self.denied + self.skipped >= _TELLING_IF_ALL
+        overlooks = finds_none or self.denied >= max(_TELLING, 4 * self.confirmed)
+        invents = self.loose >= max(_TELLING, self.backed + 1)
+        return overlooks or invents or self.denied + self.loose >= max(_TELLING, 2 * agreed)
 
 
 def disputes(resolution: Resolution, matcher: Matcher, batches: Batches) -> list[Pair]:
@@ -66,12 +74,17 @@ def share_of_sure_pairs_parted(resolution: Resolution, matcher: Matcher) -> floa
     return parted / (confirmed + parted) if confirmed else 1
 
 
+def carefully_read(resolution: Resolution, matcher: Matcher, batches: Batches) -> Batches:
+    """All of the batches, unless the model has shown on the sure pairs that it overlooks duplicates."""
+    return batches if share_of_sure_pairs_parted(resolution, matcher) <= MORE_THAN_ITS_ERRORS else []
+
+
 def _likely_links(batches: Batches, matcher: Matcher) -> list[Pair]:
     """Those whose items the model saw together, the likeliest first."""
     batch_of = {item: number for number, batch in enumerate(batches) for item in batch}
     pairs = [(item, leader) for item in batch_of if (leader := matcher.leader_of(item)) != item]
     scores = matcher.weights([(item, leader) for item, leader in pairs if batch_of[item] == batch_of.get(leader)])
-    return sorted((pair for pair in scores if scores[pair] >= LIKELY), key=lambda pair: -scores[pair])
+    return sorted((pair for pair in scores if scores[pair] >= _LIKELY), key=lambda pair: -scores[pair])
 
 
 def _loose_links(resolution: Resolution, matcher: Matcher) -> list[Pair]:

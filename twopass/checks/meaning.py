@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from twopass.checks.agreement import Batches
+from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
 from twopass.evidence.clustering import THRESHOLD
@@ -61,13 +63,15 @@ def doubtful_removals(resolution: Resolution, matcher: Matcher) -> Iterator[Diag
                 )
 
 
-def overlapping_survivors(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
+def overlapping_survivors(resolution: Resolution, matcher: Matcher, read_well: Batches = ()) -> Iterator[Diagnostic]:
+    """`read_well` holds the items that a careful model has seen together."""
     standing = resolution.standing
     everyone = [*resolution.fixed, *standing]
     leaders: dict[int, str] = {}
     for item in sorted(everyone, key=lambda item: (item not in resolution.fixed, matcher.places[item])):
         leaders.setdefault(matcher.cluster_of(item), item)
     pairs = [(item, leader) for item in standing if (leader := leaders[matcher.cluster_of(item)]) != item]
+    pairs = _beyond_its_judgement(pairs, resolution, matcher, read_well)
     closest = matcher.closest(standing, everyone, 1)
     close = [
         (item, other)
@@ -86,3 +90,16 @@ def overlapping_survivors(resolution: Resolution, matcher: Matcher) -> Iterator[
             yield diagnostic(
                 "survivors_overlap", [item, other], f"{item!r} and {other!r} both survive, but look alike."
             )
+
+
+def _beyond_its_judgement(
+    pairs: list[Pair], resolution: Resolution, matcher: Matcher, read_well: Batches
+) -> list[Pair]:
+    """A careful model that is asked twice about a weak match gives way more often wrongly than rightly."""
+    batch_of = {item: number for number, batch in enumerate(read_well) for item in batch}
+    judged = matcher.weights([(a, b) for a, b in pairs if a in batch_of and batch_of[a] == batch_of.get(b)])
+    return [
+        pair
+        for pair in pairs
+        if judged.get(pair, 1) >= ALIKE or any(_belongs_elsewhere(item, resolution, matcher) for item in pair)
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from twopass.checks.agreement import share_of_sure_pairs_parted
+from twopass.checks.agreement import MORE_THAN_ITS_ERRORS, share_of_sure_pairs_parted
 from twopass.checks.answers import broader_item
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
@@ -16,8 +16,6 @@ from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Verdict, keep, links
 
 _MISLEADING_LIST = 2 / 3
-_MORE_THAN_ITS_ERRORS = 0.06
-"""About 3% of sure pairs are wrong. A model that parts twice as many has slipped more often than it has seen more."""
 
 
 class Overrule(NamedTuple):
@@ -34,7 +32,7 @@ def warranted_overrules(resolution: Resolution, matcher: Matcher) -> list[Overru
     parted = share_of_sure_pairs_parted(resolution, matcher)
     if parted > _MISLEADING_LIST:
         return []
-    return [withhold_strangers, join_sure_pairs] if parted > _MORE_THAN_ITS_ERRORS else [withhold_strangers]
+    return [withhold_strangers, join_sure_pairs] if parted > MORE_THAN_ITS_ERRORS else [withhold_strangers]
 
 
 def withhold_conflicts(resolution: Resolution, matcher: Matcher) -> Iterator[Overrule]:
@@ -51,11 +49,15 @@ def withhold_conflicts(resolution: Resolution, matcher: Matcher) -> Iterator[Ove
 
 
 def withhold_strangers(resolution: Resolution, matcher: Matcher) -> Iterator[Overrule]:
-    """Two short items can be one idea in wholly other words. Two long ones hardly ever are."""
+    """Two short items can be one idea in wholly other words. Two long ones hardly ever are.
+
+    Nor is a short one often covered by another that the sentence encoder finds unlike it: it is at most an example.
+    """
     unsupported = unsupported_members(resolution, matcher)
     for item, into in links(resolution.verdicts).items():
         is_own_link = resolution.given[item]["absorbed_into"] not in unsupported
-        if item in unsupported and is_own_link and _are_long(item, into, matcher):
+        is_example = resolution.given[item]["reason"] == "subset" and matcher.toolkit.sentences is not None
+        if item in unsupported and is_own_link and (is_example or _are_long(item, into, matcher)):
             yield _withheld(item, into, "the two have next to nothing in common")
 
 

@@ -10,8 +10,8 @@ from twopass.evidence.clustering import FLOOR, THRESHOLD
 from twopass.evidence.matcher import Matcher
 from twopass.models.verdicts import Verdict, keep, unresolved
 
-LIKELY = 0.5
-"""From this score a small model's "no" would not tip the odds, so it is not asked."""
+_FIRM = 0.4
+"""A small model says "no" to most true pairs near the threshold. From this score that would not tip the odds."""
 _HOMES_TRIED = 3
 _FEWEST_ASKED, _ITEMS_A_PAIR = 15, 4
 
@@ -28,7 +28,7 @@ class Pairing:
     @classmethod
     def of(cls, free: Sequence[str], fixed: Collection[str], matcher: Matcher) -> Self:
         linked = {item: leader for item in free if (leader := matcher.leader_of(item)) != item}
-        weak = [pair for pair, score in matcher.weights(list(linked.items())).items() if score < LIKELY]
+        weak = [pair for pair, score in matcher.weights(list(linked.items())).items() if score < _FIRM]
         scores = matcher.weights([*weak, *_near_misses([i for i in free if i not in linked], fixed, matcher)])
         closest_calls = sorted(scores, key=lambda pair: abs(scores[pair] - THRESHOLD))
         return cls(free, linked, dict(closest_calls[: max(_FEWEST_ASKED, len(free) // _ITEMS_A_PAIR)]))
@@ -37,9 +37,10 @@ class Pairing:
         return [pair for pair in self.doubtful.items() if pair not in answers]
 
     def verdicts(self, answers: Answers, matcher: Matcher) -> dict[str, Verdict]:
-        """A model that says no to most of the likely links, too, tells nothing by its no."""
-        on_likely = [answers[p] for p in self.linked.items() if p in answers and p[0] not in self.doubtful]
-        overruled = self.linked if 2 * sum(on_likely) < len(on_likely) else {}
+        """A no parts no firm link. From a model that says it to most of those, it parts no weak one either."""
+        firm = {item: leader for item, leader in self.linked.items() if item not in self.doubtful}
+        on_firm = [answers[pair] for pair in firm.items() if pair in answers]
+        overruled = self.linked if 2 * sum(on_firm) < len(on_firm) else firm
         return {
             item: by_evidence(item, overruled[item], matcher)
             if item in overruled and answers.get((item, overruled[item])) is False

@@ -1,6 +1,7 @@
 """Batches for a chat model, which can join ideas that share only a theme. Pair scores alone would scatter those."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from twopass.evidence.batches import deal, similar_batches
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.index import Indices
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.vectors import Vectors
 from twopass.models.questions import Capacity
 
 _BLOCK = 3_000
@@ -23,13 +25,17 @@ def themed_batches(matcher: Matcher, rows: Indices, capacity: Capacity, tokens: 
     return deal(themes, capacity, tokens)
 
 
+def side_by_side(matcher: Matcher, items: Sequence[str]) -> list[str]:
+    """In an order in which likely duplicates are neighbours, and so are their themes."""
+    vectors, clusters = matcher.directions(matcher.rows_of(items)), np.array(list(map(matcher.cluster_of, items)))
+    distances = 3 - vectors @ vectors.T - matcher.quick_scores(items) - (clusters[:, None] == clusters)
+    return [items[leaf] for leaf in _tree(distances).pre_order()]
+
+
 def _themes(
     rows: Indices, matcher: Matcher, near: Neighbours, capacity: Capacity, tokens: Sequence[int]
 ) -> Iterator[list[int]]:
     """The largest branches of the tree of average linkage that fit a batch."""
-    from scipy.cluster.hierarchy import linkage, to_tree  # slow to import, and most lists are one batch
-    from scipy.spatial.distance import squareform
-
     if len(rows) < 2:
         yield rows.tolist()
         return
@@ -38,7 +44,7 @@ def _themes(
     inside = near.where(np.isin(near.rows, rows) & np.isin(near.others, rows))
     a, b = np.searchsorted(rows, inside.rows), np.searchsorted(rows, inside.others)
     distances[np.minimum(a, b), np.maximum(a, b)] -= inside.scores  # so that likely duplicates join first
-    branches = [to_tree(linkage(squareform(distances.clip(0), checks=False), "average"))]
+    branches = [_tree(distances)]
     while branches:
         branch = branches.pop()
         members = rows[branch.pre_order()].tolist() if branch.count <= capacity.items else []
@@ -46,3 +52,10 @@ def _themes(
             yield members
         else:
             branches += (branch.left, branch.right)
+
+
+def _tree(distances: Vectors) -> Any:
+    from scipy.cluster.hierarchy import linkage, to_tree  # slow to import, and a short list needs no tree
+    from scipy.spatial.distance import squareform
+
+    return to_tree(linkage(squareform(distances.clip(0), checks=False), "average"))

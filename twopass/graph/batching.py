@@ -12,7 +12,7 @@ from twopass.checks.limit import Limit
 from twopass.checks.ordering import SET_SIZE
 from twopass.evidence.batches import Compared, best_few, stranger_batches
 from twopass.evidence.candidates import Neighbours
-from twopass.evidence.themes import themed_batches
+from twopass.evidence.themes import side_by_side, themed_batches
 from twopass.graph.state import State, heads_in
 from twopass.intake.intake import Intake
 from twopass.judges.lines import context_line, item_tokens
@@ -21,6 +21,7 @@ from twopass.runtime import Run
 
 _WORTH_MEETING, _WORTH_MEETING_IN_A_CASCADE = 0.02, 1
 """The pair score from which survivors of different batches are brought together."""
+_SEEN_AT_A_GLANCE = 20
 _REPLY_TOKENS = 4
 """An item's share of the reply, which must fit a model's context too."""
 
@@ -31,7 +32,7 @@ class Batcher:
     ) -> None:
         """With `may_probe`, batches are larger than any that is known to fit, while the model's limit is in doubt."""
         contents, self._fixed = state["intake"]["contents"], state["intake"]["fixed"]
-        self._wordings = heads_in(state)
+        self._wordings, self._arranges = heads_in(state), run.weighs_evidence and node == "resolve_overlaps"
         self._matcher, self._capacity, self._node = run.matcher(contents), run.capacity(contents), node
         self._is_ordering, self._step = state["phase"] == "order", len(state["route"])
         if self._is_ordering:
@@ -157,9 +158,16 @@ class Batcher:
 
     def _as_asks(self, batches: list[list[int]], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
         ids = self._matcher.ids
-        return [
+        asks = (
             [Ask(id=ids[row], compare_with=[], may_remove=may_remove(ids[row])) for row in rows] for rows in batches
-        ]
+        )
+        return list(map(self._with_places, asks))
+
+    def _with_places(self, asks: list[Ask]) -> list[Ask]:
+        if not self._arranges or len(asks) <= _SEEN_AT_A_GLANCE:
+            return asks
+        places = {item: place for place, item in enumerate(side_by_side(self._matcher, shown_by(asks)))}
+        return [ask | {"place": places[ask["id"]]} for ask in asks]
 
 
 def removable(run: Run, intake: Intake) -> Callable[[str], bool]:

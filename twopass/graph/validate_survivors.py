@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from twopass.checks.agreement import carefully_read
 from twopass.checks.band import second_look, still_open
 from twopass.checks.links import broken_links, nothing_survives
 from twopass.checks.meaning import doubtful_absorptions, doubtful_removals, overlapping_survivors
@@ -14,7 +15,7 @@ from twopass.checks.repairs import asks_for
 from twopass.checks.resolution import Resolution
 from twopass.graph.ask import Errand, errands
 from twopass.graph.batching import removable
-from twopass.graph.state import State, halts_in, heads_in, refused_in, resolution_of, run_of
+from twopass.graph.state import State, compared_in, halts_in, heads_in, refused_in, resolution_of, run_of
 from twopass.graph.survivors import stand_in
 from twopass.intake.intake import Intake
 from twopass.models.findings import Diagnostic
@@ -100,10 +101,11 @@ def _semantic(state: State, resolution: Resolution, run: Run) -> list[Diagnostic
         return []
     matcher = run.matcher(state["intake"]["contents"])
     is_thrifty = run.settings.cascade  # it pays for a second look only where an item may be lost
+    read_well = carefully_read(resolution, matcher, compared_in(state)) if run.weighs_evidence else []
     return [
         *doubtful_absorptions(resolution, matcher, is_thrifty=is_thrifty),
         *doubtful_removals(resolution, matcher),
-        *(() if is_thrifty else overlapping_survivors(resolution, matcher)),
+        *(() if is_thrifty else overlapping_survivors(resolution, matcher, read_well)),
     ]
 
 

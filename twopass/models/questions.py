@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from twopass.models.content import Content
@@ -29,6 +29,8 @@ class Ask(TypedDict):
     In ranking: "overlooked", if its category has no primary item; "explain", if its place needs a reason.
     """
     may_remove: NotRequired[bool]
+    place: NotRequired[int]
+    """Where a prompt should show it, so that it stands beside those like it."""
 
 
 def shown_by(asks: Iterable[Ask]) -> list[str]:
@@ -47,6 +49,10 @@ class Question:
     @property
     def shown(self) -> list[str]:
         return shown_by(self.asks)
+
+    @property
+    def arranged(self) -> "Question":
+        return replace(self, asks=sorted(self.asks, key=lambda ask: ask.get("place", math.inf)))
 
     @property
     def is_pair(self) -> bool:

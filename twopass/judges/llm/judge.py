@@ -36,14 +36,16 @@ class LLMJudge:
         write: Callable[[Prompts, Question], Request],
         read: Callable[[ReplyReader, str], Answer],
     ) -> Answer:
-        reader = ReplyReader(numbers_for(question), {ask["id"] for ask in question.asks})
+        def answer_in(reply: str, as_shown: Question) -> Answer:
+            return read(ReplyReader(numbers_for(as_shown), {ask["id"] for ask in question.asks}), reply)
+
         exchange = await self._caller.ask(
-            write(self._prompts, question),
+            write(self._prompts, arranged := question.arranged),
             question.node,
-            usable=lambda reply: read(reader, reply) != Answer(),
+            usable=lambda reply: answer_in(reply, arranged) != Answer(),
             formerly=lambda: write(self._first_prompts, question),
         )
-        answer = read(reader, exchange.text)
+        answer = answer_in(exchange.text, question if exchange.is_former else arranged)
         answer.calls, answer.too_long, answer.refusal = exchange.calls, exchange.too_long, exchange.refusal
         answer.halt = self._caller.halt
         return answer
