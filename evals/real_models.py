@@ -2,9 +2,9 @@
 
 Each model's rows score a recorded run, in one order of each list, beside `groups`: one plain call that lists the
 duplicates. The local judge is **measured** with the shipped weights, which were fitted on the `people/` suites. The
-lists were named before they were run. The prompts and thresholds were chosen on other samples of the same suites,
-which may share some of SmolLM3's lists. The lists are few, so the intervals are wide. The recordings hold the items,
-and so are not in this repository.
+lists were named before they were run. The prompts and thresholds were chosen on about half of the same suites' lists,
+which include some of these. The lists are few, so the intervals are wide. The recordings hold the items, and so are
+not in this repository.
 """
 
 from collections.abc import Iterator
@@ -21,12 +21,14 @@ _RECORDINGS = {
     "smollm3": (
         "## SmolLM3-3B\n\n**Measured.** The model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and "
         "with `--max-output-tokens 700`, since it can loop. The `claim-` and `rest` lists are labelled by "
-        "people, and the others are model-written and model-labelled."
+        "people, and the others are model-written and model-labelled. **All three rows are of commit 75ab0c9**, whose "
+        "prompts and weights differ from today's. With today's, the model can escape the switch to pairs on a short "
+        "list: on `bakery` it scores 0.22, and the local judge 0.77."
     ),
     "blind": (
         "## A large model's blind replies\n\nThe replies are **model-written**: a large model was shown the rendered "
         "prompts and nothing else, and what it wrote was fed back. No reader saw both systems' prompts, or two rounds "
-        "of one run. People labelled the lists. Tokens are counted with `cl100k_base`."
+        "of one run. People labelled the lists. Pass 2 is off. Tokens are counted with `cl100k_base`."
     ),
 }
 

@@ -131,13 +131,12 @@ def test_the_no_of_a_model_that_denies_even_the_likely_links_parts_nothing():
 @pytest.mark.parametrize(
     ("agreement", "is_suspect"),
     [
-        (Agreement(confirmed=0, denied=1, backed=0, loose=0, skipped=2), True),
+        (Agreement(confirmed=0, denied=5, backed=0, loose=0), True),
         (Agreement(confirmed=0, denied=2, backed=0, loose=0), False),
         (Agreement(confirmed=1, denied=3, backed=1, loose=0), False),
-        (Agreement(confirmed=0, denied=0, backed=0, loose=0, skipped=9), False),
         (Agreement(confirmed=1, denied=3, backed=2, loose=3), True),
     ],
-    ids=["finds none", "too few to tell", "finds some", "gave no answer", "errs both ways"],
+    ids=["finds none", "too few to tell", "finds some", "errs both ways"],
 )
 def test_when_a_model_is_tried_on_single_pairs(agreement, is_suspect):
     assert agreement.is_widely_off == is_suspect

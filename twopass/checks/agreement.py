@@ -13,8 +13,8 @@ from twopass.models.verdicts import links
 
 _LIKELY, _LOOSE = 0.5, 0.1
 """A loose merge has no evidence for it. Up to two in five of the merges that people make are like that."""
-_TELLING, _TELLING_IF_ALL = 5, 3
-"""Fewer disagreements than this say nothing about a model. Less is needed of one that agrees on nothing."""
+_TELLING = 5
+"""Fewer disagreements than this say nothing about a model."""
 _DISPUTES_ASKED = 6
 MORE_THAN_ITS_ERRORS = 0.06
 """About 3% of sure pairs are wrong. A model that parts twice as many has slipped more often than it has seen more."""
@@ -30,25 +30,20 @@ class Agreement(NamedTuple):
     """The model's merges for which there is some evidence."""
     loose: int
     """Its other merges, and the items that it put in two places."""
-    skipped: int = 0
-    """Likely links with an item that it left out."""
 
     @classmethod
     def of(cls, resolution: Resolution, matcher: Matcher, batches: Batches, faults: Iterable[Diagnostic]) -> Self:
-        shown = _likely_links(batches, matcher)
-        likely = [pair for pair in shown if all(map(resolution.is_decided, pair))]
+        likely = [pair for pair in _likely_links(batches, matcher) if all(map(resolution.is_decided, pair))]
         denied = sum(resolution.were_told_apart(*pair) for pair in likely)
         merged = sum(_is_judged(item, resolution) for item in links(resolution.verdicts))
         loose, muddled = len(_loose_links(resolution, matcher)), sum(f["kind"] == "repeated_id" for f in faults)
-        return cls(len(likely) - denied, denied, merged - loose, loose + muddled, len(shown) - len(likely))
+        return cls(len(likely) - denied, denied, merged - loose, loose + muddled)
 
     @property
     def is_widely_off(self) -> bool:
-        agreed = self.confirmed + self.backed
-        finds_none = not agreed and self.denied > 0 and self.denied + self.skipped >= _TELLING_IF_ALL
-        overlooks = finds_none or self.denied >= max(_TELLING, 4 * self.confirmed)
+        overlooks = self.denied >= max(_TELLING, 4 * self.confirmed)
         invents = self.loose >= max(_TELLING, self.backed + 1)
-        return overlooks or invents or self.denied + self.loose >= max(_TELLING, 2 * agreed)
+        return overlooks or invents or self.denied + self.loose >= max(_TELLING, 2 * (self.confirmed + self.backed))
 
 
 def disputes(resolution: Resolution, matcher: Matcher, batches: Batches) -> list[Pair]:
