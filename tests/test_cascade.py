@@ -41,6 +41,14 @@ def test_an_audit_that_disagrees_puts_every_sure_merge_to_the_model():
     assert (result.status, len(result.survivors), "audit_widened" in kinds(result, "note")) == ("ok", 300, True)
 
 
+def test_a_long_list_is_audited_first_and_what_that_reopens_is_asked_once():
+    result = run(replace(CASE, labels=Labels(groups=[])), band="off", repair_rounds=0)
+    audit, *rest = (set(shown(call.messages[1].content).values()) for call in result.calls)
+    assert len(audit) < 300 / 5
+    assert len(audit.union(*rest)) == 300
+    assert sum(map(len, rest)) <= 300
+
+
 def test_a_short_list_takes_one_call():
     result = run(invented(10))
     assert (homes(result), len(result.calls)) == (list(range(10)), 1)

@@ -18,6 +18,8 @@ def asks_for(
     matcher: Matcher,
     may_remove: Callable[[str], bool],
     refused: Set[str],
+    *,
+    is_thrifty: bool = False,
 ) -> list[Ask]:
     """Items that were `refused` are left out: they would get the others refused too."""
     asks: dict[str, Ask] = {}
@@ -33,8 +35,9 @@ def asks_for(
     homes = list(dict.fromkeys(h for h in (*resolution.fixed, *resolution.standing, *homeless) if h not in refused))
     for item, matches in matcher.closest(homeless, homes, _NEIGHBOURS_SHOWN).items():
         floor = 0 if asks[item]["concern"] == "undecided" else _WORTH_SHOWING
+        shown = matches[:1] if is_thrifty and asks[item]["concern"] == "merged" else matches
         asks[item]["compare_with"] += [
-            o for o, score in matches if score >= floor and not resolution.settled.has(item, o)
+            o for o, score in shown if score >= floor and not resolution.settled.has(item, o)
         ]
 
     for ask in asks.values():

@@ -7,11 +7,11 @@ from typing import Self
 
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
-from twopass.models.questions import Ask
+from twopass.models.questions import Ask, shown_by
 from twopass.models.verdicts import Verdict, absorb, keep, links
 
-_SURE = 0.9
-_ALONE = 0.05
+_SURE = 0.85
+_ALONE = 0.12
 """An item whose best match scores less has none."""
 _CANDIDATES = 3
 _FEWEST_AUDITED, _MOST_AUDITED, _SHARE_AUDITED = 3, 25, 0.05
@@ -35,9 +35,12 @@ class Triage:
         sure = [(item, leaders[item]) for item in free if item in leaders]
         linked = [_ask(i, [to]) for _, (i, to) in sorted(zip(matcher.scores(sure), sure, strict=True))]
         rest = [item for item in free if item not in leaders]
-        closest = matcher.closest(rest, [*fixed, *rest], _CANDIDATES)
-        best = {item: max((matcher.discounted(s, item, o) for o, s in closest[item]), default=0) for item in rest}
+        heads = set(leaders.values())  # their own members are no reason for doubt
+        nearest = matcher.closest([item for item in rest if item not in heads], matcher.ids, 1)
+        nearest |= matcher.closest([item for item in rest if item in heads], [*fixed, *rest], 1)
+        best = {item: max((matcher.discounted(s, item, o) for o, s in nearest[item]), default=0) for item in rest}
         alone = sorted((item for item in rest if best[item] < _ALONE), key=lambda item: -best[item])
+        closest = matcher.closest(alone, [*fixed, *rest], _CANDIDATES)
         asks = [_ask(item, [other for other, _ in closest[item]]) for item in alone]
         return cls(linked, asks, [item for item in rest if best[item] >= _ALONE])
 
@@ -53,18 +56,25 @@ class Triage:
             del verdicts[ask["id"]]
         return verdicts
 
-    def widened(self, resolution: Resolution) -> list[Ask]:
-        """What is no longer sure, now that the audit is answered."""
+    def parted(self, resolution: Resolution) -> list[str]:
+        """The audited members that the model did not put with their leaders. They may belong elsewhere."""
+        audited = (self.linked[place] for place in _sampled(len(self.linked)))
+        return [ask["id"] for ask in audited if _was_parted(ask, resolution)]
+
+    def widened(self, resolution: Resolution) -> list[str]:
+        """What is no longer sure, now that the audit is answered. A member brings its leader."""
         foreseen = {ask["id"] for ask in self.linked}
         took_in = {into for item, into in links(resolution.given).items() if item not in foreseen}
 
-        def was_parted(ask: Ask) -> bool:
-            return resolution.were_told_apart(ask["id"], ask["compare_with"][0])
-
-        def was_merged(ask: Ask) -> bool:
+        def was_merged(ask: Ask, resolution: Resolution) -> bool:
             return resolution.home(ask["id"]) != ask["id"] or ask["id"] in took_in
 
-        return [*_reopened(self.alone, was_merged, resolution), *_reopened(self.linked, was_parted, resolution)]
+        alone = [ask["id"] for ask in _reopened(self.alone, was_merged, resolution)]
+        linked = shown_by(_reopened(self.linked, _was_parted, resolution))
+        unsure = set(self.unsure)
+        return [
+            item for item in dict.fromkeys([*alone, *linked]) if item not in unsure and item not in resolution.fixed
+        ]
 
 
 def by_evidence(item: str, into: str, matcher: Matcher) -> Verdict:
@@ -77,16 +87,20 @@ def _ask(item: str, candidates: list[str]) -> Ask:
     return Ask(id=item, compare_with=candidates, concern="undecided")
 
 
+def _was_parted(ask: Ask, resolution: Resolution) -> bool:
+    return resolution.were_told_apart(ask["id"], ask["compare_with"][0])
+
+
 def _sampled(count: int) -> list[int]:
     """Places spread evenly from the least sure to the surest."""
     wanted = min(max(math.ceil(_SHARE_AUDITED * count), _FEWEST_AUDITED), _MOST_AUDITED, count)
     return [number * count // wanted for number in range(wanted)]
 
 
-def _reopened(asks: list[Ask], disagrees: Callable[[Ask], bool], resolution: Resolution) -> list[Ask]:
+def _reopened(asks: list[Ask], disagrees: Callable[[Ask, Resolution], bool], resolution: Resolution) -> list[Ask]:
     """All up to the first audited item beyond which the audit holds."""
     places = _sampled(len(asks))
-    wrong = [resolution.is_decided(asks[place]["id"]) and disagrees(asks[place]) for place in places]
+    wrong = [resolution.is_decided(asks[place]["id"]) and disagrees(asks[place], resolution) for place in places]
     holds = (n for n in range(len(places)) if not wrong[n] and sum(wrong[n:]) <= _TOLERATED * len(wrong[n:]))
     end = next((places[number] for number in holds), len(asks))
     return [ask for place, ask in enumerate(asks[:end]) if place not in places]

@@ -19,7 +19,7 @@ from twopass.judges.lines import context_line, item_tokens
 from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, shown_by
 from twopass.runtime import Run
 
-_WORTH_MEETING, _WORTH_MEETING_IN_A_CASCADE = 0.02, 1
+_WORTH_MEETING, _WORTH_MEETING_IN_A_CASCADE = 0.02, 2
 """The pair score from which survivors of different batches are brought together."""
 _SEEN_AT_A_GLANCE = 20
 _REPLY_TOKENS = 4
@@ -60,7 +60,7 @@ class Batcher:
     def first_round(self, free: Sequence[str], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
         capacity = self._capacity
         heads = [item for item in self._fixed if item not in self._wordings]
-        fits_whole = self._fits([*free, *heads])
+        fits_whole = self.fits([*free, *heads])
         if self._fixed and not fits_whole:  # leave room for each item's closest fixed item
             capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
         matcher = self._matcher
@@ -78,7 +78,7 @@ class Batcher:
     def with_audit(self, batches: list[list[Ask]], audit: list[Ask]) -> list[list[Ask]]:
         """A short list needs no second call for it."""
         together = [*(ask for batch in batches for ask in batch), *audit]
-        return [together] if together and self._fits(shown_by(together)) else batches + self.in_order(audit)
+        return [together] if together and self.fits(shown_by(together)) else batches + self.in_order(audit)
 
     def cross_round(self, standing: Mapping[str, int], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
         """`standing` holds each survivor's group size. The more that two groups hold, the likelier they were one."""
@@ -108,7 +108,7 @@ class Batcher:
         shown: set[str] = set()
         for ask in map(self._with_candidates_that_fit, asks):
             shown.update((ask["id"], *ask["compare_with"]))
-            if not batches or len(batches[-1]) == even or not self._fits(shown):
+            if not batches or len(batches[-1]) == even or not self.fits(shown):
                 batches.append([])
                 shown = {ask["id"], *ask["compare_with"]}
             batches[-1].append(ask)
@@ -131,7 +131,7 @@ class Batcher:
 
     def _with_candidates_that_fit(self, ask: Ask, beside: Sequence[str] = ()) -> Ask:
         others = list(ask["compare_with"])
-        while len(others) > 1 and not self._fits({ask["id"], *others, *beside}):
+        while len(others) > 1 and not self.fits({ask["id"], *others, *beside}):
             others.pop()
         return ask | {"compare_with": others}
 
@@ -147,11 +147,11 @@ class Batcher:
             for place in range(FIXED_AN_ITEM):
                 for ask in batch:
                     for other, _ in closest[ask["id"]][place : place + 1]:
-                        if place == 0 or self._fits(shown | {other}):
+                        if place == 0 or self.fits(shown | {other}):
                             shown.add(other)
                             ask["compare_with"].append(other)
 
-    def _fits(self, items: Collection[str]) -> bool:
+    def fits(self, items: Collection[str]) -> bool:
         if len(items) > self._capacity.items:
             return False
         return not self._tokens or sum(self._tokens[self._matcher.row[item]] for item in items) <= self._capacity.tokens

@@ -1,14 +1,15 @@
 """Pass 1. Sends out the batches, then lets survivors meet their neighbours from other batches."""
 
 from collections import Counter
-from typing import Literal, cast
+from typing import Literal
 
 from twopass.checks.answers import sift_verdicts
-from twopass.checks.triage import UNMATCHED, Triage
+from twopass.checks.triage import UNMATCHED
 from twopass.graph.ask import Errand, errands
 from twopass.graph.batching import Batcher, removable
+from twopass.graph.cascade import after_audit, opening_round
 from twopass.graph.narrowing import narrow_if_needed, narrow_round
-from twopass.graph.state import Anew, State, compared_in, halts_in, pairs_asked_in, refused_in, resolution_of, run_of
+from twopass.graph.state import State, compared_in, halts_in, pairs_asked_in, refused_in, resolution_of, run_of
 from twopass.models.findings import diagnostic
 from twopass.models.questions import Ask
 from twopass.models.settings import ROW_BATCH_SIZE
@@ -35,9 +36,9 @@ def _first_round(state: State, run: Run) -> State:
         return narrow_round(state, run)
     batcher = Batcher(run, state, "resolve_overlaps")
     if run.settings.cascade and intake["given"] is None:
-        triage = _triage(state, run)
-        batches = batcher.with_audit(batcher.first_round(triage.unsure, may_remove), triage.audit)
-        settled = triage.verdicts(run.matcher(intake["contents"]))
+        if (opening := opening_round(state, run))["job"].get("audits_first"):
+            return opening
+        batches, settled = opening["batches"], opening["verdicts"]
     else:
         batches, settled = batcher.first_round(intake["free"], may_remove), {}
     is_short = len(intake["free"]) <= (run.settings.batch_size or ROW_BATCH_SIZE)
@@ -52,17 +53,15 @@ def _first_round(state: State, run: Run) -> State:
 def _later_round(state: State, run: Run) -> State:
     if state["job"].get("is_narrow"):
         return narrow_round(state, run)
-    rounds = state["route"].count("resolve_overlaps") - bool(pairs_asked_in(state))
+    audited_first = state["job"].get("audits_first", False)
+    rounds = state["route"].count("resolve_overlaps") - bool(pairs_asked_in(state)) - audited_first
+    if rounds == 0:
+        return after_audit(state, run)
     if rounds == 1 and not halts_in(state):
         if run.weighs_evidence and (narrowed := narrow_if_needed(state, run)):
             return narrowed
-        if run.settings.cascade and (asks := _triage(state, run).widened(resolution_of(state))):
-            message = f"The model disagreed with the audited evidence, so it was asked about {len(asks):,} more items."
-            batches = Batcher(run, state, "resolve_overlaps").in_order(asks)
-            reopened = {ask["id"] for ask in asks}  # if the model leaves one out, the evidence must not stand in
-            verdicts = Anew({item: v for item, v in state["verdicts"].items() if item not in reopened})
-            notes = [diagnostic("audit_widened", [], message)]
-            return cast(State, {"verdicts": verdicts}) | State(batches=batches, notes=notes)
+        if run.settings.cascade and not audited_first and (widened := after_audit(state, run))["notes"]:
+            return widened
     return _cross_round(state, run, rounds)
 
 
@@ -84,8 +83,3 @@ def _cross_round(state: State, run: Run, rounds: int) -> State:
     unchecked = [item for item in unanswered if item in state["verdicts"]]
     message = f"{len(unchecked)} survivors were not compared with their neighbours from other batches."
     return State(batches=[], left_open=[diagnostic("unchecked_batch", unchecked, message)] if unchecked else [])
-
-
-def _triage(state: State, run: Run) -> Triage:
-    intake = state["intake"]
-    return Triage.of(intake["free"], intake["fixed"], run.matcher(intake["contents"]))

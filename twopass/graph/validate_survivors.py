@@ -45,7 +45,9 @@ def validate_survivors(state: State, context: Context) -> State:
     update = State(verdicts=rescued, findings=findings, second_look=look, batches=[], route=["validate_survivors"])
     if diagnostics and rounds_left > 0:
         matcher = run.matcher(intake["contents"])
-        if asks := asks_for(diagnostics, resolution, matcher, removable(run, intake), refused_in(state)):
+        if asks := asks_for(
+            diagnostics, resolution, matcher, removable(run, intake), refused_in(state), is_thrifty=run.settings.cascade
+        ):
             return update | State(asks=asks)
     return update | _closed(state, run, resolution, diagnostics)
 
@@ -100,13 +102,16 @@ def _semantic(state: State, resolution: Resolution, run: Run) -> list[Diagnostic
     if not run.settings.similarity_checks or len(state["intake"]["contents"]) < 2:
         return []
     matcher = run.matcher(state["intake"]["contents"])
-    is_thrifty = run.settings.cascade  # it pays for a second look only where an item may be lost
-    read_well = carefully_read(resolution, matcher, compared_in(state)) if run.weighs_evidence else []
-    return [
-        *doubtful_absorptions(resolution, matcher, is_thrifty=is_thrifty),
+    losses = [
+        *doubtful_absorptions(resolution, matcher, is_thrifty=run.settings.cascade),
         *doubtful_removals(resolution, matcher),
-        *(() if is_thrifty else overlapping_survivors(resolution, matcher, read_well)),
     ]
+    if run.settings.cascade:  # it pays for a second look only where an item may be lost, as no withheld one is
+        return [
+            each for each in losses if not (each["kind"] == "conflicting_merge" and run.settings.withhold_conflicts)
+        ]
+    read_well = carefully_read(resolution, matcher, compared_in(state)) if run.weighs_evidence else []
+    return [*losses, *overlapping_survivors(resolution, matcher, read_well)]
 
 
 def _calibrate(state: State, resolution: Resolution, run: Run, asked: list[Diagnostic]) -> list[Diagnostic]:

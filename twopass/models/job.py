@@ -16,5 +16,7 @@ class Job(TypedDict):
     encoder: NotRequired[list[float]]
     effort: NotRequired[Effort]
     is_one_batch: NotRequired[bool]
+    audits_first: NotRequired[bool]
+    """A cascade's audit had a round of its own."""
     is_narrow: NotRequired[bool]
     """Pass 1 asks about single pairs, and not for groups."""
