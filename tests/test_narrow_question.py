@@ -1,6 +1,7 @@
 """A model that cannot group is asked about single pairs."""
 
 import json
+from itertools import cycle
 from unittest.mock import Mock
 
 import pytest
@@ -120,21 +121,29 @@ def test_removing_both_of_a_pair_does_not_deny_that_they_are_one():
     assert (len(result.survivors), pairs) == (1, [])
 
 
-def test_the_no_of_a_model_that_denies_even_the_likely_links_parts_nothing():
-    matcher = Mock(evidence=lambda pairs: [Evidence(0.4)], described=lambda *_: "Alike.")
-    split = pairing.Pairing(["weak"], {"weak": "home", "likely": "home"}, {"weak": "home"})
-    for on_likely, decision in ((True, "keep"), (False, "absorb")):
-        answers = {("weak", "home"): False, ("likely", "home"): on_likely}
-        assert split.verdicts(answers, matcher)["weak"]["decision"] == decision
+def test_the_no_of_a_model_that_took_its_groups_back_parts_nothing(all_links_in_doubt):
+    answers = cycle(['{"same":true}', '{"same":false}'])
+    result, pairs = run(says({}), lambda _: next(answers))
+    assert (result.status, homes(result), len(pairs)) == ("ok", list(range(8)), 6)
+
+
+def test_a_model_that_finds_nothing_and_leaves_items_out_is_asked_narrowly():
+    result, _ = run(lambda _: json.dumps({"groups": [], "alone": [1, 2]}), knows_pairs)
+    assert (result.status, homes(result), "narrow_question" in kinds(result, "note")) == ("ok", list(range(8)), True)
+
+
+def test_an_unreadable_reply_goes_to_repair_and_not_to_pairs():
+    result, pairs = run(lambda _: "What?", knows_pairs)
+    assert (pairs, "repair" in result.route) == ([], True)
 
 
 @pytest.mark.parametrize(
     ("agreement", "is_suspect"),
     [
-        (Agreement(confirmed=0, denied=5, backed=0, loose=0), True),
+        (Agreement(confirmed=0, denied=3, backed=0, loose=0), True),
         (Agreement(confirmed=0, denied=2, backed=0, loose=0), False),
-        (Agreement(confirmed=1, denied=3, backed=1, loose=0), False),
-        (Agreement(confirmed=1, denied=3, backed=2, loose=3), True),
+        (Agreement(confirmed=2, denied=5, backed=2, loose=0), False),
+        (Agreement(confirmed=1, denied=2, backed=2, loose=4), True),
     ],
     ids=["finds none", "too few to tell", "finds some", "errs both ways"],
 )

@@ -11,10 +11,11 @@ from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import links
 
-_LIKELY, _LOOSE = 0.5, 0.1
+_LOOSE = 0.1
 """A loose merge has no evidence for it. Up to two in five of the merges that people make are like that."""
 _TELLING = 5
-"""Fewer disagreements than this say nothing about a model."""
+"""Fewer disagreements than this say nothing about a model, unless all are links that it overlooked."""
+_OVERLOOKED_A_FIND = 3
 _DISPUTES_ASKED = 6
 MORE_THAN_ITS_ERRORS = 0.06
 """About 3% of sure pairs are wrong. A model that parts twice as many has slipped more often than it has seen more."""
@@ -24,31 +25,34 @@ Batches = Sequence[Sequence[str]]
 
 class Agreement(NamedTuple):
     confirmed: int
-    """Likely links of the evidence whose items the model put together."""
+    """Links of the evidence whose items the model put together."""
     denied: int
+    """Those whose items it told apart, or left out of its reply."""
     backed: int
     """The model's merges for which there is some evidence."""
     loose: int
     """Its other merges, and the items that it put in two places."""
 
     @classmethod
-    def of(cls, resolution: Resolution, matcher: Matcher, batches: Batches, faults: Iterable[Diagnostic]) -> Self:
-        likely = [pair for pair in _likely_links(batches, matcher) if all(map(resolution.is_decided, pair))]
-        denied = sum(resolution.were_told_apart(*pair) for pair in likely)
+    def of(cls, resolution: Resolution, matcher: Matcher, batches: Batches, faults: Sequence[Diagnostic]) -> Self:
+        left_out = {fault["ids"][0] for fault in faults if fault["kind"] == "missing"}
+        seen = _links_seen(batches, matcher)
+        judged = [pair for pair in seen if all(resolution.is_decided(item) or item in left_out for item in pair)]
+        denied = sum(resolution.were_told_apart(*pair) for pair in judged)
         merged = sum(_is_judged(item, resolution) for item in links(resolution.verdicts))
         loose, muddled = len(_loose_links(resolution, matcher)), sum(f["kind"] == "repeated_id" for f in faults)
-        return cls(len(likely) - denied, denied, merged - loose, loose + muddled)
+        return cls(len(judged) - denied, denied, merged - loose, loose + muddled)
 
     @property
     def is_widely_off(self) -> bool:
-        overlooks = self.denied >= max(_TELLING, 4 * self.confirmed)
+        overlooks = self.denied >= _OVERLOOKED_A_FIND * max(self.confirmed, 1)
         invents = self.loose >= max(_TELLING, self.backed + 1)
         return overlooks or invents or self.denied + self.loose >= max(_TELLING, 2 * (self.confirmed + self.backed))
 
 
 def disputes(resolution: Resolution, matcher: Matcher, batches: Batches) -> list[Pair]:
     """The few pairs on which the model and the evidence are furthest apart, in either direction."""
-    denied = [pair for pair in _likely_links(batches, matcher) if resolution.were_told_apart(*pair)]
+    denied = [pair for pair in _links_seen(batches, matcher) if resolution.were_told_apart(*pair)]
     in_turn = chain.from_iterable(zip_longest(denied, _loose_links(resolution, matcher)))
     return [pair for pair in in_turn if pair][:_DISPUTES_ASKED]
 
@@ -74,12 +78,16 @@ def carefully_read(resolution: Resolution, matcher: Matcher, batches: Batches) -
     return batches if share_of_sure_pairs_parted(resolution, matcher) <= MORE_THAN_ITS_ERRORS else []
 
 
-def _likely_links(batches: Batches, matcher: Matcher) -> list[Pair]:
-    """Those whose items the model saw together, the likeliest first."""
+def seen_together(pairs: Iterable[Pair], batches: Batches) -> list[Pair]:
     batch_of = {item: number for number, batch in enumerate(batches) for item in batch}
-    pairs = [(item, leader) for item in batch_of if (leader := matcher.leader_of(item)) != item]
-    scores = matcher.weights([(item, leader) for item, leader in pairs if batch_of[item] == batch_of.get(leader)])
-    return sorted((pair for pair in scores if scores[pair] >= _LIKELY), key=lambda pair: -scores[pair])
+    return [(item, other) for item, other in pairs if item in batch_of and batch_of[item] == batch_of.get(other)]
+
+
+def _links_seen(batches: Batches, matcher: Matcher) -> list[Pair]:
+    """The evidence's links whose items the model saw together, the likeliest first."""
+    pairs = [(item, leader) for item in chain(*batches) if (leader := matcher.leader_of(item)) != item]
+    scores = matcher.weights(seen_together(pairs, batches))
+    return sorted(scores, key=lambda pair: -scores[pair])
 
 
 def _loose_links(resolution: Resolution, matcher: Matcher) -> list[Pair]:

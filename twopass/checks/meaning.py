@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from twopass.checks.agreement import Batches
+from twopass.checks.agreement import Batches, seen_together
 from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
@@ -96,8 +96,7 @@ def _beyond_its_judgement(
     pairs: list[Pair], resolution: Resolution, matcher: Matcher, read_well: Batches
 ) -> list[Pair]:
     """A careful model that is asked twice about a weak match gives way more often wrongly than rightly."""
-    batch_of = {item: number for number, batch in enumerate(read_well) for item in batch}
-    judged = matcher.weights([(a, b) for a, b in pairs if a in batch_of and batch_of[a] == batch_of.get(b)])
+    judged = matcher.weights(seen_together(pairs, read_well))
     return [
         pair
         for pair in pairs

@@ -26,9 +26,10 @@ class Pairing:
     """Weak links, and near misses of items that stand alone."""
 
     @classmethod
-    def of(cls, free: Sequence[str], fixed: Collection[str], matcher: Matcher) -> Self:
+    def of(cls, free: Sequence[str], fixed: Collection[str], matcher: Matcher, *, trusts_a_no: bool) -> Self:
         linked = {item: leader for item in free if (leader := matcher.leader_of(item)) != item}
-        weak = [pair for pair, score in matcher.weights(list(linked.items())).items() if score < _FIRM]
+        open_to_doubt = list(linked.items()) if trusts_a_no else []
+        weak = [pair for pair, score in matcher.weights(open_to_doubt).items() if score < _FIRM]
         scores = matcher.weights([*weak, *_near_misses([i for i in free if i not in linked], fixed, matcher)])
         closest_calls = sorted(scores, key=lambda pair: abs(scores[pair] - THRESHOLD))
         return cls(free, linked, dict(closest_calls[: max(_FEWEST_ASKED, len(free) // _ITEMS_A_PAIR)]))
@@ -37,27 +38,19 @@ class Pairing:
         return [pair for pair in self.doubtful.items() if pair not in answers]
 
     def verdicts(self, answers: Answers, matcher: Matcher) -> dict[str, Verdict]:
-        """A no parts no firm link. From a model that says it to most of those, it parts no weak one either."""
-        firm = {item: leader for item, leader in self.linked.items() if item not in self.doubtful}
-        on_firm = [answers[pair] for pair in firm.items() if pair in answers]
-        overruled = self.linked if 2 * sum(on_firm) < len(on_firm) else firm
-        return {
-            item: by_evidence(item, overruled[item], matcher)
-            if item in overruled and answers.get((item, overruled[item])) is False
-            else self._verdict(item, answers, matcher)
-            for item in self.free
-        }
+        return {item: self._verdict(item, answers, matcher) for item in self.free}
 
     def _verdict(self, item: str, answers: Answers, matcher: Matcher) -> Verdict:
         """A yes or no holds neither a kind nor a reason, so those are the evidence's."""
         if (home := self.doubtful.get(item) or self.linked.get(item)) is None:
             return UNMATCHED
-        if (is_same := answers.get((item, home))) is None:
-            is_open = item in self.doubtful
-            return (
-                unresolved(f"No answer on {home!r}, so kept.", "rule") if is_open else by_evidence(item, home, matcher)
-            )
-        return by_evidence(item, home, matcher) | {"source": "judge"} if is_same else keep(f"Not the same as {home!r}.")
+        if is_same := answers.get((item, home)):
+            return by_evidence(item, home, matcher) | {"source": "judge"}
+        if item not in self.doubtful:
+            return by_evidence(item, home, matcher)
+        if is_same is None:
+            return unresolved(f"No answer on {home!r}, so kept.", "rule")
+        return keep(f"Not the same as {home!r}.")
 
 
 def _near_misses(leaders: Sequence[str], fixed: Collection[str], matcher: Matcher) -> list[Pair]:

@@ -10,7 +10,7 @@ from twopass.runtime import Run
 
 _NARROWED = (
     "The model's groups disagreed widely with the evidence, and it did not stand by them. They were set aside: the "
-    "evidence formed the groups, and the model decided the doubtful pairs, one at a time."
+    "evidence formed the groups, and the model was asked about their near misses, one pair at a time."
 )
 
 
@@ -18,7 +18,9 @@ def narrow_if_needed(state: State, run: Run) -> State | None:
     """Either side of a wide disagreement may be the wrong one, so the model is first asked a few of the pairs."""
     matcher, resolution = run.matcher(state["intake"]["contents"]), resolution_of(state)
     if not pairs_asked_in(state):
-        batches = [[*each.get("answered", ()), *each.get("unanswered", ())] for each in state["attempts"]]
+        batches = [
+            [*each["answered"], *each.get("unanswered", ())] for each in state["attempts"] if each.get("answered")
+        ]
         is_suspect = Agreement.of(resolution, matcher, batches, state["faults"]).is_widely_off
         pairs = disputes(resolution, matcher, batches) if is_suspect else []
         return State(batches=_one_each(pairs)) if pairs else None
@@ -30,7 +32,8 @@ def narrow_if_needed(state: State, run: Run) -> State | None:
 def narrow_round(state: State, run: Run) -> State:
     intake, answers, asked, refused = state["intake"], pair_answers_in(state), pairs_asked_in(state), refused_in(state)
     matcher, job = run.matcher(intake["contents"]), state["job"] | {"is_narrow": True}
-    pairing = Pairing.of(intake["free"], set(intake["fixed"]), matcher)
+    # A model that went back on its own groups says no to true and false weak links alike.
+    pairing = Pairing.of(intake["free"], set(intake["fixed"]), matcher, trusts_a_no=run.settings.strategy == "pairs")
     worth_asking = [
         pair
         for pair in pairing.unanswered(answers)

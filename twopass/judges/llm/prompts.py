@@ -14,6 +14,9 @@ from twopass.models.result import Message
 from twopass.models.settings import GROUPED_BATCH_SIZE, ROW_BATCH_SIZE, Settings
 from twopass.resources import PROMPTS
 
+_WITHOUT_PRESET = ("pair_ideas", "prioritize", "order", "order_with_reasons", "contradictions")
+"""Given the definition of ideas, a small model says no to most true pairs."""
+
 
 class Prompts:
     """Every prompt of a run starts with the same system message and context, so that providers can cache them."""
@@ -29,7 +32,7 @@ class Prompts:
 
     def overlaps(self, question: Question) -> Request:
         if question.is_pair:
-            return Request(self._messages("pair", question), schemas.SAME)
+            return Request(self._messages(f"pair_{self._settings.preset}", question), schemas.SAME)
         task = "repair" if question.node == "repair" else self._settings.strategy
         wants_rows, may_remove = self._templates.asks_for_rows(task), any(a.get("may_remove") for a in question.asks)
         removals = "\n" + self._fill("removals") if may_remove else ""
@@ -74,7 +77,7 @@ class Prompts:
     def _messages(self, task: str, question: Question, **values: str) -> list[Message]:
         criteria, preset = self._settings.criteria.strip(), self._fill(f"preset_{self._settings.preset}")
         system = self._fill("system", preset=preset, criteria=criteria and f"Also apply these criteria: {criteria}")
-        needs_preset = task not in ("prioritize", "order", "order_with_reasons", "contradictions")
+        needs_preset = task not in _WITHOUT_PRESET
         definition = f"{preset}\n" if needs_preset and not self._templates.has_placeholder("system", "preset") else ""
         items = "\n".join(self._lines(question, is_ranking=task == "prioritize"))
         opening = context_line(question.context, question.asks) + definition
