@@ -44,9 +44,15 @@ class ReplyReader:
 
     def ranks(self, reply: str) -> Answer:
         rows = [row for row in read_rows(reply) if "item" in row and "priority" in row]
-        for tier in get_args(Priority):
-            entries = (entry if isinstance(entry, dict) else {"item": entry} for entry in read_list(reply, tier))
-            rows += [{"why": _UNEXPLAINED[tier], "item": None, **entry, "priority": tier} for entry in entries]
+        listed = [(tier, entry) for tier in get_args(Priority) for entry in read_list(reply, tier)]
+        rows += [{"why": _UNEXPLAINED[t], "item": None, **e, "priority": t} for t, e in listed if isinstance(e, dict)]
+        # A small model counts through all the numbers in its bare list, so a row of an item's own beats that.
+        with_a_row = {self.id_of(row["item"]) for row in rows}
+        rows += [
+            {"why": _UNEXPLAINED[tier], "item": entry, "priority": tier}
+            for tier, entry in listed
+            if not isinstance(entry, dict) and self.id_of(entry) not in with_a_row
+        ]
         ranks = [
             (self.id_of(row["item"]), Rank(priority=priority, justification=justification(row), source="judge"))
             for row in rows
