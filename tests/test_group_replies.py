@@ -66,8 +66,9 @@ def test_an_accepted_item_stays_whichever_equal_the_model_keeps():
     assert fates(result) == {"a": "old", "b": "old"}
 
 
-def test_secondary_items_need_no_reason():
-    ranks = json.dumps({"primary": [{"item": 2, "why": "Lives depend on it."}], "secondary": [1, {"item": 3}]})
+@pytest.mark.parametrize("secondary", [[1, {"item": 3}], [1, 2, 3]], ids=["the others", "the primary one too"])
+def test_secondary_items_need_no_reason(secondary):
+    ranks = json.dumps({"primary": [{"item": 2, "why": "Lives depend on it."}], "secondary": secondary})
     result, _ = run(reply(alone=[1, 2, 3]), ranks, items=ITEMS[:3], prioritize=True)
     assert [d.priority for d in result.decisions] == ["secondary", "primary", "secondary"]
     assert result.decisions[1].priority_justification == "Lives depend on it."
