@@ -142,8 +142,8 @@ def test_an_unreadable_reply_goes_to_repair_and_not_to_pairs():
     [
         (Agreement(confirmed=0, denied=3, backed=0, loose=0), True),
         (Agreement(confirmed=0, denied=2, backed=0, loose=0), False),
-        (Agreement(confirmed=2, denied=5, backed=2, loose=0), False),
-        (Agreement(confirmed=1, denied=2, backed=2, loose=4), True),
+        (Agreement(confirmed=3, denied=5, backed=3, loose=0), False),
+        (Agreement(confirmed=5, denied=6, backed=3, loose=3), True),
     ],
     ids=["finds none", "too few to tell", "finds some", "errs both ways"],
 )

@@ -45,9 +45,10 @@ class Agreement(NamedTuple):
 
     @property
     def is_widely_off(self) -> bool:
+        """It may be too ready to say so, since all that follows is a few short questions."""
         overlooks = self.denied >= _OVERLOOKED_A_FIND * max(self.confirmed, 1)
         invents = self.loose >= max(_TELLING, self.backed + 1)
-        return overlooks or invents or self.denied + self.loose >= max(_TELLING, 2 * (self.confirmed + self.backed))
+        return overlooks or invents or self.denied + self.loose >= max(_TELLING, self.confirmed + self.backed)
 
 
 def disputes(resolution: Resolution, matcher: Matcher, batches: Batches) -> list[Pair]:
