@@ -142,10 +142,12 @@ def test_an_unreadable_reply_goes_to_repair_and_not_to_pairs():
     [
         (Agreement(confirmed=0, denied=3, backed=0, loose=0), True),
         (Agreement(confirmed=0, denied=2, backed=0, loose=0), False),
-        (Agreement(confirmed=3, denied=5, backed=3, loose=0), False),
-        (Agreement(confirmed=5, denied=6, backed=3, loose=3), True),
+        (Agreement(confirmed=9, denied=5, backed=9, loose=5), False),
+        (Agreement(confirmed=13, denied=12, backed=14, loose=4), False),
+        (Agreement(confirmed=13, denied=12, backed=14, loose=4, is_muddled=True), True),
+        (Agreement(confirmed=4, denied=0, backed=4, loose=5), True),
     ],
-    ids=["finds none", "too few to tell", "finds some", "errs both ways"],
+    ids=["finds none", "too few to tell", "finds most", "finds half", "finds half in a muddle", "invents"],
 )
 def test_when_a_model_is_tried_on_single_pairs(agreement, is_suspect):
     assert agreement.is_widely_off == is_suspect

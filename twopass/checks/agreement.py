@@ -14,8 +14,10 @@ from twopass.models.verdicts import links
 _LOOSE = 0.1
 """A loose merge has no evidence for it. Up to two in five of the merges that people make are like that."""
 _TELLING = 5
-"""Fewer disagreements than this say nothing about a model, unless all are links that it overlooked."""
+"""Fewer disagreements than this say nothing about a model, unless it finds next to no link."""
 _OVERLOOKED_A_FIND = 3
+_MANY_OF_THE_LINKS = 0.4
+"""Where ideas are finely told apart, a good model denies as many. So this counts only against a muddled reply."""
 _DISPUTES_ASKED = 6
 MORE_THAN_ITS_ERRORS = 0.06
 """About 3% of sure pairs are wrong. A model that parts twice as many has slipped more often than it has seen more."""
@@ -32,6 +34,8 @@ class Agreement(NamedTuple):
     """The model's merges for which there is some evidence."""
     loose: int
     """Its other merges, and the items that it put in two places."""
+    is_muddled: bool = False
+    """It left an item out, or put one in two places."""
 
     @classmethod
     def of(cls, resolution: Resolution, matcher: Matcher, batches: Batches, faults: Sequence[Diagnostic]) -> Self:
@@ -40,15 +44,15 @@ class Agreement(NamedTuple):
         judged = [pair for pair in seen if all(resolution.is_decided(item) or item in left_out for item in pair)]
         denied = sum(resolution.were_told_apart(*pair) for pair in judged)
         merged = sum(_is_judged(item, resolution) for item in links(resolution.verdicts))
-        loose, muddled = len(_loose_links(resolution, matcher)), sum(f["kind"] == "repeated_id" for f in faults)
-        return cls(len(judged) - denied, denied, merged - loose, loose + muddled)
+        loose, repeated = len(_loose_links(resolution, matcher)), sum(f["kind"] == "repeated_id" for f in faults)
+        return cls(len(judged) - denied, denied, merged - loose, loose + repeated, bool(left_out or repeated))
 
     @property
     def is_widely_off(self) -> bool:
-        """It may be too ready to say so, since all that follows is a few short questions."""
-        overlooks = self.denied >= _OVERLOOKED_A_FIND * max(self.confirmed, 1)
+        finds_next_to_none = self.denied >= _OVERLOOKED_A_FIND * max(self.confirmed, 1)
+        misses_many = self.denied >= max(_TELLING, _MANY_OF_THE_LINKS * (self.denied + self.confirmed))
         invents = self.loose >= max(_TELLING, self.backed + 1)
-        return overlooks or invents or self.denied + self.loose >= max(_TELLING, self.confirmed + self.backed)
+        return finds_next_to_none or (misses_many and self.is_muddled) or invents
 
 
 def disputes(resolution: Resolution, matcher: Matcher, batches: Batches) -> list[Pair]:
