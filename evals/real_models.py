@@ -21,9 +21,9 @@ _RECORDINGS = {
     "smollm3": (
         "## SmolLM3-3B\n\n**Measured.** The model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and "
         "with `--max-output-tokens 700`, since it can loop. The `claim-` and `rest` lists are labelled by "
-        "people, and the others are model-written and model-labelled. **All three rows are of commit 75ab0c9**, whose "
-        "prompts and weights differ from today's. With today's, the model can escape the switch to pairs on a short "
-        "list: on `bakery` it scores 0.22, and the local judge 0.77."
+        "people, and the others are model-written and model-labelled. Pass 2 is on, and a degraded run is one in which "
+        "the model left survivors without a priority. The rule by which a run switches to pairs was chosen "
+        "while looking at most of these lists."
     ),
     "blind": (
         "## A large model's blind replies\n\nThe replies are **model-written**: a large model was shown the rendered "

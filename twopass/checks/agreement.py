@@ -13,9 +13,9 @@ from twopass.models.verdicts import links
 
 _LOOSE = 0.1
 """A loose merge has no evidence for it. Up to two in five of the merges that people make are like that."""
-_TELLING = 5
-"""Fewer disagreements than this say nothing about a model, unless it finds next to no link."""
-_OVERLOOKED_A_FIND = 3
+_FEWEST_DENIED, _FEWEST_LOOSE = 3, 5
+"""Fewer disagreements than these say nothing about a model."""
+_DENIED_A_FIND = 4
 _MANY_OF_THE_LINKS = 0.4
 """Where ideas are finely told apart, a good model denies as many. So this counts only against a muddled reply."""
 _DISPUTES_ASKED = 6
@@ -49,9 +49,11 @@ class Agreement(NamedTuple):
 
     @property
     def is_widely_off(self) -> bool:
-        finds_next_to_none = self.denied >= _OVERLOOKED_A_FIND * max(self.confirmed, 1)
-        misses_many = self.denied >= max(_TELLING, _MANY_OF_THE_LINKS * (self.denied + self.confirmed))
-        invents = self.loose >= max(_TELLING, self.backed + 1)
+        finds_next_to_none = self.denied >= _FEWEST_DENIED + _DENIED_A_FIND * self.confirmed
+        misses_many = self.denied > _FEWEST_DENIED and self.denied >= _MANY_OF_THE_LINKS * (
+            self.denied + self.confirmed
+        )
+        invents = self.loose >= max(_FEWEST_LOOSE, self.backed + 1)
         return finds_next_to_none or (misses_many and self.is_muddled) or invents
 
 
