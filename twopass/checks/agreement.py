@@ -50,9 +50,7 @@ class Agreement(NamedTuple):
     @property
     def is_widely_off(self) -> bool:
         finds_next_to_none = self.denied >= _FEWEST_DENIED + _DENIED_A_FIND * self.confirmed
-        misses_many = self.denied > _FEWEST_DENIED and self.denied >= _MANY_OF_THE_LINKS * (
-            self.denied + self.confirmed
-        )
+        misses_many = self.denied >= max(_FEWEST_DENIED + 1, _MANY_OF_THE_LINKS * (self.denied + self.confirmed))
         invents = self.loose >= max(_FEWEST_LOOSE, self.backed + 1)
         return finds_next_to_none or (misses_many and self.is_muddled) or invents
 
