@@ -7,8 +7,8 @@ from twopass.checks.agreement import Batches, seen_together
 from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
-from twopass.evidence.clustering import THRESHOLD
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.proposals import THRESHOLD
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import links
 

@@ -10,8 +10,9 @@ from twopass.checks.answers import broader_item
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
 from twopass.checks.triage import by_evidence
-from twopass.evidence.clustering import FLOOR, THRESHOLD
+from twopass.evidence.clustering import FLOOR
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.proposals import THRESHOLD
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Verdict, keep, links
 

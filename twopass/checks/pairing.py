@@ -6,8 +6,9 @@ from typing import Self
 
 from twopass.checks.links import Pair
 from twopass.checks.triage import UNMATCHED, by_evidence
-from twopass.evidence.clustering import FLOOR, THRESHOLD
+from twopass.evidence.clustering import FLOOR
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.proposals import THRESHOLD
 from twopass.models.verdicts import Verdict, keep, unresolved
 
 _FIRM = 0.4

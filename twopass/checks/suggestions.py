@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from twopass.evidence.clustering import THRESHOLD
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.proposals import THRESHOLD
 from twopass.models.findings import Diagnostic
 from twopass.models.result import Suggestion
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twopass.evidence.checked import pair_codes
 from twopass.evidence.index import Indices, nearest
 from twopass.evidence.similarity import Similarity
 from twopass.evidence.vectors import Vectors
@@ -57,5 +58,5 @@ class Candidates:
         a, b = np.broadcast_to(rows[:, None], found.shape), among[found]
         wanted = (found >= 0) & (a != b)
         a, b = a[wanted], b[wanted]
-        pairs, places = np.unique(np.minimum(a, b) << 32 | np.maximum(a, b), return_inverse=True)
+        pairs, places = np.unique(pair_codes(a, b), return_inverse=True)
         return Neighbours(a, b, self._score(pairs >> 32, pairs & 0xFFFFFFFF)[places]).in_order()

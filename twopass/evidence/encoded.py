@@ -29,6 +29,7 @@ class Encoded:
         self.headings, self.wholes = np.split(np.require(toolkit.encoder.encode(texts), requirements="W"), 2)
         for rows in np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE):
             self.wholes[rows] = unit(_HEADING_SHARE * self.headings[rows] + self.wholes[rows])
+        self.is_fixed = np.array([each.is_fixed for each in documents], bool)
         self.lengths = np.array([each.length for each in documents], np.float32)
         # The English sentence encoder finds all text in another script alike.
         self.is_short = np.array([d.length < LONG and (not toolkit.sentences or is_latin(d.text)) for d in documents])

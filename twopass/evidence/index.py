@@ -1,5 +1,6 @@
 """Candidate indexes: add vectors, and find the nearest to others by cosine."""
 
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -54,7 +55,7 @@ class CellIndex(ExactIndex):
         homes = probes[:, 0] if queries is vectors else nearest(vectors, centres, 1).ravel()
         found = np.full((probes.size, count), -1, np.int32)
         cosines = np.full((probes.size, count), -np.inf, np.float32)
-        for members, asked in zip(_by_cell(homes, len(centres)), _by_cell(probes.ravel(), len(centres)), strict=True):
+        for members, asked in zip(by_label(homes, len(centres)), by_label(probes.ravel(), len(centres)), strict=True):
             held = vectors[members]
             for asking in np.array_split(asked, 1 + len(asked) // _QUERIES_AT_ONCE):
                 best, scores = _search(queries[asking // probes.shape[1]], held, count)
@@ -101,6 +102,7 @@ def _centres(vectors: Vectors) -> Vectors:
     return centres
 
 
-def _by_cell(cells: Indices, count: int) -> list[Indices]:
-    """Those of cell -1 are left out."""
-    return np.split(np.argsort(cells, kind="stable"), np.cumsum(np.bincount(cells + 1, minlength=count + 1)))[1:-1]
+def by_label(labels: Indices, count: int) -> list[Indices]:
+    """The places of each label below `count`. Those of -1 are left out."""
+    places, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels + 1, minlength=count + 1)).tolist()
+    return [places[start:end] for start, end in pairwise(ends)]

@@ -1,6 +1,5 @@
 """What a round of clustering looks at: the pairs to check first, and the blocks in which groups are sought."""
 
-from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
@@ -9,8 +8,10 @@ from rapidfuzz.process import cpdist
 
 from twopass.evidence.batches import best_few, clumps, places
 from twopass.evidence.candidates import NEIGHBOURS, Candidates, Neighbours
+from twopass.evidence.checked import Checked
 from twopass.evidence.index import Indices
-from twopass.evidence.pairs import Evidence, Pair
+from twopass.evidence.pairs import Pair
+from twopass.evidence.proposals import THRESHOLD
 from twopass.evidence.similarity import Similarity
 from twopass.grouping import grouped
 from twopass.models.questions import Capacity
@@ -41,7 +42,7 @@ class Leads:
         leads.near = near.where(~np.isin(near.rows, lonely)).joined(leads._search(lonely))
         return leads
 
-    def to_explore(self) -> list[Pair]:
+    def to_explore(self, checked: Checked) -> list[Pair]:
         """Each row with its closest few, the most promising first."""
         numbers, has_numbers = self.similarity.encoded.numbers, self.similarity.encoded.has_numbers
         rows, others, scores = self.near
@@ -50,27 +51,26 @@ class Leads:
         near = best_few(Neighbours(rows, others, doubled).in_order(), _EXPLORED_IF_LONG if self._is_long else _EXPLORED)
         promise = np.where(near.scores >= _WORTH_EXPLORING, near.scores * 0.5 ** places(near), 0)
         near = near.where(np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)])
+        near = near.where(checked.lacks(near.rows, near.others))
         near = near.where(self._is_worth_reading(near)) if self._is_long else near
         return [*zip(near.rows.tolist(), near.others.tolist(), strict=True), *self._sharing_rare_numbers()]
 
-    def blocks(self, known: Mapping[Pair, Evidence], least: float) -> list[list[int]]:
-        """A group needs a pair that scores `least`, so a long list is cut along such pairs, and the rest left out."""
+    def blocks(self, checked: Checked) -> list[Indices]:
+        """A group needs a pair that reaches the threshold. A long list is cut along these, and the rest left out."""
         if not self._is_long:
-            return [self.similarity.rows.tolist()]
-        near = best_few(self.near)
-        near = near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= least)
-        pairs = zip(near.rows.tolist(), near.others.tolist(), strict=True)
-        near = near.where(np.array([((a, b) if a < b else (b, a)) not in known for a, b in pairs], bool))
-        a, b = np.array(list(known), np.intp).reshape(-1, 2).T
-        scores, rows = np.array([found.same for found in known.values()], np.float32), self.similarity.rows
-        are_links = (self.similarity.discounted(scores, a, b) >= least) & np.isin(a, rows) & np.isin(b, rows)
-        links = near.joined(Neighbours(a, b, scores).where(are_links))
+            return [self.similarity.rows]
+        near, table, rows = self._reaching(best_few(self.near), THRESHOLD), checked.table, self.similarity.rows
+        known = Neighbours(*table[:3]).where(np.isin(table.rows, rows) & np.isin(table.others, rows))
+        links = near.where(checked.lacks(near.rows, near.others)).joined(self._reaching(known, THRESHOLD))
         blocks: list[list[int]] = []
         for clump in clumps(np.union1d(links.rows, links.others).tolist(), links, Capacity(_LARGEST_BLOCK), ()):
             if not blocks or len(blocks[-1]) + len(clump) > _USUAL_BLOCK:
                 blocks.append([])
             blocks[-1] += clump
-        return list(map(sorted, blocks))
+        return list(map(np.sort, blocks))
+
+    def _reaching(self, near: Neighbours, least: float) -> Neighbours:
+        return near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= least)
 
     def _search(self, rows: Indices) -> Neighbours:
         return Candidates.of(self.similarity).neighbours(rows, self.similarity.rows)
