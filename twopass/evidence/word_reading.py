@@ -34,7 +34,8 @@ class Bounds(NamedTuple):
     """No score and no model overrules it."""
 
     def around(self, score: float) -> Evidence:
-        return Evidence(min(max(score, self.least), self.at_most.same), *self.at_most[1:])
+        most = self.at_most
+        return most if score >= most.same else Evidence(max(score, self.least), *most[1:])
 
 
 def final(verdict: Evidence) -> Bounds:

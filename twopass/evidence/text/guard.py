@@ -77,11 +77,11 @@ def difference(one: Wording, other: Wording) -> Difference | None:
         return Difference("typo", [], [])  # "health care" and "healthcare"
     if len(one.words ^ other.words) > _WITH_TYPOS:
         return None
-    lost, gained = list((one.counts - other.counts).elements()), list((other.counts - one.counts).elements())
+    lost, gained = _surplus(one, other), _surplus(other, one)
     if len(lost) + len(gained) > _WITH_TYPOS:
         return None
-    typos = _typos(one, other, lost, gained)
-    lost, gained = [token for token in lost if token not in typos], [t for t in gained if t not in typos.values()]
+    if typos := _typos(one, other, lost, gained):
+        lost, gained = [token for token in lost if token not in typos], [t for t in gained if t not in typos.values()]
     if not _are_few(lost, gained, one, other):
         return None
     if not (lost or gained):
@@ -102,6 +102,14 @@ def other_numbers(one: Wording, other: Wording) -> Difference | None:
     return None if same_digits and is_scaled else Difference("number", list(lost), list(gained))
 
 
+def _surplus(text: Wording, other: Wording) -> list[str]:
+    """What `Counter`'s own subtraction gives, in half the time."""
+    surplus, count_in_other = list[str](), other.counts.get
+    for token, count in text.counts.items():
+        surplus += [token] * (count - count_in_other(token, 0))
+    return surplus
+
+
 def _digits(number: str) -> str:
     return number.replace(".", "").strip("0")
 
@@ -117,10 +125,14 @@ def _typos(one: Wording, other: Wording, lost: list[str], gained: list[str]) -> 
 
 
 def _are_few(lost: list[str], gained: list[str], one: Wording, other: Wording) -> bool:
-    fewer, more = sorted(sum(0.5 if is_unspaced(token) else 1 for token in side) for side in (lost, gained))
+    fewer, more = sorted((_in_words(lost), _in_words(gained)))
     shortest, total = min(len(one.tokens), len(other.tokens)), len(one.tokens) + len(other.tokens)
     is_small_edit = more <= _FEW_WORDS and (2 * fewer <= shortest or total == 2)
     return is_small_edit or fewer + more <= min(_MOST_CHANGED_SHARE * total, _MOST_CHANGED)
+
+
+def _in_words(tokens: list[str]) -> float:
+    return len(tokens) - (0 if "".join(tokens).isascii() else sum(0.5 for token in tokens if is_unspaced(token)))
 
 
 def _is_replacement(one: Wording, other: Wording) -> bool:

@@ -18,7 +18,10 @@ _other_scripts = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1).findall
 
 def may_be_typo(one: str, other: str) -> bool:
     """A quick test that every typo passes."""
-    return bool(OSA.distance(one, other, score_cutoff=2) <= 2) or not (one.isascii() and other.isascii())
+    if not (one.isascii() and other.isascii()):
+        return True
+    is_near = (one[:1] == other[:1] or len(one) == len(other)) and min(len(one), len(other)) >= 3
+    return is_near and bool(OSA.distance(one, other, score_cutoff=2) <= 2)
 
 
 def is_typo(one: str, other: str, *, of_name: bool) -> bool:

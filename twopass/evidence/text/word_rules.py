@@ -1,8 +1,8 @@
 """What the words alone say about a pair, where no entailment model reads it."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, product
+from functools import lru_cache
+from itertools import product
 
 import regex
 
@@ -28,14 +28,13 @@ _LONGEST_ROLE, _SHORTEST_ROOT = 12, 5
 def opposition(one: Wording, other: Wording, *, are_close: bool) -> str | None:
     """A negation on one side only, or a pair of opposites."""
     negations = english.NEGATIONS if are_close else _SPACED_NEGATIONS
-    denials = [negations.intersection(text.counts) for text in (one, other)]
+    denials = negations.intersection(one.counts), negations.intersection(other.counts)
     if bool(denials[0]) != bool(denials[1]):
         return f"only one has “{min(denials[0] or denials[1])}”"
-    lost, gained = (
-        {stem(word): word for word in a.counts if word not in b.counts} for a, b in ((one, other), (other, one))
-    )
-    pairs = chain(_opposites(lost, gained), (pair[::-1] for pair in _opposites(gained, lost)))
-    return next((f"one has “{a}” where the other has “{b}”" for a, b in pairs), None)
+    lost = {stem(word): word for word in one.counts if word not in other.counts}
+    gained = {stem(word): word for word in other.counts if word not in one.counts}
+    pairs = _opposites(lost, gained) or [pair[::-1] for pair in _opposites(gained, lost)]
+    return "one has “{}” where the other has “{}”".format(*pairs[0]) if pairs else None
 
 
 def is_harmless(change: Difference, one: Wording, other: Wording, preset: Preset) -> bool:
@@ -89,11 +88,14 @@ def _roles_differ(first: list[str], second: list[str]) -> bool:
     return False
 
 
-def _opposites(words: dict[str, str], others: dict[str, str]) -> Iterator[tuple[str, str]]:
+def _opposites(words: dict[str, str], others: dict[str, str]) -> list[tuple[str, str]]:
     """Both hold words by their stems."""
-    for root, word in words.items():
-        negated = [prefix + root for prefix in english.NEGATING_PREFIXES if len(root) > 3]
-        yield from ((word, others[opposite]) for opposite in (*_OPPOSED.get(root, ()), *negated) if opposite in others)
+    return [(word, others[each]) for root, word in words.items() for each in _opposed_to(root) if each in others]
+
+
+@lru_cache(maxsize=20_000)
+def _opposed_to(root: str) -> tuple[str, ...]:
+    return *sorted(_OPPOSED.get(root, ())), *(prefix + root for prefix in english.NEGATING_PREFIXES if len(root) > 3)
 
 
 def _in_order(text: Wording, other: Wording) -> list[str]:
