@@ -24,7 +24,8 @@ class Neighbours(NamedTuple):
         return Neighbours(self.rows[wanted], self.others[wanted], self.scores[wanted])
 
     def in_order(self) -> "Neighbours":
-        return self.where(np.lexsort((-self.scores, self.rows)))
+        # The bits of a float that is not negative sort as it does, and one key is far quicker than two.
+        return self.where(np.argsort((self.rows << 32) - self.scores.astype(np.float32).view(np.int32), kind="stable"))
 
     def joined(self, more: "Neighbours") -> "Neighbours":
         rows, others = np.append(self.rows, more.rows), np.append(self.others, more.others)

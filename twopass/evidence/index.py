@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from twopass.evidence.compute import multiplied
 from twopass.evidence.vectors import Vectors, unit
 
 Indices = NDArray[np.intp]
 
-_PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 1_000**2, 3_000**2, 500
+_PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 700**2, 3_000**2, 500
 _CELL_SIZE, _CELLS_SEARCHED, _SAMPLED_A_CELL, _TRAINING_ROUNDS = 200, 6, 50, 5
-_QUERIES_AT_ONCE = 2_000
 
 
 class CandidateIndex(Protocol):
@@ -34,7 +34,9 @@ class ExactIndex:
         self._vectors.append(vectors)
 
     def nearest(self, queries: Vectors, count: int) -> Indices:
-        return _search(queries, self._all(), count)[0]
+        vectors = self._all()
+        parts = np.array_split(queries, 1 + len(queries) * len(vectors) // _PAIRS_AT_ONCE)
+        return np.vstack(multiplied(lambda part: _largest(part @ vectors.T, count)[0], parts))
 
     def _all(self) -> Vectors:
         if len(self._vectors) > 1:
@@ -55,11 +57,16 @@ class CellIndex(ExactIndex):
         homes = probes[:, 0] if queries is vectors else nearest(vectors, centres, 1).ravel()
         found = np.full((probes.size, count), -1, np.int32)
         cosines = np.full((probes.size, count), -np.inf, np.float32)
-        for members, asked in zip(by_label(homes, len(centres)), by_label(probes.ravel(), len(centres)), strict=True):
+        members_of, asked_of = by_label(homes, len(centres)), by_label(probes.ravel(), len(centres))
+
+        def search(cell: int) -> None:
+            members, asked = members_of[cell], asked_of[cell]
             held = vectors[members]
-            for asking in np.array_split(asked, 1 + len(asked) // _QUERIES_AT_ONCE):
-                best, scores = _search(queries[asking // probes.shape[1]], held, count)
+            for asking in np.array_split(asked, 1 + len(asked) * max(len(held), held.shape[1]) // _PAIRS_AT_ONCE):
+                best, scores = _largest(queries[asking // probes.shape[1]] @ held.T, count)
                 found[asking, : best.shape[1]], cosines[asking, : best.shape[1]] = members[best], scores
+
+        multiplied(search, range(len(centres)))
         best, scores = _largest(cosines.reshape(len(queries), -1), count)
         rows = np.take_along_axis(found.reshape(len(queries), -1), best, axis=1)
         return np.where(np.isfinite(scores), rows, -1).astype(np.intp)
@@ -71,12 +78,6 @@ def nearest(queries: Vectors, among: Vectors, count: int) -> Indices:
     index: CandidateIndex = ExactIndex() if is_small else CellIndex()
     index.add(among)
     return index.nearest(queries, count)
-
-
-def _search(queries: Vectors, among: Vectors, count: int) -> tuple[Indices, Vectors]:
-    parts = np.array_split(queries, 1 + len(queries) * len(among) // _PAIRS_AT_ONCE)
-    rows, cosines = zip(*(_largest(part @ among.T, count) for part in parts), strict=True)
-    return np.vstack(rows), np.vstack(cosines)
 
 
 def _largest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twopass.evidence.checked import Table
-from twopass.evidence.compute import on_all_cores
+from twopass.evidence.compute import multiplied
 from twopass.evidence.index import Indices, by_label
 from twopass.evidence.linkage import linked_groups
 from twopass.evidence.similarity import Similarity
@@ -44,7 +44,7 @@ def proposals(
     checked_by_block = map(checked.where, by_label(block_of[checked.rows], len(blocks)))
     # All of a part is scored before any is linked, since threads get nowhere while Python code runs beside them.
     quick = chain.from_iterable(
-        list(on_all_cores(partial(_scores_within, similarity), part)) for part in parts(blocks, _BLOCKS_AT_ONCE)
+        multiplied(partial(_scores_within, similarity), part) for part in parts(blocks, _BLOCKS_AT_ONCE)
     )
     for rows, scores, known in zip(blocks, quick, checked_by_block, strict=True):
         known = known._replace(rows=np.searchsorted(rows, known.rows), others=np.searchsorted(rows, known.others))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from twopass.evidence.compute import on_all_cores
+from twopass.evidence.compute import multiplied
 from twopass.evidence.encoded import Encoded
 from twopass.evidence.index import Indices
 from twopass.evidence.vectors import Vectors, dots, sigmoid, unit
@@ -85,7 +85,7 @@ class Similarity:
         if a.ndim == 2:
             return self._scores(a, b)
         parts = [slice(start, start + _AT_ONCE) for start in range(0, len(a) or 1, _AT_ONCE)]
-        return np.concatenate(list(on_all_cores(lambda part: self._scores(a[part], b[part]), parts)))
+        return np.concatenate(multiplied(lambda part: self._scores(a[part], b[part]), parts))
 
     def discounted(self, scores: Any, a: Any, b: Any) -> Any:
         """A longer list offers each item more look-alikes, so it needs stronger evidence."""

@@ -8,7 +8,7 @@ from scipy import sparse
 
 Vectors = NDArray[np.float32]
 
-_PAIRS_AT_ONCE, _PAIRS_IN_THE_CACHE = 4_000, 500
+_PAIRS_AT_ONCE, _PAIRS_IN_THE_CACHE, _MOST_CELLS = 4_000, 500, 1_000_000
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -24,6 +24,8 @@ def dots(matrix: Any, a: NDArray[np.intp], b: NDArray[np.intp]) -> Vectors:
     is_sparse = sparse.issparse(matrix)
     if a.ndim == 2:
         ones = matrix[a.ravel()]
+        if is_sparse and np.array_equal(a.T, b):
+            return _sparse_square(ones)
         products = ones @ (ones if np.array_equal(a.T, b) else matrix[b.ravel()]).T
         return np.asarray(products.toarray() if is_sparse else products)
     found, step = np.empty(len(a), np.float32), _PAIRS_AT_ONCE if is_sparse else _PAIRS_IN_THE_CACHE
@@ -31,3 +33,16 @@ def dots(matrix: Any, a: NDArray[np.intp], b: NDArray[np.intp]) -> Vectors:
         ones, others = matrix[a[part]], matrix[b[part]]
         found[part] = ones.multiply(others).sum(axis=1) if is_sparse else np.vecdot(ones, others)
     return found
+
+
+def _sparse_square(rows: sparse.csr_array) -> Vectors:
+    """Rows that are alike share few columns, and those are multiplied sooner as a dense matrix."""
+    is_shared = np.bincount(rows.indices) > 1
+    count, width = rows.shape[0], np.count_nonzero(is_shared)
+    if count * width > _MOST_CELLS:
+        return np.asarray((rows @ rows.T).toarray())
+    columns = np.where(is_shared, np.cumsum(is_shared) - 1, width)
+    shared = sparse.csr_array((rows.data, columns[rows.indices], rows.indptr), (count, width + 1)).toarray()[:, :width]
+    products = shared @ shared.T
+    np.fill_diagonal(products, np.bincount(rows.tocoo().row, rows.data**2, count))
+    return np.asarray(products)

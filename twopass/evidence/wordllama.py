@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from tokenizers import Tokenizer
 
+from twopass.evidence.compute import multiplied
 from twopass.evidence.neural.tensors import mapped
 from twopass.evidence.text.words import Corpus
 from twopass.evidence.vectors import Vectors, unit
@@ -48,9 +49,12 @@ class WordLlama:
         used = np.unique(pieces.indices)
         pieces, table = pieces[:, used], load_table()[0][used].astype(np.float32)
         vectors = np.zeros((len(texts), table.shape[1]), np.float32)
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+
+        def add_up(start: int) -> None:
             if (part := counts[start : start + _TEXTS_AT_ONCE]).nnz:  # else its memory is never touched
                 vectors[start : start + _TEXTS_AT_ONCE] = unit((part @ pieces) @ table)
+
+        multiplied(add_up, range(0, len(texts), _TEXTS_AT_ONCE))
         return vectors
 
 
