@@ -2,7 +2,6 @@
 
 import json
 from itertools import cycle
-from unittest.mock import Mock
 
 import pytest
 
@@ -15,7 +14,9 @@ from twopass.chat import ChatError
 from twopass.checks import pairing
 from twopass.checks.agreement import Agreement
 from twopass.evaluation.simulated import SimulatedChat
-from twopass.evidence.pairs import Evidence
+from twopass.evidence.documents import documents_of
+from twopass.evidence.matcher import Matcher
+from twopass.evidence.toolkit import toolkit_of
 
 CASE = invented(8)
 GROUP = {item["text"]: item["id"].partition("-")[0] for item in CASE.inputs["items"]}
@@ -154,7 +155,8 @@ def test_when_a_model_is_tried_on_single_pairs(agreement, is_suspect):
 
 
 def test_a_no_parts_no_firm_link():
-    matcher = Mock(evidence=lambda pairs: [Evidence(0.8)], described=lambda *_: "Alike.")
+    contents = [{"id": item, "fields": {"text": f"Add a bus to {item}"}} for item in ("home", "a", "b", "c")]
+    matcher = Matcher([each["id"] for each in contents], documents_of(contents), toolkit_of({}), "ideas")
     split = pairing.Pairing(["a", "b", "c"], dict.fromkeys("abc", "home"), {})
     verdicts = split.verdicts({("a", "home"): True, ("b", "home"): True, ("c", "home"): False}, matcher)
     assert [verdict["absorbed_into"] for verdict in verdicts.values()] == ["home"] * 3

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from twopass.garbage import collecting_seldom
+
 if TYPE_CHECKING:
     from twopass.api import adeduplicate, build_graph, deduplicate
     from twopass.contradictions import afind_contradictions, find_contradictions
@@ -58,4 +60,5 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'twopass' has no attribute {name!r}")
-    return getattr(import_module(f"twopass.{_HOMES[name]}"), name)
+    with collecting_seldom():
+        return getattr(import_module(f"twopass.{_HOMES[name]}"), name)

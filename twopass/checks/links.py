@@ -28,12 +28,12 @@ def mend(
 def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
     """Links that only a judge can mend. `ids` is the item, then what it should be compared with."""
     targets = links(verdicts)
-    ends = _ends(targets)
+    ends = _ends(_passing_on(targets))
     found = []
     for item, into in targets.items():
         if into in targets:
             message = f"{item!r} was absorbed into {into!r}, which went into {targets[into]!r} as a subset."
-            found.append(diagnostic("chain", [item, ends[item]], message))
+            found.append(diagnostic("chain", [item, ends[into]], message))
         elif into in verdicts and verdicts[into]["decision"] == "remove":
             found.append(
                 diagnostic("link_to_removed", [item, into], f"{item!r} was absorbed into the removed {into!r}.")
@@ -61,7 +61,7 @@ def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
     targets = links(verdicts)
     pointed_at = Counter(targets.values())
     walk_of: dict[str, str] = {}
-    for start in targets:
+    for start in (item for item, into in targets.items() if into in targets):
         path, item = [], start
         while item in targets and item not in walk_of:
             walk_of[item] = start
@@ -79,7 +79,8 @@ def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
 
 def _follow_duplicates(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
     targets = links(verdicts)
-    twins = _ends({item: into for item, into in targets.items() if verdicts[item]["reason"] == "duplicate"})
+    passing_on = _passing_on(targets)
+    twins = _ends({item: into for item, into in passing_on.items() if verdicts[item]["reason"] == "duplicate"})
     for item, into in targets.items():
         if into in twins:
             verdicts[item] = {**verdicts[item], "absorbed_into": twins[into]}
@@ -95,6 +96,11 @@ def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator
             leaver, stayer = (one, other) if home(one) != one else (other, one)
             verdicts[leaver] = keep(f"Kept apart from {stayer!r} by a correction.", "person")
             yield diagnostic("kept_apart", [leaver, stayer], f"{leaver!r} and {stayer!r} were not allowed to merge.")
+
+
+def _passing_on(targets: dict[str, str]) -> dict[str, str]:
+    """The links of items that another link points at. They are few, or none."""
+    return {item: targets[item] for item in targets.keys() & targets.values()}
 
 
 def _ends(targets: dict[str, str]) -> dict[str, str]:

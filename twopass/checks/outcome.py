@@ -25,9 +25,9 @@ def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str
     why = {finding["ids"][0]: finding["message"] for finding in reversed(diagnostics)}
     withdrawn = {finding["ids"][0] for finding in diagnostics if finding["kind"] in _NEEDS_CONFIRMING}
     while True:
-        resolution = replace(
-            resolution, given={item: v for item, v in resolution.given.items() if item not in withdrawn}
-        )
+        if withdrawn:
+            given = {item: verdict for item, verdict in resolution.given.items() if item not in withdrawn}
+            resolution = replace(resolution, given=given)
         broken = broken_links(resolution.verdicts)
         broken = broken or ([] if resolution.fixed else nothing_survives(resolution.verdicts, len(resolution.free)))
         if not broken:

@@ -71,7 +71,7 @@ def withhold_broader(resolution: Resolution, matcher: Matcher, heads: Mapping[st
             first = firsts.setdefault(head, item)
             verdict = keep(f"It covers more than {head!r}, which is settled.", "evidence")
             if first != item and matcher.scores([(first, item)])[0] >= THRESHOLD:
-                verdict = by_evidence(item, first, matcher)
+                verdict = by_evidence({item: first}, matcher)[item]
             yield Overrule(item, verdict, broader_item(item, head))
 
 
@@ -83,9 +83,8 @@ def join_sure_pairs(resolution: Resolution, matcher: Matcher) -> Iterator[Overru
         would_chain = found.reversed().first_is_broader and item in resolution.followed
         if found.same >= FLOOR and not (home in strays or would_lose_a_fact or would_chain):
             message = f"{item!r} went into {home!r} on the evidence, though the judge did not put them together."
-            yield Overrule(
-                item, by_evidence(item, home, matcher), diagnostic("merged_on_evidence", [item, home], message)
-            )
+            verdict = by_evidence({item: home}, matcher)[item]
+            yield Overrule(item, verdict, diagnostic("merged_on_evidence", [item, home], message))
 
 
 def _are_long(one: str, other: str, matcher: Matcher) -> bool:

@@ -39,16 +39,17 @@ class Pairing:
         return [pair for pair in self.doubtful.items() if pair not in answers]
 
     def verdicts(self, answers: Answers, matcher: Matcher) -> dict[str, Verdict]:
-        return {item: self._verdict(item, answers, matcher) for item in self.free}
+        merges = by_evidence(self.linked | self.doubtful, matcher)
+        return {item: self._verdict(item, answers, merges) for item in self.free}
 
-    def _verdict(self, item: str, answers: Answers, matcher: Matcher) -> Verdict:
+    def _verdict(self, item: str, answers: Answers, merges: dict[str, Verdict]) -> Verdict:
         """A yes or no holds neither a kind nor a reason, so those are the evidence's."""
         if (home := self.doubtful.get(item) or self.linked.get(item)) is None:
             return UNMATCHED
         if is_same := answers.get((item, home)):
-            return by_evidence(item, home, matcher) | {"source": "judge"}
+            return merges[item] | {"source": "judge"}
         if item not in self.doubtful:
-            return by_evidence(item, home, matcher)
+            return merges[item]
         if is_same is None:
             return unresolved(f"No answer on {home!r}, so kept.", "rule")
         return keep(f"Not the same as {home!r}.")

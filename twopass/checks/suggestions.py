@@ -26,11 +26,15 @@ def suggestions_among(
     ]
     pairs = list(dict.fromkeys(pair for _, pair in sorted(close)))[: 2 * most]
     found = [
-        Suggestion(ids=pair, score=rounded_down(evidence.same), reason=matcher.described(*pair, evidence))
+        (pair, evidence)
         for pair, evidence in zip(pairs, matcher.evidence(pairs, exploring=True), strict=True)
         if evidence.same >= _WORTH_A_GLANCE and evidence.conflict < _CONFLICTING
     ]
-    return sorted(found, key=lambda suggestion: -suggestion.score)[:most]
+    best = dict(sorted(found, key=lambda each: -rounded_down(each[1].same))[:most])
+    return [
+        Suggestion(ids=pair, score=rounded_down(evidence.same), reason=reason)
+        for (pair, evidence), reason in zip(best.items(), matcher.described(best), strict=True)
+    ]
 
 
 def withheld_merges(findings: Iterable[Diagnostic], survivors: Collection[str], matcher: Matcher) -> list[Suggestion]:

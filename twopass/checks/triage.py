@@ -1,14 +1,14 @@
 """What the evidence settles alone, and what it leaves to a model."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
 from twopass.models.questions import Ask, shown_by
-from twopass.models.verdicts import Verdict, absorb, keep, links
+from twopass.models.verdicts import Verdict, keep, links
 
 _SURE = 0.85
 _ALONE = 0.12
@@ -51,7 +51,7 @@ class Triage:
     def verdicts(self, matcher: Matcher) -> dict[str, Verdict]:
         """On the sure items that are not audited."""
         verdicts = dict.fromkeys((ask["id"] for ask in self.alone), UNMATCHED)
-        verdicts |= {ask["id"]: by_evidence(ask["id"], ask["compare_with"][0], matcher) for ask in self.linked}
+        verdicts |= by_evidence({ask["id"]: ask["compare_with"][0] for ask in self.linked}, matcher)
         for ask in self.audit:
             del verdicts[ask["id"]]
         return verdicts
@@ -77,10 +77,10 @@ class Triage:
         ]
 
 
-def by_evidence(item: str, into: str, matcher: Matcher) -> Verdict:
-    (found,) = matcher.evidence([(into, item)])
-    why = matcher.described(into, item, found)
-    return absorb(into, "subset" if found.first_is_broader else "duplicate", why, "evidence")
+def by_evidence(homes: Mapping[str, str], matcher: Matcher) -> dict[str, Verdict]:
+    """Each item goes into its home."""
+    pairs = [(home, item) for item, home in homes.items()]
+    return matcher.absorptions(dict(zip(pairs, matcher.evidence(pairs), strict=True)), "evidence")
 
 
 def _ask(item: str, candidates: list[str]) -> Ask:

@@ -16,8 +16,9 @@ from twopass.models.content import Content, heading_of
 LONG = 45
 """The number of words from which a text is compared by its words, which is quicker and at that length as good."""
 
-_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]")
-_ASCII = bytes(range(128))
+_NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]+")
+_is_punctuation = regex.compile(r"[\p{P}\p{Sm}\p{Sc}\p{Z}]*").fullmatch
+_ASCII, _BEYOND_ASCII, _LOWER_CASE = bytes(range(128)), bytes(range(128, 256)), bytes(range(256)).lower()
 _ASCII_SIGNS = bytes(code for code in _ASCII if not chr(code).isalnum())
 _cased_units = regex.compile(r"(?<=\d ?)(?:[mM][A-Z]\w?|[KMGT][bB](?:ps)?)\b").findall
 
@@ -85,12 +86,11 @@ def _joined(heading: str, body: str) -> str:
 
 
 def _letters(text: str) -> bytes:
-    """Bytes are quickest to sort and to strip of ASCII's spaces and signs."""
-    stripped = unicodedata.normalize("NFC", text).casefold().encode().translate(None, _ASCII_SIGNS)
-    signs = _NOT_ALPHANUMERIC.findall(stripped.translate(None, _ASCII).decode())
-    for sign in set(signs):
-        stripped = stripped.replace(sign.encode(), b"")
-    return stripped
+    """Bytes are quickest to sort and to strip where all the letters are ASCII."""
+    encoded = text.encode()
+    if _is_punctuation(encoded.translate(None, _ASCII).decode()):
+        return encoded.translate(_LOWER_CASE, _ASCII_SIGNS + _BEYOND_ASCII)
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFC", text).casefold()).encode()
 
 
 def _copies_among(alike: list[_Item]) -> Iterator[list[_Item]]:

@@ -1,7 +1,7 @@
 """What the evidence has to say about a list, by item ID. The checks and the local judge read this."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ from twopass.evidence.vectors import Vectors, dots
 from twopass.evidence.word_scorer import WordScorer
 from twopass.grouping import grouped
 from twopass.models.settings import Preset
+from twopass.models.verdicts import Source, Verdict, absorb
 
 _COPY = Evidence(1, 1, 1, seen="the same text, but for case, punctuation or markup")
 _RELATED, _WORDS_NAMED = 0.25, 4
@@ -165,13 +166,17 @@ class Matcher:
         words, other_words = (self._encoded.terms.of_heading(self._document_of[each]) for each in (item, than))
         return self.preset == "ideas" and bool(other_words) and other_words < words
 
-    def described(self, one: str, other: str, found: Evidence) -> str:
-        """The evidence as a sentence that a reader can check against the two items."""
-        if found.same in (0, 1):
-            return f"{found.seen[0].upper()}{found.seen[1:]}."
-        shared = self._encoded.terms.shared(self._document_of[one], self._document_of[other], _WORDS_NAMED)
-        words = f"both have {', '.join(f'“{word}”' for word in shared)}" if shared else "they share no word"
-        return f"Score {int(found.same * 100) / 100:.2f}: {'; '.join(filter(None, (found.seen, words)))}."
+    def described(self, found: Mapping[tuple[str, str], Evidence]) -> list[str]:
+        """Each pair's evidence as a sentence that a reader can check against the two items."""
+        a, b = (np.array([self._document_of[pair[side]] for pair in found], np.intp) for side in (0, 1))
+        return list(map(Evidence.described, found.values(), self._encoded.terms.shared(a, b, _WORDS_NAMED)))
+
+    def absorptions(self, found: Mapping[tuple[str, str], Evidence], source: Source = "judge") -> dict[str, Verdict]:
+        """The second of each pair goes into the first. Of an item's pairs, the last counts."""
+        return {
+            item: absorb(home, "subset" if evidence.first_is_broader else "duplicate", why, source)
+            for ((home, item), evidence), why in zip(found.items(), self.described(found), strict=True)
+        }
 
     def relevance(self, items: Sequence[str], context: str) -> Vectors:
         """How close each item is to the context, or else to the theme of the list."""

@@ -37,6 +37,12 @@ class Evidence(NamedTuple):
     def is_conflict(self) -> bool:
         return self.conflict >= SURE
 
+    def described(self, shared_words: list[str]) -> str:
+        if self.same in (0, 1):
+            return f"{self.seen[0].upper()}{self.seen[1:]}."
+        words = f"both have “{'”, “'.join(shared_words)}”" if shared_words else "they share no word"
+        return f"Score {int(self.same * 100) / 100:.2f}: {self.seen}{'; ' * bool(self.seen)}{words}."
+
     def reversed(self) -> "Evidence":
         same, first, second = self[:3]
         return self if first == second else Evidence(same, second, first, *self[3:])

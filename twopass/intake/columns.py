@@ -96,7 +96,8 @@ class _Column:
     @cached_property
     def variety(self) -> int:
         """How many different words it has to say."""
-        return len({word for text in self.texts.values() for word in _words(text[:300].casefold())})
+        chunks = {chunk for text in self.texts.values() for chunk in text[:300].casefold().split()}
+        return len(set(_words(" ".join(chunks))))
 
     @property
     def hint(self) -> Role | None:

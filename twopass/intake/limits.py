@@ -22,7 +22,8 @@ def check_size(value: Any, subject: str) -> None:
         for part in level:
             if isinstance(part, str):
                 chars += len(part)
-                _check_unicode(part, subject)
+                if not part.isascii():
+                    _check_unicode(part, subject)
             elif isinstance(part, dict):
                 below += part.values()
             elif isinstance(part, list):

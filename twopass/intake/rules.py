@@ -1,8 +1,8 @@
 """What is settled before any judge is asked: exact copies, pinned items and a person's corrections."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from hashlib import blake2b
 from typing import Any
 
 from twopass.errors import InputError
@@ -12,6 +12,8 @@ from twopass.models.corrections import Corrections
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.validation import explained
 from twopass.models.verdicts import Verdict, absorb
+
+_LAST_WORDS = 8
 
 
 def read_corrections(
@@ -62,12 +64,12 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
             raise InputError(f"corrections: {item!r} must merge with {into!r}, but other rulings hold them apart")
     by_person = {item for pair in corrections.must_merge for item in pair} & folds.heads.keys()
 
-    originals: dict[bytes, str] = {}
     # Of copies, one that a person kept, or kept something apart from, stands for the rest.
     kept = set(corrections.never_remove)
     chosen = kept.union(*(pair for pair in corrections.keep_apart if kept.intersection(pair)))
-    for content in sorted(contents, key=lambda content: (content["id"] not in fixed, content["id"] not in chosen)):
-        if (original := originals.setdefault(_digest(wording_of(content)), content["id"])) != content["id"]:
+    suspects, originals = _ending_like_another(contents), dict[tuple[str, ...], str]()
+    for content in sorted(suspects, key=lambda content: (content["id"] not in fixed, content["id"] not in chosen)):
+        if (original := originals.setdefault(wording_of(content), content["id"])) != content["id"]:
             folds.join(content["id"], original)
 
     return {
@@ -80,13 +82,18 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
 
 def wording_of(content: Content) -> tuple[str, ...]:
     """Equal for exact copies. Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that."""
-    text = " ".join(unicodedata.normalize("NFC", text_of(content)).split())
-    return text, content.get("scope", ""), *content["fields"]
+    return _joined(text_of(content).split()), content.get("scope", ""), *content["fields"]
 
 
-def _digest(wording: tuple[str, ...]) -> bytes:
-    """Far smaller than a second copy of the list."""
-    return blake2b("\udc00".join(wording).encode(errors="surrogatepass"), digest_size=16).digest()
+def _ending_like_another(contents: Sequence[Content]) -> list[Content]:
+    """Their last words tell most items apart, which spares reading all of them."""
+    endings = [hash(_joined(text_of(each).rsplit(maxsplit=_LAST_WORDS)[-_LAST_WORDS:])) for each in contents]
+    counts = Counter(endings)
+    return [content for content, ending in zip(contents, endings, strict=True) if counts[ending] > 1]
+
+
+def _joined(words: list[str]) -> str:
+    return unicodedata.normalize("NFC", " ".join(words))
 
 
 class _Folds:

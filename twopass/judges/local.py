@@ -10,7 +10,7 @@ from twopass.evidence.matcher import Matcher
 from twopass.evidence.pairs import Evidence
 from twopass.grouping import grouped
 from twopass.models.questions import Answer, Capacity, Conflict, Question
-from twopass.models.verdicts import Rank, Verdict, absorb, keep
+from twopass.models.verdicts import Rank, Verdict, keep
 from twopass.standings import by_support
 
 _HOMES_TRIED = 4
@@ -37,13 +37,8 @@ class LocalJudge:
 
     def _verdicts(self, question: Question) -> list[tuple[str, Verdict]]:
         pairs = [(home, item) for item, homes in self._homes(question) for home in homes]
-        verdicts: dict[str, Verdict] = {}
-        for (home, item), found in sorted(
-            zip(pairs, self._matcher.evidence(pairs), strict=True), key=lambda p: p[1].same
-        ):
-            if self._may_absorb(found):
-                why = self._matcher.described(home, item, found)
-                verdicts[item] = absorb(home, "subset" if found.first_is_broader else "duplicate", why)
+        best_last = sorted(zip(pairs, self._matcher.evidence(pairs), strict=True), key=lambda each: each[1].same)
+        verdicts = self._matcher.absorptions({pair: found for pair, found in best_last if self._may_absorb(found)})
         kept = [ask["id"] for ask in question.asks if ask["id"] not in verdicts]
         return [*verdicts.items(), *((item, keep(why)) for item, why in self._why_kept(kept, question.shown))]
 
@@ -72,13 +67,16 @@ class LocalJudge:
         alone = [item for item in kept if sizes[item] == 1]
         closest = matcher.closest_of_all(alone) if len(shown) == len(matcher.ids) else matcher.closest(alone, shown, 1)
         pairs = [(item, other) for item in alone for other, score in closest.get(item, ()) if score >= _WORTH_NAMING]
-        nearest = dict(zip(dict(pairs), zip(pairs, matcher.evidence(pairs, exploring=True), strict=True), strict=True))
-        for item in kept:
-            if item in nearest:
-                pair, found = nearest[item]
-                yield item, self._why_apart(pair[1], found, matcher.described(*pair, found))
-            else:
-                yield item, f"Stands for a group of {sizes[item]}." if sizes[item] > 1 else "No other item is like it."
+        nearest = dict(zip(pairs, matcher.evidence(pairs, exploring=True), strict=True))
+        why_apart = {
+            item: self._why_apart(other, found, described)
+            for ((item, other), found), described in zip(nearest.items(), matcher.described(nearest), strict=True)
+        }
+        for item, size in sizes.items():
+            yield (
+                item,
+                f"Stands for a group of {size}." if size > 1 else why_apart.get(item, "No other item is like it."),
+            )
 
     def _why_apart(self, other: str, found: Evidence, described: str) -> str:
         if not found.is_checked:

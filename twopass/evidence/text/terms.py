@@ -1,28 +1,34 @@
 """Word statistics: TF-IDF over the stems of one list."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
 from twopass.evidence.text.english import STOP_WORDS
-from twopass.evidence.text.words import Corpus, stem, tally
+from twopass.evidence.text.words import Corpus, stems, tally
 from twopass.evidence.vectors import dots
 
-_HEADING_WEIGHT = 3
+_HEADING_WEIGHT, _PAIRS_AT_ONCE = 3, 2_000
 
 
 class Terms:
     def __init__(self, texts: Corpus) -> None:
         """`texts` holds every item's heading, and then every item's body."""
         by_word, words = texts.word_counts
-        by_stem, self._stems = tally([] if word in STOP_WORDS else [stem(word)] for word in words)
-        self._spellings = {stem(word): word for word in reversed(words) if word not in STOP_WORDS}
+        stem_of = {word: stem for word, stem in zip(words, stems(words), strict=True) if word not in STOP_WORDS}
+        by_stem, columns = tally([stem_of[word]] if word in stem_of else [] for word in words)
         counts, items = by_word @ by_stem, len(texts) // 2
+        counts.sum_duplicates()
         self._heading, self._whole = counts[:items], _HEADING_WEIGHT * counts[:items] + counts[items:]
         for matrix in (self._heading, self._whole):
-            matrix.sum_duplicates()
             matrix.data = 1 + np.log(matrix.data)
         self.has_heading, self.sizes = np.diff(self._heading.indptr) > 0, np.diff(self._whole.indptr)
-        self._holders = np.bincount(self._whole.indices).tolist()
+        rarest_first = np.argsort(np.bincount(self._whole.indices), kind="stable")
+        spellings = {stem: word for word, stem in reversed(stem_of.items())}
+        self._rarest_first = [spellings[columns[column]] for column in rarest_first.tolist()]
+        self._rarity = np.argsort(rarest_first).astype(np.int32)
         self._present = _like(self._whole, np.ones(self._whole.nnz, np.int8))
 
     def weighted(self, among: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -35,12 +41,15 @@ class Terms:
     def of_heading(self, row: int) -> set[int]:
         return set(self._heading.indices[self._heading.indptr[row] : self._heading.indptr[row + 1]].tolist())
 
-    def shared(self, row: int, other: int, count: int) -> list[str]:
-        """A word for each of the rarest stems that two items share."""
-        starts, columns = self._whole.indptr, self._whole.indices
-        ours, theirs = (columns[starts[each] : starts[each + 1]].tolist() for each in (row, other))
-        rarest = sorted(filter(set(theirs).__contains__, ours), key=self._holders.__getitem__)
-        return [self._spellings[self._stems[column]] for column in rarest[:count]]
+    def shared(self, a: np.ndarray, b: np.ndarray, count: int) -> Iterator[list[str]]:
+        """For each pair, a word for each of the rarest stems that both have."""
+        for start in range(0, len(a), _PAIRS_AT_ONCE):
+            part = slice(start, start + _PAIRS_AT_ONCE)
+            both = self._present[a[part]] * self._present[b[part]]
+            by_rarity = sparse.csr_array((both.data, self._rarity[both.indices], both.indptr), both.shape)
+            places, starts = by_rarity.sorted_indices().indices.tolist(), both.indptr.tolist()
+            for first, end in pairwise(starts):
+                yield [self._rarest_first[place] for place in places[first : min(first + count, end)]]
 
 
 def _tf_idf(weights: sparse.csr_array, among: np.ndarray) -> sparse.csr_array:

@@ -27,6 +27,8 @@ _TOKEN = regex.compile(
 _chunks = re.compile(r"\s?(?:[-/]\s+\d\S*|\S+)|\n").findall
 """No token looks beyond its chunk, and most chunks have been seen before."""
 _tokens_in_chunk = lru_cache(maxsize=30_000)(lambda chunk: tuple(_TOKEN.findall(chunk)))
+_is_plain, _plain_words = re.compile(r"""[-a-z,.;:!?()/"']+""").fullmatch, re.compile(r"[a-z]+(?:'[a-z]+)*").findall
+"""What `_TOKEN` would find in the commonest chunks, many times sooner."""
 is_unspaced = regex.compile(rf"[{_UNSPACED}]").match
 _unspaced = regex.compile(rf"[{_UNSPACED}]").findall
 _THOUSANDS = regex.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")
@@ -62,8 +64,8 @@ def words_in(chunk: str) -> list[str]:
     """The words in a run of text without spaces. In Chinese and its like, pairs of characters stand for words."""
     if chunk.isascii() and chunk.isalpha():
         return [chunk]
-    if chunk.isascii() and chunk[-1:] in SEPARATORS and chunk[:-1].isalpha():
-        return [chunk[:-1]]
+    if _is_plain(chunk):
+        return _plain_words(chunk)
     words = [token for token in tokens_in(chunk.replace("_", " ")) if token not in SEPARATORS]
     return (
         words if chunk.isascii() else words + [a + b for a, b in pairwise(words) if is_unspaced(a) and is_unspaced(b)]
@@ -72,7 +74,11 @@ def words_in(chunk: str) -> list[str]:
 
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))  # a stemmer cannot be shared between threads
+    return stems([word])[0]
+
+
+def stems(words: list[str]) -> list[str]:
+    return list(Stemmer.Stemmer("english", 0).stemWords(words))  # a stemmer cannot be shared between threads
 
 
 def tally(rows: Iterable[Iterable[str]]) -> tuple[sparse.csr_array, list[str]]:
@@ -81,7 +87,7 @@ def tally(rows: Iterable[Iterable[str]]) -> tuple[sparse.csr_array, list[str]]:
     indices = array("i")
     starts = [0]
     for row in rows:
-        indices.extend(map(columns.__getitem__, row))
+        indices.fromlist([*map(columns.__getitem__, row)])
         starts.append(len(indices))
     data = (np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(starts, np.int32))
     return sparse.csr_array(data, shape=(len(starts) - 1, max(len(columns), 1))), list(columns) or [""]
