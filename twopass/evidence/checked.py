@@ -35,7 +35,7 @@ class Checked:
         for (a, b), evidence in found.items():
             self.of[a][b], self.of[b][a] = evidence, evidence.reversed()
         more = _table(list(found), list(found.values()))
-        self.table = Table(*map(np.append, self.table, more))
+        self.table = Table(*(np.concatenate([old, new]) for old, new in zip(self.table, more, strict=True)))
 
     def lacks(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
         return np.isin(pair_codes(a, b), pair_codes(self.table.rows, self.table.others), invert=True)

@@ -78,8 +78,8 @@ class Leads:
     def _is_worth_reading(self, near: Neighbours) -> np.ndarray:
         """Reading lifts a score only so far, unless a typo had hidden a copy. Of long texts it suits near-copies."""
         similarity, (a, b, scores) = self.similarity, near
-        is_wanted = similarity.discounted(scores.clip(0, 1), a, b) >= _WITHIN_REACH
         are_short, documents = similarity.are_short(a, b), similarity.encoded.documents
+        is_wanted = similarity.discounted(scores.clip(0, 1), a, b) >= np.where(are_short, _WITHIN_REACH, THRESHOLD)
         long, unlikely = is_wanted & ~are_short, ~is_wanted & are_short
         is_wanted[long] = similarity.word_cosines(a[long], b[long]) >= _LOOK_ALIKE
         texts = ([documents[row].text for row in rows[unlikely].tolist()] for rows in (a, b))
