@@ -2,7 +2,6 @@
 
 import multiprocessing
 import pickle
-import random
 import subprocess
 import sys
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
@@ -19,7 +18,6 @@ from twopass.evidence import entailment_scorer, toolkit, word_scorer
 from twopass.evidence.linkage import linked_groups
 from twopass.evidence.neural import sessions
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
-from twopass.evidence.text import words
 from twopass.grouping import grouped
 
 (BAKERY,) = load_cases(only="bakery")
@@ -135,13 +133,6 @@ def test_the_linkage_is_scipys(seed):
     labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 0.7, "distance")
     expected = sorted(rows for rows in grouped(zip(labels, range(40), strict=True)).values() if len(rows) > 1)
     assert linked_groups(scores, 0.3) == expected != []
-
-
-def test_tokens_found_by_chunk_are_those_of_the_whole_text():
-    chance, pieces = random.Random(0), [*" \n\t-/−+.,%_'=<", " ", " ", "A", "b", "12", "C++", "é", "語", "3.5"]
-    for _ in range(2_000):
-        text = "".join(chance.choices(pieces, k=8))
-        assert words.tokens_in(text) == words._TOKEN.findall(text), text
 
 
 def test_a_fast_run_imports_no_graph_library_and_no_model_runtime():

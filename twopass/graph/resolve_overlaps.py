@@ -34,20 +34,19 @@ def _first_round(state: State, run: Run) -> State:
         return State(verdicts=dict.fromkeys(intake["free"], alone), batches=[])
     if run.settings.strategy == "pairs" and intake["given"] is None:
         return narrow_round(state, run)
-    batcher = Batcher(run, state, "resolve_overlaps")
     if run.settings.cascade and intake["given"] is None:
-        if (opening := opening_round(state, run))["job"].get("audits_first"):
-            return opening
-        batches, settled = opening["batches"], opening["verdicts"]
+        update = opening_round(state, run)
     else:
-        batches, settled = batcher.first_round(intake["free"], may_remove), {}
+        batches = Batcher(run, state, "resolve_overlaps").first_round(intake["free"], may_remove)
+        update = State(job=state["job"], batches=batches)
     is_short = len(intake["free"]) <= (run.settings.batch_size or ROW_BATCH_SIZE)
-    job = state["job"] | {"is_one_batch": len(batches) == 1 and is_short}
+    is_one_batch = is_short and len(update["batches"]) == 1 and not update["job"].get("audits_first")
+    update["job"] = update["job"] | {"is_one_batch": is_one_batch}
     if intake["given"] is None:
-        return State(job=job, verdicts=settled, batches=batches)
+        return update
     asks = [Ask(id=item, compare_with=[], may_remove=may_remove(item)) for item in intake["free"]]
     verdicts, faults = sift_verdicts(intake["given"], asks, {content["id"] for content in intake["contents"]})
-    return State(job=job, verdicts=verdicts, faults=faults, batches=[])
+    return update | State(verdicts=verdicts, faults=faults, batches=[])
 
 
 def _later_round(state: State, run: Run) -> State:

@@ -15,7 +15,7 @@ from twopass.models.settings import GROUPED_BATCH_SIZE, ROW_BATCH_SIZE, Settings
 from twopass.resources import PROMPTS
 
 _WITHOUT_PRESET = ("pair_ideas", "prioritize", "order", "order_with_reasons", "contradictions")
-"""Given the definition of ideas, a small model says no to most true pairs."""
+"""Given the definition of ideas, a small model says no to most true pairs. The other tasks merge nothing."""
 
 
 class Prompts:

@@ -1,0 +1,104 @@
+"""Each quick way to a value gives what the plain way gives."""
+
+import random
+import sys
+import unicodedata
+
+import numpy as np
+import pytest
+from scipy import sparse
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from twopass.evidence import documents, vectors
+from twopass.evidence.candidates import Neighbours
+from twopass.evidence.compute import multiplied
+from twopass.evidence.text import words
+from twopass.evidence.text.guard import Wording
+from twopass.evidence.text.spelling import is_typo, may_be_typo
+from twopass.evidence.text.terms import Terms
+from twopass.evidence.text.word_rules import opposition
+from twopass.intake.rules import fold
+from twopass.models.corrections import Corrections
+from twopass.models.verdicts import links
+
+
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def test_tokens_found_by_chunk_are_those_of_the_whole_text():
+    chance, pieces = random.Random(0), [*" \n\t-/−+.,%_'=<", " ", " ", "A", "b", "12", "C++", "é", "語", "3.5"]
+    for _ in range(2_000):
+        text = "".join(chance.choices(pieces, k=8))
+        assert words.tokens_in(text) == words._TOKEN.findall(text), text
+
+
+def test_the_words_of_a_chunk_are_its_tokens_without_punctuation():
+    chance = random.Random(0)
+    for _ in range(2_000):
+        chunk = "".join(chance.choices("aabbc-,.;:!?()/\"'A1+", k=chance.randint(1, 6)))
+        assert words.words_in(chunk) == [t for t in words.tokens_in(chunk) if t not in words.SEPARATORS], chunk
+
+
+def test_no_sign_changes_the_letters_of_a_text():
+    signs = [sign for sign in map(chr, range(sys.maxunicode + 1)) if unicodedata.category(sign)[0] in "PZ"]
+    for sign in [*signs, *"→€±×"]:
+        assert documents._letters(f"Bus{sign}Lane 5") == b"buslane5", sign
+        assert documents._letters(f"Cafe\u0301{sign}STRAẞE") == "caféstrasse".encode(), sign
+
+
+def test_only_whole_copies_are_folded_however_they_end():
+    ending = "and that is all there is to say about the cafe\u0301"
+    texts = [f"Plant trees {ending}", f"Fell trees {ending}", f" Plant\ntrees  {unicodedata.normalize('NFC', ending)}"]
+    contents = [{"id": str(number), "fields": {"text": text}} for number, text in enumerate(texts)]
+    assert links(fold(contents, (), Corrections())) == {"2": "0"}
+
+
+def test_the_quick_test_lets_every_typo_through():
+    chance, typos = random.Random(0), 0
+    for word in chance.choices(["the", "spend", "library", "government", "bus", "café", "night"], k=3_000):
+        letters, at = list(word), chance.randrange(len(word))
+        letters[at : at + 2] = chance.choices([*word[at : at + 2], "e"], k=chance.randint(1, 3))
+        if (slip := "".join(letters)) != word and is_typo(word, slip, of_name=False):
+            typos += 1
+            assert may_be_typo(word, slip) and may_be_typo(slip, word), slip
+    assert typos > 300
+
+
+@pytest.mark.parametrize("most_cells", [0, 1_000_000])
+@pytest.mark.parametrize("others", [[7, 0, 3, 3, 19], [1, 2]])
+def test_products_of_sparse_rows(monkeypatch, most_cells, others):
+    monkeypatch.setattr(vectors, "_MOST_CELLS", most_cells)
+    chance, rows, others = np.random.default_rng(0), np.array([7, 0, 3, 3, 19]), np.array(others)
+    dense = chance.random((20, 30), np.float32) * (chance.random((20, 30)) < 0.2)
+    dense[0] = 0
+    found = vectors.dots(sparse.csr_array(dense), rows[:, None], others[None, :])
+    assert found == pytest.approx(dense[rows] @ dense[others].T)
+
+
+def test_neighbours_are_ordered_by_row_and_then_the_best_first():
+    chance = np.random.default_rng(0)
+    scores = chance.choice(np.array([0, 1e-30, 0.3, 0.30001, 1, 2], np.float32), 500)
+    near = Neighbours(chance.choice([0, 1, 999_999], 500), np.arange(500), scores)
+    assert near.in_order().others.tolist() == np.lexsort((-scores, near.rows)).tolist()
+
+
+def test_shared_words_come_rarest_first():
+    bodies = ["night buses to town", "a town bus at night", "town bus", "town hall", "trees"]
+    shared = Terms(words.Corpus([""] * 5 + bodies)).shared(np.array([0, 1, 0, 0]), np.array([1, 2, 4, 3]), 2)
+    assert list(shared) == [["night", "town"], ["bus", "town"], [], ["town"]]
+
+
+def test_of_several_opposites_the_same_one_is_always_named():
+    one, other = Wording("Lower the fares"), Wording("Raise, extend, increase, grow, expand or boost the fares")
+    assert opposition(one, other, are_close=False) == "one has “lower” where the other has “boost”"
+
+
+def test_blas_gets_its_threads_back_even_from_overlapping_and_failing_work():
+    with threadpool_limits(2, "blas"):
+        if blas_threads() != {2}:
+            pytest.skip("this BLAS has no threads to limit")
+        assert multiplied(lambda _: multiplied(lambda _: blas_threads(), range(2)), range(2)) == [[{1}] * 2] * 2
+        with pytest.raises(ZeroDivisionError):
+            multiplied(lambda number: 1 / number, range(2))
+        assert blas_threads() == {2}
