@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twopass.evidence.index import Indices
-from twopass.evidence.pairs import Evidence, Pair
+from twopass.evidence.pairs import Evidence, Pair, sides_of
 from twopass.evidence.vectors import Vectors
 
 
@@ -38,7 +38,8 @@ class Checked:
         self.table = Table(*(np.concatenate([old, new]) for old, new in zip(self.table, more, strict=True)))
 
     def lacks(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
-        return np.isin(pair_codes(a, b), pair_codes(self.table.rows, self.table.others), invert=True)
+        known, wanted = np.sort(np.append(pair_codes(self.table.rows, self.table.others), -1)), pair_codes(a, b)
+        return np.asarray(known[np.searchsorted(known, wanted, side="right") - 1] != wanted)
 
 
 def pair_codes(a: Indices, b: Indices) -> Indices:
@@ -47,6 +48,6 @@ def pair_codes(a: Indices, b: Indices) -> Indices:
 
 
 def _table(pairs: Sequence[Pair], found: Sequence[Evidence]) -> Table:
-    rows, others = np.array(pairs, np.intp).reshape(-1, 2).T
+    rows, others = sides_of(pairs)
     scores = np.array([each.same for each in found], np.float32)
     return Table(rows, others, scores, np.array([each.first_covers - each.second_covers for each in found], float))

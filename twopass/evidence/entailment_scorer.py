@@ -9,7 +9,7 @@ import numpy as np
 from twopass.evidence.documents import LONG
 from twopass.evidence.encoded import Encoded
 from twopass.evidence.neural.networks import Entailment
-from twopass.evidence.pairs import SURE, UNCONFIRMED, Evidence, Pair
+from twopass.evidence.pairs import SURE, UNCONFIRMED, Evidence, Pair, sides_of
 from twopass.evidence.similarity import Similarity
 from twopass.evidence.text.spelling import is_english, is_latin
 from twopass.evidence.text.templates import differing_passages
@@ -66,7 +66,7 @@ class EntailmentScorer:
     def features(self, pairs: Sequence[Pair], similarity: Similarity) -> dict[str, Any]:
         """None of them depends on which of the two comes first."""
         denies, implies = self._both_ways(pairs)
-        a, b = np.array(pairs, np.intp).T
+        a, b = sides_of(pairs)
         quick = np.maximum(similarity.scores(a, b), 1e-6)
         unread = similarity.features(a, b, short=True)
         return unread | {
@@ -107,7 +107,7 @@ class EntailmentScorer:
 
     def _by_value(self, pairs: list[Pair], similarity: Similarity) -> list[Pair]:
         """The likeliest merges for the fewest tokens come first."""
-        a, b = np.array(pairs, np.intp).reshape(-1, 2).T
+        a, b = sides_of(pairs)
         chances, lengths = similarity.discounted(similarity.scores(a, b), a, b), self._encoded.lengths
         values = chances**_WEIGHT_OF_ODDS / (_WORDS_OF_OVERHEAD + lengths[a] + lengths[b])
         return [pairs[place] for place in np.argsort(-values, kind="stable").tolist()]

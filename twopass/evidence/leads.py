@@ -10,7 +10,7 @@ from twopass.evidence.batches import best_few, clumps, places
 from twopass.evidence.candidates import NEIGHBOURS, Candidates, Neighbours
 from twopass.evidence.checked import Checked
 from twopass.evidence.index import Indices
-from twopass.evidence.pairs import Pair
+from twopass.evidence.pairs import Pair, sides_of
 from twopass.evidence.proposals import THRESHOLD
 from twopass.evidence.similarity import Similarity
 from twopass.grouping import grouped
@@ -92,5 +92,5 @@ class Leads:
         rows = rows[encoded.has_numbers[rows]]
         holders = grouped(zip(encoded.numbers[rows].tolist(), rows.tolist(), strict=True))
         pairs = [pair for rows in holders.values() if len(rows) <= _RARE for pair in combinations(rows, 2)]
-        words = self.similarity.word_cosines(*np.array(pairs, np.intp).reshape(-1, 2).T)
+        words = self.similarity.word_cosines(*sides_of(pairs))
         return [pair for pair, cosine in zip(pairs, words, strict=True) if cosine >= _LOOK_ALIKE]

@@ -24,6 +24,7 @@ from twopass.models.settings import Preset
 from twopass.models.verdicts import Source, Verdict, absorb
 
 _COPY = Evidence(1, 1, 1, seen="the same text, but for case, punctuation or markup")
+_UNSEEN = Evidence(0, is_checked=False)
 _RELATED, _WORDS_NAMED = 0.25, 4
 _SURE_IF_SHORT, _SURE_IF_LONG = 0.95, 0.6
 """From these scores, about 97% of links are right on the labelled lists."""
@@ -113,12 +114,16 @@ class Matcher:
         """For a member and its leader, that on which they were joined."""
         wanted = [(self._document_of[one], self._document_of[other]) for one, other in pairs]
         with self._lock:
-            ordered = dict.fromkeys((a, b) if a < b else (b, a) for a, b in wanted if a != b)
-            unknown = [pair for pair in ordered if not self._is_known(pair)]
-            if unknown:
-                found = self._scorer.score(unknown, self._similarity, exploring=exploring)
-                self._known.update(zip(unknown, found, strict=True))
-        return [_COPY if a == b else self._recall(a, b) for a, b in wanted]
+            found = [self._recall(a, b) for a, b in wanted]
+            open_pairs = (pair for pair, known in zip(wanted, found, strict=True) if not known.is_checked)
+            if unknown := list(dict.fromkeys((a, b) if a < b else (b, a) for a, b in open_pairs)):
+                scored = self._scorer.score(unknown, self._similarity, exploring=exploring)
+                self._known.update(zip(unknown, scored, strict=True))
+                return [
+                    known if known.is_checked else self._recall(*pair)
+                    for pair, known in zip(wanted, found, strict=True)
+                ]
+        return found
 
     def scores(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         return [found.same for found in self.evidence(pairs)]
@@ -153,9 +158,8 @@ class Matcher:
 
     def should_yield(self, item: str, to: str) -> bool:
         """Whether `to` covers more than `item`."""
-        a, b = self._document_of[to], self._document_of[item]
-        is_known = (min(a, b), max(a, b)) in self._known
-        return (self._recall(a, b) if is_known else self.evidence([(to, item)])[0]).first_is_broader
+        known = self._recall(self._document_of[to], self._document_of[item])
+        return (self.evidence([(to, item)])[0] if known is _UNSEEN else known).first_is_broader
 
     def holds_more(self, item: str, than: str) -> bool:
         """It is broader, or joins something further on. Other added words narrow an idea; "and …" does not."""
@@ -194,14 +198,13 @@ class Matcher:
             order.sort(key=lambda ids: self.row[ids[0]])
         return [item for ids in order for item in ids]
 
-    def _is_known(self, pair: Pair) -> bool:
-        return pair in self._known and self._known[pair].is_checked
-
     def _remember(self, a: int, b: int, found: Evidence) -> None:
         self._known[(a, b) if a < b else (b, a)] = found if a < b else found.reversed()
 
     def _recall(self, a: int, b: int) -> Evidence:
-        return self._known[a, b] if a < b else self._known[b, a].reversed()
+        if a == b:
+            return _COPY
+        return self._known.get((a, b), _UNSEEN) if a < b else self._known.get((b, a), _UNSEEN).reversed()
 
     @cached_property
     def _clusters(self) -> list[list[str]]:

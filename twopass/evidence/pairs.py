@@ -1,8 +1,12 @@
 """What a pair scorer says about two documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
+from twopass.evidence.index import Indices
 from twopass.evidence.similarity import Similarity
 
 Pair = tuple[int, int]
@@ -44,8 +48,14 @@ class Evidence(NamedTuple):
         return f"Score {int(self.same * 100) / 100:.2f}: {self.seen}{'; ' * bool(self.seen)}{words}."
 
     def reversed(self) -> "Evidence":
-        same, first, second = self[:3]
-        return self if first == second else Evidence(same, second, first, *self[3:])
+        if self.first_covers == self.second_covers:
+            return self
+        return Evidence(self.same, self.second_covers, self.first_covers, *self[3:])
+
+
+def sides_of(pairs: Iterable[Pair]) -> Indices:
+    """All the firsts, and all the seconds."""
+    return np.fromiter(chain.from_iterable(pairs), np.intp).reshape(-1, 2).T
 
 
 class PairScorer(Protocol):

@@ -10,7 +10,7 @@ from twopass.evidence.compute import on_executor
 from twopass.evidence.documents import LONG
 from twopass.evidence.encoded import Encoded
 from twopass.evidence.index import Indices
-from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair
+from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair, sides_of
 from twopass.evidence.similarity import Similarity
 from twopass.evidence.word_reading import CLAUSE, Bounds, Side, TextPair, extends, final, read_pairs
 from twopass.grouping import parts
@@ -31,7 +31,7 @@ class WordScorer:
         self._read: dict[Pair, Bounds] = {}
 
     def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
-        scores = similarity.scores(*np.array(pairs, np.intp).reshape(-1, 2).T).tolist()
+        scores = similarity.scores(*sides_of(pairs)).tolist()
         return list(map(Bounds.around, self.bounds(pairs, similarity), scores))
 
     def bounds(self, pairs: Sequence[Pair], similarity: Similarity) -> list[Bounds]:
@@ -47,7 +47,7 @@ class WordScorer:
 
     def _read_now(self, pairs: list[Pair], similarity: Similarity) -> Iterator[tuple[Pair, Bounds]]:
         """Leaves out the plain pairs."""
-        encoded, (a, b) = self._encoded, np.array(pairs, np.intp).T
+        encoded, (a, b) = self._encoded, sides_of(pairs)
         shared, are_apart = encoded.terms.count_shared(a, b), encoded.scopes[a] != encoded.scopes[b]
         are_unlike = encoded.lengths[[a, b]].min(axis=0) >= _ESSAY
         are_unlike &= ~are_apart & (shared < _SHARED_BY_ESSAYS * encoded.terms.sizes[[a, b]].min(axis=0))
