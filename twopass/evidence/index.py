@@ -1,5 +1,6 @@
 """Candidate indexes: add vectors, and find the nearest to others by cosine."""
 
+import math
 from itertools import pairwise
 from typing import Protocol
 
@@ -52,7 +53,8 @@ class CellIndex(ExactIndex):
 
     def nearest(self, queries: Vectors, count: int) -> Indices:
         vectors = self._all()
-        centres = _centres(vectors)
+        # Few queries do not repay the sorting into many cells.
+        centres = _centres(vectors, max(math.isqrt(len(vectors) * min(len(queries), len(vectors))) // _CELL_SIZE, 1))
         probes = nearest(queries, centres, _CELLS_SEARCHED)
         homes = probes[:, 0] if queries is vectors else nearest(vectors, centres, 1).ravel()
         found = np.full((probes.size, count), -1, np.int32)
@@ -90,9 +92,8 @@ def _largest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
     return columns, values
 
 
-def _centres(vectors: Vectors) -> Vectors:
+def _centres(vectors: Vectors, cells: int) -> Vectors:
     """Spherical k-means on a sample."""
-    cells = max(len(vectors) // _CELL_SIZE, 1)
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: cells * _SAMPLED_A_CELL]]
     centres, columns = sample[:cells], np.arange(len(sample))
     for _ in range(_TRAINING_ROUNDS):

@@ -176,7 +176,7 @@ class Matcher:
         return list(map(Evidence.described, found.values(), self._encoded.terms.shared(a, b, _WORDS_NAMED)))
 
     def absorptions(self, found: Mapping[tuple[str, str], Evidence], source: Source = "judge") -> dict[str, Verdict]:
-        """The second of each pair goes into the first. Of an item's pairs, the last counts."""
+        """The second of each pair goes into the first."""
         return {
             item: absorb(home, "subset" if evidence.first_is_broader else "duplicate", why, source)
             for ((home, item), evidence), why in zip(found.items(), self.described(found), strict=True)

@@ -37,8 +37,11 @@ class LocalJudge:
 
     def _verdicts(self, question: Question) -> list[tuple[str, Verdict]]:
         pairs = [(home, item) for item, homes in self._homes(question) for home in homes]
-        best_last = sorted(zip(pairs, self._matcher.evidence(pairs), strict=True), key=lambda each: each[1].same)
-        verdicts = self._matcher.absorptions({pair: found for pair, found in best_last if self._may_absorb(found)})
+        best: dict[str, tuple[str, Evidence]] = {}
+        for (home, item), found in zip(pairs, self._matcher.evidence(pairs), strict=True):
+            if self._may_absorb(found) and (item not in best or found.same >= best[item][1].same):
+                best[item] = home, found
+        verdicts = self._matcher.absorptions({(home, item): found for item, (home, found) in best.items()})
         kept = [ask["id"] for ask in question.asks if ask["id"] not in verdicts]
         return [*verdicts.items(), *((item, keep(why)) for item, why in self._why_kept(kept, question.shown))]
 
