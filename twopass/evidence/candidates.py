@@ -7,7 +7,6 @@ import numpy as np
 
 from twopass.evidence.checked import pair_codes
 from twopass.evidence.index import Indices, nearest
-from twopass.evidence.similarity import Similarity
 from twopass.evidence.vectors import Vectors
 
 NEIGHBOURS = 8
@@ -33,14 +32,12 @@ class Neighbours(NamedTuple):
 
 
 class Candidates:
-    def __init__(self, keys: Callable[[Indices], Vectors], score: Callable[[Indices, Indices], Vectors]) -> None:
+    def __init__(
+        self, keys: Callable[[Indices], Vectors], score: Callable[[Indices, Indices], Vectors], count: int = NEIGHBOURS
+    ) -> None:
         """`keys` gives the vectors to search by. `score` is the same for either order."""
-        self._keys, self._score = keys, score
+        self._keys, self._score, self._count = keys, score, count
         self._searches: dict[bytes, tuple[Indices, Neighbours]] = {}
-
-    @classmethod
-    def of(cls, similarity: Similarity) -> "Candidates":
-        return cls(similarity.search_keys, similarity.scores)
 
     def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
         """Successive steps search among the same items, so an earlier search is reused if it covers these rows."""
@@ -54,7 +51,7 @@ class Candidates:
 
     def _search(self, rows: Indices, among: Indices) -> Neighbours:
         keys = self._keys(among)
-        found = nearest(keys if np.array_equal(rows, among) else self._keys(rows), keys, NEIGHBOURS + 1)
+        found = nearest(keys if np.array_equal(rows, among) else self._keys(rows), keys, self._count + 1)
         del keys
         a, b = np.broadcast_to(rows[:, None], found.shape), among[found]
         wanted = (found >= 0) & (a != b)

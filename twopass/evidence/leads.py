@@ -17,7 +17,9 @@ from twopass.grouping import grouped
 from twopass.models.questions import Capacity
 
 _EXPLORED, _EXPLORED_IF_LONG, _WORTH_EXPLORING, _WITHIN_REACH = 6, 3, 0.03, 0.05
-_RARE = 3
+_NEIGHBOURS_IF_LONG, _RARE = 6, 3
+_LONELY = 2
+"""A row of a long list that has fewer neighbours left is searched for anew."""
 _LOOK_ALIKE, _SPELLED_ALIKE = 0.6, 0.8
 _WHOLE_LIST, _LARGEST_BLOCK, _USUAL_BLOCK = 1_200, 300, 100
 _SAME_TOPIC = 0.6
@@ -27,8 +29,8 @@ _SAME_TOPIC = 0.6
 class Leads:
     def __init__(self, similarity: Similarity, near: Neighbours | None = None, weighed: int = 0) -> None:
         self.similarity, self._weighed = similarity, weighed or len(similarity.rows)
-        self.near = self._search(similarity.rows) if near is None else near
         self._is_long = len(similarity.rows) > _WHOLE_LIST
+        self.near = self._search(similarity.rows) if near is None else near
 
     def has_same_scores(self, other: "Leads") -> bool:
         return self._weighed == other._weighed and self._is_long
@@ -37,7 +39,7 @@ class Leads:
         if len(rows) <= max(_WHOLE_LIST, _SAME_TOPIC * self._weighed):
             return Leads(Similarity(self.similarity.encoded, self.similarity.preset, rows))
         near = self.near.where(np.isin(self.near.rows, rows) & np.isin(self.near.others, rows))
-        lonely = rows[np.bincount(near.rows, minlength=rows[-1] + 1)[rows] < NEIGHBOURS // 2]
+        lonely = rows[np.bincount(near.rows, minlength=rows[-1] + 1)[rows] < _LONELY]
         leads = Leads(self.similarity.shortened(rows), near, self._weighed)
         leads.near = near.where(~np.isin(near.rows, lonely)).joined(leads._search(lonely))
         return leads
@@ -73,7 +75,8 @@ class Leads:
         return near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= least)
 
     def _search(self, rows: Indices) -> Neighbours:
-        return Candidates.of(self.similarity).neighbours(rows, self.similarity.rows)
+        similarity, count = self.similarity, _NEIGHBOURS_IF_LONG if self._is_long else NEIGHBOURS
+        return Candidates(similarity.search_keys, similarity.scores, count).neighbours(rows, similarity.rows)
 
     def _is_worth_reading(self, near: Neighbours) -> np.ndarray:
         """Reading lifts a score only so far, unless a typo had hidden a copy. Of long texts it suits near-copies."""

@@ -17,11 +17,12 @@ def linked_groups(scores: Vectors, least: float) -> list[list[int]]:
     while open_groups:
         chain = chain or [next(iter(open_groups))]
         last = chain[-1]
-        best = int(means[last].argmax())
-        if means[last, best] < least or best not in open_groups:
+        row = means[last]
+        best = int(row.argmax())
+        if row.item(best) < least or best not in open_groups:
             closed.append(open_groups.pop(chain.pop()))
             means[:, last] = -np.inf
-        elif len(chain) > 1 and means[last, chain[-2]] >= means[last, best]:
+        elif len(chain) > 1 and row.item(chain[-2]) >= row.item(best):
             kept, gone = sorted((chain.pop(), chain.pop()))
             ours, theirs = len(open_groups[kept]), len(open_groups[gone])
             means[kept] = means[:, kept] = (ours * means[kept] + theirs * means[gone]) / (ours + theirs)
