@@ -72,8 +72,10 @@ def pack(
 
 def clumps(rows: list[int], near: Neighbours, capacity: Capacity, tokens: Sequence[int]) -> list[list[int]]:
     """Joins the closest pairs first, while they fit."""
-    clump_of = {row: [row] for row in rows}
-    weight = {row: tokens[row] if tokens else 0 for row in rows}  # a clump's, under its first row
+    clump_of = [list[int]()] * (max(rows, default=0) + 1)
+    for row in rows:
+        clump_of[row] = [row]
+    weight = list(tokens) or [0] * len(clump_of)  # a clump's, under its first row
     order = np.lexsort((places(near), -near.scores))  # near-copies tie, and each one's best link should come first
     for a, b in zip(near.rows[order].tolist(), near.others[order].tolist(), strict=True):
         larger, smaller = clump_of[a], clump_of[b]
@@ -84,8 +86,9 @@ def clumps(rows: list[int], near: Neighbours, capacity: Capacity, tokens: Sequen
         if weight[larger[0]] + weight[smaller[0]] <= capacity.tokens:
             weight[larger[0]] += weight[smaller[0]]
             larger += smaller
-            clump_of.update(dict.fromkeys(smaller, larger))
-    return [clump for row, clump in clump_of.items() if clump[0] == row]
+            for row in smaller:
+                clump_of[row] = larger
+    return [clump_of[row] for row in rows if clump_of[row][0] == row]
 
 
 def deal(clumps: Sequence[list[int]], capacity: Capacity, tokens: Sequence[int]) -> list[list[int]]:
