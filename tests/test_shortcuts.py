@@ -2,6 +2,8 @@
 
 import random
 import sys
+import threading
+import time
 import unicodedata
 
 import numpy as np
@@ -92,6 +94,17 @@ def test_shared_words_come_rarest_first():
 def test_of_several_opposites_the_same_one_is_always_named():
     one, other = Wording("Lower the fares"), Wording("Raise, extend, increase, grow, expand or boost the fares")
     assert opposition(one, other, are_close=False) == "one has “lower” where the other has “boost”"
+
+
+def test_a_callers_limit_on_blas_limits_the_threads_too():
+    def slow_work(_):
+        time.sleep(0.01)  # so that a pool would start another thread
+        return threading.get_ident()
+
+    with threadpool_limits(1, "blas"):
+        if not blas_threads():
+            pytest.skip("this BLAS has no threads to limit")
+        assert len(set(multiplied(slow_work, range(4)))) == 1
 
 
 def test_blas_gets_its_threads_back_even_from_overlapping_and_failing_work():

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from twopass.garbage import collecting_seldom
+from twopass import garbage
 
 if TYPE_CHECKING:
     from twopass.api import adeduplicate, build_graph, deduplicate
@@ -60,5 +60,5 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'twopass' has no attribute {name!r}")
-    with collecting_seldom():
+    with garbage.collecting_seldom():
         return getattr(import_module(f"twopass.{_HOMES[name]}"), name)

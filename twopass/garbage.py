@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OBJECTS_BETWEEN_LOOKS, _LOOKS_BEFORE_A_SECOND = 200_000, 100
+_OBJECTS_BETWEEN_LOOKS, _LOOKS_BETWEEN_DEEPER_ONES = 200_000, 100
 
 
 @contextmanager
@@ -14,7 +14,7 @@ def collecting_seldom() -> Iterator[None]:
     if not 0 < usual[0] < _OBJECTS_BETWEEN_LOOKS:
         yield
         return
-    gc.set_threshold(_OBJECTS_BETWEEN_LOOKS, _LOOKS_BEFORE_A_SECOND)
+    gc.set_threshold(_OBJECTS_BETWEEN_LOOKS, _LOOKS_BETWEEN_DEEPER_ONES)
     try:
         yield
     finally:

@@ -1,7 +1,7 @@
 """From pair scores to groups, in which every member was checked against the one that stands for it.
 
 A round proposes groups by average linkage. Rounds repeat on the leaders, read as a list of their own, so that a run on
-the survivors finds next to nothing more.
+the survivors finds next to nothing more. A list of many thousands does not get that far.
 """
 
 from collections import defaultdict

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple, TypeVar
 
@@ -17,7 +17,7 @@ Done = TypeVar("Done")
 
 CPU = "CPUExecutionProvider"
 _MOST_THREADS = 8
-_limiting = threading.Lock()
+_borrowing = threading.Lock()
 
 
 class Compute(NamedTuple):
@@ -41,12 +41,14 @@ def on_executor(executor: Executor, work: Callable[[Task], Done], tasks: Iterabl
             future.cancel()
 
 
-def on_all_cores(work: Callable[[Task], Done], tasks: Sequence[Task]) -> Generator[Done, None, None]:
+def on_all_cores(
+    work: Callable[[Task], Done], tasks: Sequence[Task], most: int = _MOST_THREADS
+) -> Generator[Done, None, None]:
     """For work that is done outside the interpreter."""
     if len(tasks) < 2:
         yield from map(work, tasks)
         return
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, most, _MOST_THREADS)) as threads:
         yield from on_executor(threads, work, tasks)
 
 
@@ -54,20 +56,24 @@ def multiplied(work: Callable[[Task], Done], tasks: Sequence[Task]) -> list[Done
     """For many small products of matrices. BLAS would share out each one, and keep its threads spinning in between."""
     if len(tasks) < 2:
         return list(map(work, tasks))
-    with _one_blas_thread():
-        return list(on_all_cores(work, tasks))
+    with _threads_borrowed_from_blas() as count:
+        return list(on_all_cores(work, tasks, count))
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """The limit holds for the whole process. Of runs that overlap, only the one that set it lifts it."""
-    with ExitStack() as stack:
-        if _limiting.acquire(blocking=False):
-            stack.callback(_limiting.release)
-            stack.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-        yield
+def _threads_borrowed_from_blas() -> Iterator[int]:
+    """BLAS keeps one thread meanwhile. That holds for the whole process, so only one run at a time may borrow."""
+    if not _borrowing.acquire(blocking=False):
+        yield 1
+        return
+    try:
+        count = max((pool["num_threads"] for pool in _blas().info()), default=_MOST_THREADS)
+        with _blas().limit(limits=1):
+            yield count
+    finally:
+        _borrowing.release()
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

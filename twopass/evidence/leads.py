@@ -61,9 +61,9 @@ class Leads:
         """A group needs a pair that reaches the threshold. A long list is cut along these, and the rest left out."""
         if not self._is_long:
             return [self.similarity.rows]
-        near, table, rows = self._reaching(best_few(self.near), THRESHOLD), checked.table, self.similarity.rows
+        near, table, rows = self._links_in(best_few(self.near)), checked.table, self.similarity.rows
         known = Neighbours(*table[:3]).where(np.isin(table.rows, rows) & np.isin(table.others, rows))
-        links = near.where(checked.lacks(near.rows, near.others)).joined(self._reaching(known, THRESHOLD))
+        links = near.where(checked.lacks(near.rows, near.others)).joined(self._links_in(known))
         blocks: list[list[int]] = []
         for clump in clumps(np.union1d(links.rows, links.others).tolist(), links, Capacity(_LARGEST_BLOCK), ()):
             if not blocks or len(blocks[-1]) + len(clump) > _USUAL_BLOCK:
@@ -71,8 +71,8 @@ class Leads:
             blocks[-1] += clump
         return list(map(np.sort, blocks))
 
-    def _reaching(self, near: Neighbours, least: float) -> Neighbours:
-        return near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= least)
+    def _links_in(self, near: Neighbours) -> Neighbours:
+        return near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= THRESHOLD)
 
     def _search(self, rows: Indices) -> Neighbours:
         similarity, count = self.similarity, _NEIGHBOURS_IF_LONG if self._is_long else NEIGHBOURS
@@ -81,8 +81,8 @@ class Leads:
     def _is_worth_reading(self, near: Neighbours) -> np.ndarray:
         """Reading lifts a score only so far, unless a typo had hidden a copy. Of long texts it suits near-copies."""
         similarity, (a, b, scores) = self.similarity, near
+        is_wanted = similarity.discounted(scores.clip(0, 1), a, b) >= _WITHIN_REACH
         are_short, documents = similarity.are_short(a, b), similarity.encoded.documents
-        is_wanted = similarity.discounted(scores.clip(0, 1), a, b) >= np.where(are_short, _WITHIN_REACH, THRESHOLD)
         long, unlikely = is_wanted & ~are_short, ~is_wanted & are_short
         is_wanted[long] = similarity.word_cosines(a[long], b[long]) >= _LOOK_ALIKE
         texts = ([documents[row].text for row in rows[unlikely].tolist()] for rows in (a, b))

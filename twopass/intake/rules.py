@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from hashlib import blake2b
 from typing import Any
 
 from twopass.errors import InputError
@@ -67,9 +68,9 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
     # Of copies, one that a person kept, or kept something apart from, stands for the rest.
     kept = set(corrections.never_remove)
     chosen = kept.union(*(pair for pair in corrections.keep_apart if kept.intersection(pair)))
-    suspects, originals = _ending_like_another(contents), dict[tuple[str, ...], str]()
+    suspects, originals = _ending_like_another(contents), dict[bytes, str]()
     for content in sorted(suspects, key=lambda content: (content["id"] not in fixed, content["id"] not in chosen)):
-        if (original := originals.setdefault(wording_of(content), content["id"])) != content["id"]:
+        if (original := originals.setdefault(_digest(wording_of(content)), content["id"])) != content["id"]:
             folds.join(content["id"], original)
 
     return {
@@ -83,6 +84,11 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
 def wording_of(content: Content) -> tuple[str, ...]:
     """Equal for exact copies. Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that."""
     return _joined(text_of(content).split()), content.get("scope", ""), *content["fields"]
+
+
+def _digest(wording: tuple[str, ...]) -> bytes:
+    """Far smaller than a second copy of the list."""
+    return blake2b("\udc00".join(wording).encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 def _ending_like_another(contents: Sequence[Content]) -> list[Content]:
