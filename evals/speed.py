@@ -48,6 +48,7 @@ def sections(data: Path) -> Iterator[str]:
     yield from _levers(data)
     yield from _one_liners(data)
     yield from _short_runs(data)
+    yield from _second_runs(data)
 
 
 def _levers(data: Path) -> Iterator[str]:
@@ -100,6 +101,16 @@ def _short_runs(data: Path) -> Iterator[str]:
         f"On 18 levers, warm, with a simulated model that answers at once, a run takes {own * 1000:.0f} ms (median of "
         f"20): {own / _RECORDED_CALL_SECONDS:.2%} of the recorded single call's {_RECORDED_CALL_SECONDS} s."
     )
+
+
+def _second_runs(data: Path) -> Iterator[str]:
+    yield "## A second run on a long list"
+    rows = []
+    for name, items in (("The levers", real_levers(data)), ("The one-line items", one_liners(data, 10_000))):
+        survivors = deduplicate(items, effort="fast").survivors
+        absorbed = len(deduplicate(survivors, effort="fast").redirects())
+        rows.append([name, f"{len(survivors):,}", f"{absorbed / len(survivors):.0%}"])
+    yield table(["List, at fast effort", "Survivors", "Absorbed by a run on them"], rows)
 
 
 def _quickest(jobs: list[str], items: list[Any]) -> dict[str, Timing]:
