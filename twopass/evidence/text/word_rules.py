@@ -40,34 +40,30 @@ def opposition(one: Wording, other: Wording, *, are_close: bool) -> str | None:
 def is_harmless(change: Difference, one: Wording, other: Wording, preset: Preset) -> bool:
     """Whether near-identical texts may merge. A claim may gain only an article or a further clause."""
     denies = [not english.NEGATIONS.isdisjoint(side) for side in (change.lost, change.gained)]
-    orders = _in_order(one, other), _in_order(other, one)
-    is_reordered = orders[0] != orders[1]
-    # Where a "not" or an "only" stands is what it means.
-    if denies[0] != denies[1] or (is_reordered and not _BOUND_TO_ITS_PLACE.isdisjoint(one.counts)):
-        return False
-    if is_reordered and _roles_differ(*orders):
+    if denies[0] != denies[1]:
         return False
     if preset == "claims":
         is_trifle = _FREE_IN_A_CLAIM.issuperset(change.lost + change.gained)
-        return is_trifle or appended(one, other)[:1] == ["and"]
-    sides = (one, change.lost), (other, change.gained)
-    lost, gained = (_roots(*side) for side in sides)
+        return (is_trifle or appended(one, other)[:1] == ["and"]) and not _order_matters(one, other)
+    lost, gained = _roots(one, change.lost), _roots(other, change.gained)
     own_lost, own_gained = _unmatched(lost, gained), _unmatched(gained, lost)
     added = own_lost + own_gained
-    has_possessive = any(text.written[token][-2:] in ("'s", "’s") for text, side in sides for token in side)
+    if own_lost and own_gained and change.kind == "word":
+        return False
     if denies[0] and added:  # "not all" is not "no"
         return False
-    if has_possessive and (added or is_reordered):  # it may be about someone else
+    sides = (one, change.lost), (other, change.gained)
+    has_possessive = any(text.written[token][-2:] in ("'s", "’s") for text, side in sides for token in side)
+    if has_possessive and (added or _is_reordered(one, other)):  # it may be about someone else
         return False
     is_risky = any(root in _REVERSING or root[-1].isdecimal() for root in added)
     is_risky |= any(map(is_unspaced, added)) and not _is_one_ideograph("".join(added))  # others may spell a "not"
-    return not (is_risky or (own_lost and own_gained and change.kind == "word"))
+    return not (is_risky or _order_matters(one, other))
 
 
 def fools_the_model(change: Difference, one: Wording, other: Wording) -> bool:
     """The entailment model overlooks who does what in "is caused by" against "causes", and where an "only" stands."""
-    is_reordered = _in_order(one, other) != _in_order(other, one)
-    if is_reordered:
+    if _is_reordered(one, other):
         return "only" in one.counts and "only" not in (one.tokens[-1], other.tokens[-1])
     return "by" in change.lost + change.gained and not one.numbers
 
@@ -76,6 +72,17 @@ def appended(one: Wording, other: Wording) -> list[str]:
     """What the longer text adds at its end, if it begins with all of the shorter."""
     shorter, longer = sorted((one.tokens, other.tokens), key=len)
     return longer[len(shorter) :] if longer[: len(shorter)] == shorter else []
+
+
+def _is_reordered(one: Wording, other: Wording) -> bool:
+    first, second = _orders(one, other)
+    return first != second
+
+
+def _order_matters(one: Wording, other: Wording) -> bool:
+    """Where a "not" or an "only" stands is what it means."""
+    first, second = _orders(one, other)
+    return first != second and (not _BOUND_TO_ITS_PLACE.isdisjoint(one.counts) or _roles_differ(first, second))
 
 
 def _roles_differ(first: list[str], second: list[str]) -> bool:
@@ -98,17 +105,20 @@ def _opposed_to(root: str) -> tuple[str, ...]:
     return *sorted(_OPPOSED.get(root, ())), *(prefix + root for prefix in english.NEGATING_PREFIXES if len(root) > 3)
 
 
-def _in_order(text: Wording, other: Wording) -> list[str]:
-    """The stems that both have equally often."""
-    stems, theirs = list(map(stem, text.tokens)), Counter(map(stem, other.tokens))
-    ours = Counter(stems)
-    return [root for root in stems if ours[root] == theirs[root]]
+def _orders(one: Wording, other: Wording) -> list[list[str]]:
+    """The stems that both have equally often, in the order of each."""
+    texts = [list(map(stem, text.tokens)) for text in (one, other)]
+    ours, theirs = map(Counter, texts)
+    return [[root for root in stems if ours[root] == theirs[root]] for stems in texts]
 
 
 def _roots(text: Wording, tokens: list[str]) -> list[str]:
     """With a capital, "A" and "IT" are no small words."""
-    small = (english.SMALL_WORDS - text.names) | english.NEGATIONS
-    return [stem(token) for token in tokens if token not in small]
+    return [
+        stem(token)
+        for token in tokens
+        if token not in english.NEGATIONS and (token not in english.SMALL_WORDS or token in text.names)
+    ]
 
 
 def _unmatched(roots: list[str], others: list[str]) -> list[str]:
