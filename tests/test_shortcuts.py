@@ -5,16 +5,19 @@ import sys
 import threading
 import time
 import unicodedata
+from collections import Counter
+from itertools import permutations
 
 import numpy as np
 import pytest
 from scipy import sparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from twopass.evidence import documents, vectors
+from twopass.evidence import documents, vectors, wordllama
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.compute import multiplied
-from twopass.evidence.text import words
+from twopass.evidence.text import chunks, words
+from twopass.evidence.text.corpus import Corpus
 from twopass.evidence.text.guard import Wording
 from twopass.evidence.text.spelling import is_typo, may_be_typo
 from twopass.evidence.text.terms import Terms
@@ -40,6 +43,43 @@ def test_the_words_of_a_chunk_are_its_tokens_without_punctuation():
     for _ in range(2_000):
         chunk = "".join(chance.choices("aabbc-,.;:!?()/\"'A1+", k=chance.randint(1, 6)))
         assert words.words_in(chunk) == [t for t in words.tokens_in(chunk) if t not in words.SEPARATORS], chunk
+
+
+@pytest.mark.parametrize("texts_at_once", [7, 1_000])
+def test_words_counted_in_bytes_are_those_of_each_text(monkeypatch, texts_at_once):
+    monkeypatch.setattr(chunks, "_TEXTS_AT_ONCE", texts_at_once)
+    chance, pieces = random.Random(0), [*"  \n\t\u00a0\u3000.-5aAÉΣ語→", "eighteen", "Eighteen", "seventy"]
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(12))) for _ in range(1_000)]
+    by_word, found, lengths = Corpus(texts).counts
+    expected = [[word for chunk in text.lower().split() for word in words.words_in(chunk)] for text in texts]
+    assert found == list(dict.fromkeys(word for each in expected for word in each))
+    counted = [{found[column]: row[column] for column in np.flatnonzero(row)} for row in by_word.toarray()]
+    assert counted == list(map(Counter, expected))
+    assert lengths.tolist() == list(map(words.length_in_words, texts))
+
+
+def test_chunks_that_differ_in_one_letter_or_in_order_are_told_apart():
+    alike = [f"{'a' * at}{letter}{'a' * rest}" for at in range(25) for rest in range(9) for letter in "bcdefghij"]
+    alike += ["".join(order) for order in permutations(["12345678", "abcdefgh", "stuvwxyz", "00000000"])]
+    counts, found = chunks.tally_chunks([" ".join(alike * 2)])
+    assert found == alike
+    assert set(counts.toarray()[0]) == {2}
+
+
+@pytest.mark.parametrize("texts", [[], [""], [" ", "\n"]])
+def test_texts_without_words_have_no_counts(texts):
+    by_word, _, lengths = Corpus(texts).counts
+    assert (by_word.shape[0], by_word.nnz, lengths.tolist()) == (len(texts), 0, [0] * len(texts))
+
+
+def test_latin_words_are_cut_into_the_pieces_that_the_whole_tokenizer_gives():
+    given, tokenizer = (
+        ["bus", "unbelievably", "café", "c++", "1,500.5", "ǆep", "x" * 300],
+        wordllama.load_table()[1],
+    )
+    pieces = wordllama._pieces(given)
+    found = [row.tolist() for row in np.split(pieces.indices, pieces.indptr[1:-1])]
+    assert found == [tokenizer.encode(word, add_special_tokens=False).ids for word in given]
 
 
 def test_no_sign_changes_the_letters_of_a_text():
@@ -87,7 +127,7 @@ def test_neighbours_are_ordered_by_row_and_then_the_best_first():
 
 def test_shared_words_come_rarest_first():
     bodies = ["night buses to town", "a town bus at night", "town bus", "town hall", "trees"]
-    shared = Terms(words.Corpus([""] * 5 + bodies)).shared(np.array([0, 1, 0, 0]), np.array([1, 2, 4, 3]), 2)
+    shared = Terms(Corpus([""] * 5 + bodies)).shared(np.array([0, 1, 0, 0]), np.array([1, 2, 4, 3]), 2)
     assert list(shared) == [["night", "town"], ["bus", "town"], [], ["town"]]
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from twopass.errors import InputError
 from twopass.evidence.compute import Compute
-from twopass.evidence.documents import LONG, Document
+from twopass.evidence.documents import Document
 from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import HubModel
 from twopass.evidence.neural.hub import Unavailable, folder_of
-from twopass.evidence.toolkit import Toolkit, is_foreign, models_for, toolkit_of
+from twopass.evidence.toolkit import Toolkit, is_foreign, is_mostly_short, models_for, toolkit_of
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.settings import Effort, Settings
 
@@ -44,7 +44,7 @@ def folders_for(
 def _limits(documents: Sequence[Document], effort: Effort, toolkit: Toolkit) -> Iterator[Diagnostic]:
     if len(documents) < 2:
         return
-    if effort == "fast" and 2 * sum(document.length < LONG for document in documents) >= len(documents):
+    if effort == "fast" and is_mostly_short(documents):
         message = "At fast effort, paraphrases of short items like these are often missed. Standard effort finds more."
         yield diagnostic("short_items", [], message)
     if effort != "fast" and is_foreign(documents):

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_OBJECTS_BETWEEN_LOOKS, _LOOKS_BETWEEN_DEEPER_ONES = 200_000, 100
+_OBJECTS_BETWEEN_LOOKS, _LOOKS_BETWEEN_DEEPER_ONES = 1_000_000, 100
 
 
 @contextmanager

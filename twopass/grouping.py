@@ -16,4 +16,8 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
 
 
 def parts(values: Sequence[Value], size: int) -> list[list[Value]]:
-    return [list(values[start : start + size]) for start in range(0, len(values), size)]
+    return [list(values[part]) for part in slices(len(values), size)]
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, length, size)]

@@ -38,13 +38,18 @@ class Checked:
         self.table = Table(*(np.concatenate([old, new]) for old, new in zip(self.table, more, strict=True)))
 
     def lacks(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
-        known, wanted = np.sort(np.append(pair_codes(self.table.rows, self.table.others), -1)), pair_codes(a, b)
-        return np.asarray(known[np.searchsorted(known, wanted, side="right") - 1] != wanted)
+        return ~is_among(pair_codes(a, b), pair_codes(self.table.rows, self.table.others))
 
 
 def pair_codes(a: Indices, b: Indices) -> Indices:
     """One number for a pair, in either order."""
     return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
+
+
+def is_among(codes: Indices, known: Indices) -> NDArray[np.bool_]:
+    """What `np.isin` gives, several times sooner."""
+    known = np.sort(np.append(known, -1))
+    return np.asarray(known[np.searchsorted(known, codes, side="right") - 1] == codes)
 
 
 def _table(pairs: Sequence[Pair], found: Sequence[Evidence]) -> Table:

@@ -32,11 +32,14 @@ class Document(NamedTuple):
     """The whole text, if a template was taken out of heading and body."""
     scope: str
     is_fixed: bool
-    length: int
 
     @property
     def text(self) -> str:
         return _joined(self.heading, self.body)
+
+    @property
+    def is_short(self) -> bool:
+        return length_in_words(f"{self.heading} {self.body}") < LONG
 
 
 class _Item(NamedTuple):
@@ -62,7 +65,6 @@ def documents_of(contents: Sequence[Content]) -> list[Document]:
             with_template="" if text == (first.heading, first.body) else first.text,
             scope=first.content.get("scope", ""),
             is_fixed=any(item.content.get("is_fixed") for item in copies),
-            length=length_in_words(" ".join(text)),
         )
         for first, copies in zip(firsts, groups, strict=True)
     ]

@@ -8,9 +8,9 @@ import numpy as np
 
 from twopass.evidence.documents import LONG, Document
 from twopass.evidence.index import Indices
+from twopass.evidence.text.corpus import Corpus
 from twopass.evidence.text.spelling import is_latin
 from twopass.evidence.text.terms import Terms
-from twopass.evidence.text.words import Corpus
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Vectors, unit
 
@@ -30,16 +30,16 @@ class Encoded:
         for rows in np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE):
             self.wholes[rows] = unit(_HEADING_SHARE * self.headings[rows] + self.wholes[rows])
         self.is_fixed = np.array([each.is_fixed for each in documents], bool)
-        self.lengths = np.array([each.length for each in documents], np.float32)
-        # The English sentence encoder finds all text in another script alike.
-        self.is_short = np.array([d.length < LONG and (not toolkit.sentences or is_latin(d.text)) for d in documents])
+        self.lengths = np.floor(texts.counts.lengths.reshape(2, count).sum(axis=0))
+        self.is_short = self.lengths < LONG
+        short_texts = [each.text if is_short else "" for each, is_short in zip(documents, self.is_short, strict=True)]
         self.sentences = np.zeros((count, 0), np.float32)
         if toolkit.sentences:
-            texts_read = [
-                each.text if is_short else "" for each, is_short in zip(documents, self.is_short, strict=True)
-            ]
+            # The English sentence encoder finds all text in another script alike.
+            self.is_short &= np.array(list(map(is_latin, short_texts)), bool)
+            texts_read = [text if is_read else "" for text, is_read in zip(short_texts, self.is_short, strict=True)]
             self.sentences = toolkit.sentences.encode(texts_read)
-        numbers = [" ".join(sorted(_numbers(each.text))) if each.length < LONG else "" for each in documents]
+        numbers = [" ".join(sorted(_numbers(text))) for text in short_texts]
         self.scopes, self._scope_tags = _labelled([f"scope{each.scope}" for each in documents])
         self.numbers, self._number_tags = _labelled(numbers)
         """Equal for short documents that hold the same numbers."""

@@ -1,5 +1,6 @@
 """What a round of clustering looks at: the pairs to check first, and the blocks in which groups are sought."""
 
+from copy import copy
 from itertools import combinations
 
 import numpy as np
@@ -8,11 +9,12 @@ from rapidfuzz.process import cpdist
 
 from twopass.evidence.batches import best_few, clumps, places
 from twopass.evidence.candidates import NEIGHBOURS, Candidates, Neighbours
-from twopass.evidence.checked import Checked
+from twopass.evidence.checked import Checked, is_among, pair_codes
 from twopass.evidence.index import Indices
 from twopass.evidence.pairs import Pair, sides_of
 from twopass.evidence.proposals import THRESHOLD
 from twopass.evidence.similarity import Similarity
+from twopass.evidence.vectors import Vectors
 from twopass.grouping import grouped
 from twopass.models.questions import Capacity
 
@@ -27,10 +29,12 @@ _SAME_TOPIC = 0.6
 
 
 class Leads:
-    def __init__(self, similarity: Similarity, near: Neighbours | None = None, weighed: int = 0) -> None:
-        self.similarity, self._weighed = similarity, weighed or len(similarity.rows)
+    def __init__(self, similarity: Similarity) -> None:
+        self.similarity, self._weighed = similarity, len(similarity.rows)
         self._is_long = len(similarity.rows) > _WHOLE_LIST
-        self.near = self._search(similarity.rows) if near is None else near
+        self._look_alikes = np.zeros(0, np.intp)
+        """The codes of the pairs of neighbours that share most of their words."""
+        self.near = self._search(similarity.rows)
 
     def has_same_scores(self, other: "Leads") -> bool:
         return self._weighed == other._weighed and self._is_long
@@ -40,7 +44,8 @@ class Leads:
             return Leads(Similarity(self.similarity.encoded, self.similarity.preset, rows))
         near = self.near.where(np.isin(self.near.rows, rows) & np.isin(self.near.others, rows))
         lonely = rows[np.bincount(near.rows, minlength=rows[-1] + 1)[rows] < _LONELY]
-        leads = Leads(self.similarity.shortened(rows), near, self._weighed)
+        leads = copy(self)
+        leads.similarity = self.similarity.shortened(rows)
         leads.near = near.where(~np.isin(near.rows, lonely)).joined(leads._search(lonely))
         return leads
 
@@ -76,7 +81,12 @@ class Leads:
 
     def _search(self, rows: Indices) -> Neighbours:
         similarity, count = self.similarity, _NEIGHBOURS_IF_LONG if self._is_long else NEIGHBOURS
-        return Candidates(similarity.search_keys, similarity.scores, count).neighbours(rows, similarity.rows)
+        return Candidates(similarity.search_keys, self._score, count).neighbours(rows, similarity.rows)
+
+    def _score(self, a: Indices, b: Indices) -> Vectors:
+        scores, words = self.similarity.scores_and_word_cosines(a, b)
+        self._look_alikes = np.append(self._look_alikes, pair_codes(a, b)[words >= _LOOK_ALIKE])
+        return scores
 
     def _is_worth_reading(self, near: Neighbours) -> np.ndarray:
         """Reading lifts a score only so far, unless a typo had hidden a copy. Of long texts it suits near-copies."""
@@ -84,7 +94,7 @@ class Leads:
         is_wanted = similarity.discounted(scores.clip(0, 1), a, b) >= _WITHIN_REACH
         are_short, documents = similarity.are_short(a, b), similarity.encoded.documents
         long, unlikely = is_wanted & ~are_short, ~is_wanted & are_short
-        is_wanted[long] = similarity.word_cosines(a[long], b[long]) >= _LOOK_ALIKE
+        is_wanted[long] = is_among(pair_codes(a[long], b[long]), self._look_alikes)
         texts = ([documents[row].text for row in rows[unlikely].tolist()] for rows in (a, b))
         is_wanted[unlikely] = cpdist(*texts, scorer=Indel.normalized_similarity, processor=str.lower) >= _SPELLED_ALIKE
         return np.asarray(is_wanted)

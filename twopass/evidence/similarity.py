@@ -1,7 +1,7 @@
 """The quick score of any pair, from vectors and word counts. It finds the candidates that a pair scorer checks."""
 
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,10 @@ from twopass.evidence.compute import multiplied
 from twopass.evidence.encoded import Encoded
 from twopass.evidence.index import Indices
 from twopass.evidence.vectors import Vectors, dots, sigmoid, unit
+from twopass.grouping import slices
 from twopass.models.settings import Preset
+
+Features = dict[str, Any]
 
 _TOPIC_REMOVED = 0.75
 _MORE_THAN_A_TOPIC = (0.3, 0.5)
@@ -19,7 +22,14 @@ _HIGHEST_LOGIT = 6
 # By how much the odds must grow, by a list's length. They are level around 1,000, so its survivors need about the same.
 _ODDS_SHORT = {100: 1, 250: 2.5, 500: 4, 10_000: 8}
 _ODDS_LONG = {100: 1, 250: 9, 500: 11, 1_200: 11.7, 5_000: 150}
-_AT_ONCE = 3_000
+_PAIRS_AT_ONCE, _ROWS_AT_ONCE = 3_000, 500
+
+
+class _Cosines(NamedTuple):
+    plain: Vectors
+    meaning: Vectors
+    """The same with the list's topic taken out."""
+    words: Vectors
 
 
 class Similarity:
@@ -51,41 +61,25 @@ class Similarity:
 
     def search_keys(self, rows: Indices) -> Vectors:
         keys = np.empty((len(rows), self._keys(rows[:0]).shape[1]), np.float32)
-        for start in range(0, len(rows), _AT_ONCE):
-            keys[start : start + _AT_ONCE] = self._keys(rows[start : start + _AT_ONCE])
+        multiplied(lambda part: np.copyto(keys[part], self._keys(rows[part])), slices(len(rows), _ROWS_AT_ONCE))
         return keys
 
     def are_short(self, a: Indices, b: Indices) -> Any:
         return self.encoded.is_short[a] & self.encoded.is_short[b]
 
-    def features(self, a: Indices, b: Indices, *, short: bool) -> dict[str, Any]:
-        encoded, plain = self.encoded, dots(self.encoded.wholes, a, b)
-        meaning, words = self.wholes.cosines(a, b, plain), dots(self._words, a, b)
-        if encoded.toolkit.is_multilingual:  # stems are English, so paraphrases in other languages share fewer
-            words = np.maximum(words, meaning * np.abs(meaning))
-        common = {"meaning": meaning, "words": words, "claims": float(self.preset == "claims")}
-        if short:
-            plain_sentence = dots(encoded.sentences, a, b)
-            return common | {
-                "plain_meaning": plain_sentence if encoded.toolkit.sentences else plain,
-                "claim_similarity": (meaning + words) * (self.preset == "claims"),
-                "sentence": self._sentences.cosines(a, b, plain_sentence),
-                "length": (np.log1p(encoded.lengths[a]) + np.log1p(encoded.lengths[b])) / 2,
-            }
-        have_headings = encoded.terms.has_heading[a] & encoded.terms.has_heading[b]
-        headings = self._headings.cosines(a, b, dots(encoded.headings, a, b))
-        return common | {
-            "similarity": meaning + words,
-            "heading_words": np.where(have_headings, dots(self._heading_words, a, b), words),
-            "heading_meaning": np.where(have_headings, headings, meaning),
-        }
+    def features(self, a: Indices, b: Indices, *, short: bool) -> Features:
+        return (self._short_features if short else self._long_features)(a, b, self._cosines(a, b))
 
     def scores(self, a: Indices, b: Indices) -> Vectors:
         """The fitted chance that a pair is a duplicate."""
+        return self.scores_and_word_cosines(a, b)[0]
+
+    def scores_and_word_cosines(self, a: Indices, b: Indices) -> tuple[Vectors, Vectors]:
         if a.ndim == 2:
-            return self._scores(a, b)
-        parts = [slice(start, start + _AT_ONCE) for start in range(0, len(a) or 1, _AT_ONCE)]
-        return np.concatenate(multiplied(lambda part: self._scores(a[part], b[part]), parts))
+            return self._measured(a, b)
+        found = multiplied(lambda part: self._measured(a[part], b[part]), slices(len(a) or 1, _PAIRS_AT_ONCE))
+        scores, words = np.hstack(found)
+        return scores, words
 
     def discounted(self, scores: Any, a: Any, b: Any) -> Any:
         """A longer list offers each item more look-alikes, so it needs stronger evidence."""
@@ -108,16 +102,44 @@ class Similarity:
     def _keys(self, rows: Indices) -> Vectors:
         return np.hstack([self.directions(rows), self.encoded.tags(rows)])
 
-    def _scores(self, a: Indices, b: Indices) -> Vectors:
-        weights, is_short, are_short = self.encoded.toolkit.weights, self.encoded.is_short, self.are_short(a, b)
+    def _measured(self, a: Indices, b: Indices) -> tuple[Vectors, Vectors]:
+        weights, are_short, cosines = self.encoded.toolkit.weights, self.are_short(a, b), self._cosines(a, b)
         logits = np.zeros(are_short.shape, np.float32)
         if not are_short.all():
-            logits[...] = weights.long.logit(self.features(a, b, short=False))
+            logits[...] = weights.long.logit(self._long_features(a, b, cosines))
         if are_short.any():
-            pairs = (a[is_short[a[:, 0]]], b[:, is_short[b[0]]]) if a.ndim == 2 else (a[are_short], b[are_short])
-            logits[are_short] = weights.short.logit(self.features(*pairs, short=True)).ravel()
+            np.copyto(logits, weights.short.logit(self._short_features(a, b, cosines)), where=are_short)
         same_scope = self.encoded.scopes[a] == self.encoded.scopes[b]
-        return np.asarray(sigmoid(np.minimum(logits, _HIGHEST_LOGIT)) * same_scope, np.float32)
+        return np.asarray(sigmoid(np.minimum(logits, _HIGHEST_LOGIT)) * same_scope, np.float32), cosines.words
+
+    def _cosines(self, a: Indices, b: Indices) -> _Cosines:
+        plain = dots(self.encoded.wholes, a, b)
+        return _Cosines(plain, self.wholes.cosines(a, b, plain), self.word_cosines(a, b))
+
+    def _common_features(self, cosines: _Cosines) -> Features:
+        _, meaning, words = cosines
+        if self.encoded.toolkit.is_multilingual:  # stems are English, so paraphrases in other languages share fewer
+            words = np.maximum(words, meaning * np.abs(meaning))
+        return {"meaning": meaning, "words": words, "claims": float(self.preset == "claims")}
+
+    def _short_features(self, a: Indices, b: Indices, cosines: _Cosines) -> Features:
+        encoded, common, sentence = self.encoded, self._common_features(cosines), dots(self.encoded.sentences, a, b)
+        return common | {
+            "plain_meaning": sentence if encoded.toolkit.sentences else cosines.plain,
+            "claim_similarity": (common["meaning"] + common["words"]) * common["claims"],
+            "sentence": self._sentences.cosines(a, b, sentence),
+            "length": (np.log1p(encoded.lengths[a]) + np.log1p(encoded.lengths[b])) / 2,
+        }
+
+    def _long_features(self, a: Indices, b: Indices, cosines: _Cosines) -> Features:
+        encoded, common = self.encoded, self._common_features(cosines)
+        have_headings = encoded.terms.has_heading[a] & encoded.terms.has_heading[b]
+        headings = self._headings.cosines(a, b, dots(encoded.headings, a, b))
+        return common | {
+            "similarity": common["meaning"] + common["words"],
+            "heading_words": np.where(have_headings, dots(self._heading_words, a, b), common["words"]),
+            "heading_meaning": np.where(have_headings, headings, common["meaning"]),
+        }
 
 
 class _WithoutTopic:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from twopass.evidence.compute import CPU, HERE, Compute
-from twopass.evidence.documents import LONG, Document
+from twopass.evidence.documents import Document
 from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT, MULTILINGUAL, HubModel
 from twopass.evidence.neural.networks import Entailment, EntailmentNetwork, SentenceEncoder
@@ -41,13 +41,18 @@ class Toolkit:
 
 def models_for(documents: Sequence[Document], *, has_encoder: bool) -> list[HubModel]:
     """What standard effort needs for this list. Long English items need nothing."""
-    short = [document for document in documents if document.length < LONG]
+    short = [document for document in documents if document.is_short]
     if len(documents) < 2:
         return []
     if not is_foreign(documents):
         return [] if len(short) < 2 else [ENTAILMENT] if has_encoder else [ENGLISH, ENTAILMENT]
     has_english = sum(is_english(document.text) for document in _sample(short)) > max(1, len(_sample(short)) / 4)
     return [*([] if has_encoder else [MULTILINGUAL]), *([ENTAILMENT] if has_english else [])]
+
+
+def is_mostly_short(documents: Sequence[Document]) -> bool:
+    sample = _sample(documents)
+    return 2 * sum(document.is_short for document in sample) >= len(sample)
 
 
 def is_foreign(documents: Sequence[Document]) -> bool:

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from twopass.grouping import slices
+
 Vectors = NDArray[np.float32]
 
 _PAIRS_AT_ONCE, _PAIRS_IN_THE_CACHE, _MOST_CELLS = 4_000, 500, 1_000_000
@@ -28,8 +30,8 @@ def dots(matrix: Any, a: NDArray[np.intp], b: NDArray[np.intp]) -> Vectors:
             return _sparse_products(matrix, rows, others)
         ones = matrix[rows]
         return np.asarray(ones @ (ones if np.array_equal(rows, others) else matrix[others]).T)
-    found, step = np.empty(len(a), np.float32), _PAIRS_AT_ONCE if is_sparse else _PAIRS_IN_THE_CACHE
-    for part in (slice(start, start + step) for start in range(0, len(a), step)):
+    found = np.empty(len(a), np.float32)
+    for part in slices(len(a), _PAIRS_AT_ONCE if is_sparse else _PAIRS_IN_THE_CACHE):
         ones, others = matrix[a[part]], matrix[b[part]]
         found[part] = ones.multiply(others).sum(axis=1) if is_sparse else np.vecdot(ones, others)
     return found

@@ -16,9 +16,9 @@ from tokenizers import Tokenizer
 
 from twopass.evidence.compute import multiplied
 from twopass.evidence.neural.tensors import mapped
-from twopass.evidence.text.words import Corpus
+from twopass.evidence.text.corpus import Corpus
 from twopass.evidence.vectors import Vectors, unit
-from twopass.grouping import parts
+from twopass.grouping import slices
 
 _TEXTS_AT_ONCE = 2_000
 _is_foreign = regex.compile(r"[^\p{Latin}\x00-\x7f]").search
@@ -44,28 +44,29 @@ class WordLlama:
     name = "wordllama/l2_supercat_256"
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        counts, words = (texts if isinstance(texts, Corpus) else Corpus(texts)).word_counts
+        counts, words, _ = (texts if isinstance(texts, Corpus) else Corpus(texts)).counts
         pieces = _pieces(words)
         used = np.unique(pieces.indices)
         pieces, table = pieces[:, used], load_table()[0][used].astype(np.float32)
         vectors = np.zeros((len(texts), table.shape[1]), np.float32)
 
-        def add_up(start: int) -> None:
-            if (part := counts[start : start + _TEXTS_AT_ONCE]).nnz:  # else its memory is never touched
-                vectors[start : start + _TEXTS_AT_ONCE] = unit((part @ pieces) @ table)
+        def add_up(rows: slice) -> None:
+            if (part := counts[rows]).nnz:  # else its memory is never touched
+                vectors[rows] = unit((part @ pieces) @ table)
 
-        multiplied(add_up, range(0, len(texts), _TEXTS_AT_ONCE))
+        multiplied(add_up, slices(len(texts), _TEXTS_AT_ONCE))
         return vectors
 
 
 def _pieces(words: list[str]) -> sparse.csr_array:
     """Each word as a sum of rows of the table."""
     table, tokenizer = load_table()
-    native = parts([word for word in words if not _is_foreign(word)], _TEXTS_AT_ONCE)
-    own = (each for part in native for each in tokenizer.encode_batch_fast(part, add_special_tokens=False))
+    split = tokenizer.model.tokenize  # the tokenizer around it would only add the "▁", and take three times as long
     # The table is English, and finds all Chinese alike. Random rows with random signs make a word match only itself.
     pieces = [
-        array("h", blake2s(word.encode(), digest_size=8).digest()) if _is_foreign(word) else next(own).ids
+        array("h", blake2s(word.encode(), digest_size=8).digest())
+        if _is_foreign(word)
+        else [piece.id for piece in split(f"▁{word}")]
         for word in words
     ]
     signed, starts = np.fromiter(chain.from_iterable(pieces), np.int32), np.cumsum([0, *map(len, pieces)])

@@ -7,11 +7,11 @@ import numpy as np
 
 from twopass.effort import folders_for
 from twopass.errors import InputError
-from twopass.evidence.documents import LONG, documents_of, whole_text
+from twopass.evidence.documents import documents_of, whole_text
 from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT, MULTILINGUAL, HubModel
 from twopass.evidence.neural.networks import SentenceEncoder
-from twopass.evidence.toolkit import Toolkit, is_foreign
+from twopass.evidence.toolkit import Toolkit, is_foreign, is_mostly_short
 from twopass.evidence.vectors import Vectors
 from twopass.evidence.wordllama import WordLlama
 from twopass.models.content import Content
@@ -31,7 +31,7 @@ def choose_encoding(
     models: list[HubModel] = []
     if effort != "fast" and is_foreign(documents):
         models = [] if setup.encoder else [MULTILINGUAL]
-    elif effort != "fast" and 2 * sum(document.length < LONG for document in documents) >= len(documents):
+    elif effort != "fast" and is_mostly_short(documents):
         models = [ENTAILMENT] if setup.encoder else [ENGLISH, ENTAILMENT]
     folders, effort, notes = folders_for(models, effort, setup.settings)
     if setup.encoder:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from twopass.evidence.text.english import STOP_WORDS
 from twopass.evidence.text.words import stem, words_in
@@ -10,7 +10,7 @@ from twopass.evidence.text.words import stem, words_in
 Text = tuple[str, str]
 """A heading and a body."""
 
-_ENDS = (". ", "! ", "? ", ": ", "] ", "| ", *"。！？：")
+_ENDS = [(sign, f"{sign} ", f"{sign}\n") for sign in ".!?:]|"] + [(sign, sign, f"{sign}\n") for sign in "。！？："]
 _MANY, _BULK, _OWN_WORDS, _HOLDERS_SAMPLED = 3, 8, 2, 6
 
 
@@ -40,8 +40,9 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
     def is_template(passage: str, rows: list[int]) -> bool:
         if not passage.endswith((":", "]", "：")) and all(is_the_point(passage, row, rows) for row in rows[:2]):
             return False
-        votes = [have_their_own(*pair, len(rows) < _MANY) for pair in pairwise(rows[:_HOLDERS_SAMPLED])]
-        return 2 * sum(votes) >= len(votes) and passage not in alone
+        sample = rows[:_HOLDERS_SAMPLED]
+        votes = (pair for pair in pairwise(sample) if have_their_own(*pair, len(rows) < _MANY))
+        return passage not in alone and len(list(islice(votes, half := len(sample) // 2))) == half
 
     templates = {passage for passage, rows in holders.items() if is_template(passage, rows)}
     filled_in = {row for passage in templates for row in holders[passage]}
@@ -67,8 +68,9 @@ def differing_passages(one: str, other: str) -> tuple[str, str]:
 
 
 def _passages(text: str) -> list[str]:
-    for end in _ENDS:
-        text = text.replace(end, f"{end}\n") if end[0] in text else text
+    for sign, end, line_end in _ENDS:
+        if sign in text:
+            text = text.replace(end, line_end)
     return list(filter(None, map(str.strip, text.split("\n"))))
 
 

@@ -6,9 +6,11 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from twopass.evidence.text.corpus import Corpus, tally
 from twopass.evidence.text.english import STOP_WORDS
-from twopass.evidence.text.words import Corpus, stems, tally
+from twopass.evidence.text.words import stems
 from twopass.evidence.vectors import dots
+from twopass.grouping import slices
 
 _HEADING_WEIGHT, _PAIRS_AT_ONCE = 3, 2_000
 
@@ -16,7 +18,7 @@ _HEADING_WEIGHT, _PAIRS_AT_ONCE = 3, 2_000
 class Terms:
     def __init__(self, texts: Corpus) -> None:
         """`texts` holds every item's heading, and then every item's body."""
-        by_word, words = texts.word_counts
+        by_word, words, _ = texts.counts
         stem_of = {word: stem for word, stem in zip(words, stems(words), strict=True) if word not in STOP_WORDS}
         by_stem, columns = tally([stem_of[word]] if word in stem_of else [] for word in words)
         counts, items = by_word @ by_stem, len(texts) // 2
@@ -43,8 +45,7 @@ class Terms:
 
     def shared(self, a: np.ndarray, b: np.ndarray, count: int) -> Iterator[list[str]]:
         """For each pair, a word for each of the rarest stems that both have."""
-        for start in range(0, len(a), _PAIRS_AT_ONCE):
-            part = slice(start, start + _PAIRS_AT_ONCE)
+        for part in slices(len(a), _PAIRS_AT_ONCE):
             both = self._present[a[part]] * self._present[b[part]]
             by_rarity = sparse.csr_array((both.data, self._rarity[both.indices], both.indptr), both.shape)
             places, starts = by_rarity.sorted_indices().indices.tolist(), both.indptr.tolist()

@@ -1,17 +1,12 @@
-"""Splits text of any script into words, and counts them quickly."""
+"""Splits text of any script into words."""
 
 import re
 import unicodedata
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
-from itertools import chain, count, pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
-import numpy as np
 import regex
 import Stemmer
-from scipy import sparse
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
@@ -51,9 +46,9 @@ def folded(token: str) -> str:
     return token.casefold() if token.isalpha() else token.casefold().replace("'", "").replace("’", "") or token
 
 
-def length_in_words(text: str) -> int:
+def length_in_words(text: str) -> float:
     """In a script that has no spaces, two characters count as one."""
-    return len(text.split()) + (0 if text.isascii() else len(_unspaced(_without_ascii(text))) // 2)
+    return len(text.split()) + (0 if text.isascii() else len(_unspaced(_without_ascii(text))) / 2)
 
 
 def _without_ascii(text: str) -> str:
@@ -79,26 +74,3 @@ def stem(word: str) -> str:
 
 def stems(words: list[str]) -> list[str]:
     return list(Stemmer.Stemmer("english", 0).stemWords(words))  # a stemmer cannot be shared between threads
-
-
-def tally(rows: Iterable[Iterable[str]]) -> tuple[sparse.csr_array, list[str]]:
-    """How often each row holds each string, and the strings in the order of the columns."""
-    columns: defaultdict[str, int] = defaultdict(count().__next__)
-    indices = array("i")
-    starts = [0]
-    for row in rows:
-        indices.fromlist([*map(columns.__getitem__, row)])
-        starts.append(len(indices))
-    data = (np.ones(len(indices), np.float32), np.array(indices, np.int32), np.array(starts, np.int32))
-    return sparse.csr_array(data, shape=(len(starts) - 1, max(len(columns), 1))), list(columns) or [""]
-
-
-class Corpus(tuple[str, ...]):
-    """Texts whose words are counted once, however many readers need them."""
-
-    @cached_property
-    def word_counts(self) -> tuple[sparse.csr_array, list[str]]:
-        """A text-by-word matrix, and its words. Each distinct chunk is split once, not at each occurrence."""
-        by_chunk, chunks = tally(text.lower().split() for text in self)
-        by_word, words = tally(map(words_in, chunks))
-        return by_chunk @ by_word, words
