@@ -152,6 +152,7 @@ def test_blas_gets_its_threads_back_even_from_overlapping_and_failing_work():
         if blas_threads() != {2}:
             pytest.skip("this BLAS has no threads to limit")
         assert multiplied(lambda _: multiplied(lambda _: blas_threads(), range(2)), range(2)) == [[{1}] * 2] * 2
+        assert multiplied(lambda _: blas_threads(), ["alone"]) == [{1}]
         with pytest.raises(ZeroDivisionError):
             multiplied(lambda number: 1 / number, range(2))
         assert blas_threads() == {2}

@@ -53,9 +53,7 @@ def on_all_cores(
 
 
 def multiplied(work: Callable[[Task], Done], tasks: Sequence[Task]) -> list[Done]:
-    """For many small products of matrices. BLAS would share out each one, and keep its threads spinning in between."""
-    if len(tasks) < 2:
-        return list(map(work, tasks))
+    """For small products of matrices. BLAS would share out even a single one, and keep its threads spinning after."""
     with _threads_borrowed_from_blas() as count:
         return list(on_all_cores(work, tasks, count))
 

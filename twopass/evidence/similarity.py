@@ -22,7 +22,7 @@ _HIGHEST_LOGIT = 6
 # By how much the odds must grow, by a list's length. They are level around 1,000, so its survivors need about the same.
 _ODDS_SHORT = {100: 1, 250: 2.5, 500: 4, 10_000: 8}
 _ODDS_LONG = {100: 1, 250: 9, 500: 11, 1_200: 11.7, 5_000: 150}
-_PAIRS_AT_ONCE, _ROWS_AT_ONCE = 3_000, 500
+_PAIRS_AT_ONCE, _ROWS_AT_ONCE = 3_000, 1_000
 
 
 class _Cosines(NamedTuple):
@@ -148,8 +148,9 @@ class _WithoutTopic:
     def __init__(self, vectors: Vectors, is_listed: Vectors, share: float) -> None:
         """A short list shows less of its topic. A row with no words has none."""
         has_words = np.vecdot(vectors, vectors) > 0
-        self._vectors, self._topic = vectors, share * (is_listed @ vectors) / (float(is_listed @ has_words) + 2)
-        self._offsets = vectors @ self._topic - self._topic @ self._topic / 2
+        total = np.einsum("i,ij", is_listed, vectors)  # `@` would leave BLAS's threads spinning beside the search
+        self._vectors, self._topic = vectors, share * total / (float(is_listed[has_words].sum()) + 2)
+        self._offsets = np.vecdot(vectors, self._topic) - self._topic @ self._topic / 2
         self._scales = has_words / np.sqrt(np.maximum(1 - 2 * self._offsets, 1e-9))
 
     def __getitem__(self, rows: Indices) -> Vectors:
