@@ -70,13 +70,31 @@ def test_clustering_takes_any_scorer():
     assert sorted(sorted([leader, *members]) for leader, members in clustering.clusters.items()) == [[0, 1], [2]]
 
 
-def test_a_narrow_idea_goes_into_the_broad_one_and_a_claim_the_other_way(standard):
+def absorptions(items, **settings):
+    decisions = deduplicate(items, **settings).decisions
+    return [(items[int(d.id)], items[int(d.absorbed_into)], d.reason) for d in decisions if d.absorbed_into]
+
+
+@pytest.mark.parametrize("preset", ["ideas", "claims"])
+def test_a_statement_goes_into_one_that_adds_a_clause(standard, preset):
     items = ["The museum opens on Sundays and charges no fee", "The museum opens on Sundays", *DISTINCT[:4]]
-    as_ideas, as_claims = (deduplicate(items, preset=preset).decisions for preset in ("ideas", "claims"))
-    assert [(d.id, d.absorbed_into, d.reason) for d in (as_ideas[0], as_claims[1])] == [
-        ("0", "1", "subset"),
-        ("1", "0", "subset"),
-    ]
+    assert absorptions(items, preset=preset) == [(items[1], items[0], "subset")]
+
+
+@pytest.mark.parametrize(
+    ("covered", "covering"),
+    [
+        ("Plant trees", "Plant trees and install benches"),
+        ("Extend library hours", "Cut late fees and extend library hours"),
+        ("Add bike lanes", "Add bus and bike lanes"),
+        ("Add dark mode", "Add a dark mode & larger fonts"),
+        ("Plant trees in parks and streets", "Plant trees"),
+        ("Add a night bus", "Add a bus"),
+    ],
+)
+def test_added_words_narrow_an_idea_unless_they_join_something_on(effort, covered, covering):
+    for pair in ([covered, covering], [covering, covered]):
+        assert absorptions([*pair, "Fund a choir"]) == [(covered, covering, "subset")]
 
 
 def test_entailment_finds_a_contradiction_in_other_words(standard):

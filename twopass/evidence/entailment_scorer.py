@@ -13,7 +13,7 @@ from twopass.evidence.pairs import SURE, UNCONFIRMED, Evidence, Pair, sides_of
 from twopass.evidence.similarity import Similarity
 from twopass.evidence.text.spelling import is_english, is_latin
 from twopass.evidence.text.templates import differing_passages
-from twopass.evidence.text.word_rules import appended, fools_the_model
+from twopass.evidence.text.word_rules import appended, fools_the_model, more_words_cover_more
 from twopass.evidence.vectors import Vectors, sigmoid
 from twopass.evidence.word_reading import NEAR_COPY, WordReader, is_inside, is_one_clause
 from twopass.evidence.word_scorer import WordScorer
@@ -130,8 +130,8 @@ class EntailmentScorer:
         one, other, change = self._reader.compare(self._words.side(a), self._words.side(b))
         texts = self._texts(a, b)
         (denies, implies), (is_denied, is_implied) = self._read[texts].tolist(), self._read[texts[::-1]].tolist()
-        # "A night bus" implies "a bus". As an idea the second covers the first; as a claim, the first the second.
-        covers = (implies, is_implied) if self._preset == "claims" else (is_implied, implies)
+        # The text with more words implies the other, whether they narrow it or add to it.
+        covers = (implies, is_implied) if more_words_cover_more(one, other, self._preset) else (is_implied, implies)
         weaker, stronger = sorted(covers)
         conflict = min(denies, is_denied) if change or cosine >= _ON_ONE_SUBJECT else 0
         if conflict >= SURE:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from twopass.evidence.documents import LONG
 from twopass.evidence.pairs import UNCONFIRMED, Evidence
 from twopass.evidence.text.guard import DECISIVE, Difference, Wording, difference, other_numbers
-from twopass.evidence.text.word_rules import appended, is_harmless, opposition
+from twopass.evidence.text.word_rules import appended, is_harmless, more_words_cover_more, opposition
 from twopass.models.settings import Preset
 
 NEAR_COPY, CLAUSE = 0.99, 14
@@ -89,7 +89,7 @@ class WordReader:
         if (are_close or is_brief) and (opposed := opposition(one, other, are_close=are_close)):
             is_sure = change is not None
             return Bounds(Evidence(0 if is_sure else UNCONFIRMED, conflict=is_sure, seen=opposed, splits=is_sure))
-        covers = self._covers(pair)
+        covers = self._covers(pair, one, other)
         if change is None:
             may_lose_a_fact = (
                 self._preset == "claims" and is_one_clause(one, other) and appended(one, other)[:1] != ["and"]
@@ -104,11 +104,12 @@ class WordReader:
             return Bounds(Evidence(NEAR_COPY, *covers, seen=seen), least=NEAR_COPY)
         return Bounds(Evidence(1, *covers, seen=seen))
 
-    def _covers(self, pair: TextPair) -> tuple[float, float]:
-        """More words narrow an idea ("bus", "night bus"), but add facts to a claim."""
+    def _covers(self, pair: TextPair, one: Wording, other: Wording) -> tuple[float, float]:
         sizes = pair.one.stems, pair.other.stems
         has_more = extends(*sizes, pair.shared_stems), extends(*sizes[::-1], pair.shared_stems)
-        first, second = has_more if self._preset == "claims" else has_more[::-1]
+        first, second = (
+            has_more if any(has_more) and more_words_cover_more(one, other, self._preset) else has_more[::-1]
+        )
         return float(not second), float(not first)
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import product
 
 import regex
+from rapidfuzz.distance import LCSseq
 
 from twopass.evidence.text import english
 from twopass.evidence.text.guard import Difference, Wording
@@ -21,6 +22,7 @@ _SPACED_NEGATIONS = frozenset(word for word in english.NEGATIONS if not is_unspa
 """The others are also parts of ordinary words."""
 _is_one_ideograph = regex.compile(r"\p{Han}").fullmatch
 _JOINERS = english.CONJUNCTIONS | set("和与與及或と")
+_SMALL_STEMS = frozenset(map(stem, english.SMALL_WORDS))
 _FREE_IN_A_CLAIM = english.ARTICLES | {"of", "that"}
 _LONGEST_ROLE, _SHORTEST_ROOT = 12, 5
 
@@ -72,6 +74,20 @@ def appended(one: Wording, other: Wording) -> list[str]:
     """What the longer text adds at its end, if it begins with all of the shorter."""
     shorter, longer = sorted((one.tokens, other.tokens), key=len)
     return longer[len(shorter) :] if longer[: len(shorter)] == shorter else []
+
+
+def more_words_cover_more(one: Wording, other: Wording, preset: Preset) -> bool:
+    """They add facts to a claim. They narrow an idea ("bus", "night bus"), unless they join something further on."""
+    return preset == "claims" or _joins_more_on(one, other) or _joins_more_on(other, one)
+
+
+def _joins_more_on(text: Wording, base: Wording) -> bool:
+    """As "… and build benches" does. "… in parks and streets" has an "and" too, but only narrows."""
+    if english.CONJUNCTIONS.isdisjoint(text.counts) or not base.stems - _SMALL_STEMS < text.stems:
+        return False
+    edits = LCSseq.opcodes(list(map(stem, base.tokens)), list(map(stem, text.tokens)))
+    added = (text.tokens[edit.dest_start : edit.dest_end] for edit in edits if edit.tag == "insert")
+    return any(english.CONJUNCTIONS & {run[0], run[-1]} and not english.STOP_WORDS.issuperset(run) for run in added)
 
 
 def _is_reordered(one: Wording, other: Wording) -> bool:
