@@ -107,9 +107,8 @@ class WordReader:
     def _covers(self, pair: TextPair, one: Wording, other: Wording) -> tuple[float, float]:
         sizes = pair.one.stems, pair.other.stems
         has_more = extends(*sizes, pair.shared_stems), extends(*sizes[::-1], pair.shared_stems)
-        first, second = (
-            has_more if any(has_more) and more_words_cover_more(one, other, self._preset) else has_more[::-1]
-        )
+        is_longer_broader = any(has_more) and more_words_cover_more(one, other, self._preset)
+        first, second = has_more if is_longer_broader else has_more[::-1]
         return float(not second), float(not first)
 
 

@@ -53,7 +53,7 @@ def _cut(texts: list[str]) -> _Part:
 
 
 def _hashes(joined: bytes, starts: Indices, ends: Indices) -> Hashes:
-    """Takes in eight bytes of every chunk at a time."""
+    """Takes in eight bytes of every chunk at a time. With 64 bits, even a million chunks hardly ever share one."""
     eights = np.ndarray(len(joined) - 7, "<u8", joined, strides=1)
     hashes, unfinished = np.zeros(len(starts), np.uint64), np.arange(len(starts))
     while len(unfinished):
