@@ -1,6 +1,7 @@
 """Cuts texts into chunks, the runs between spaces, and counts them. Most are repeats, and never become a string."""
 
 from collections.abc import Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -32,9 +33,9 @@ def tally_chunks(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
     """How often each text holds each chunk, and the chunks as they first occur, with ASCII letters in lower case."""
     cut = list(on_all_cores(_cut, parts(texts, _TEXTS_AT_ONCE) or [[]]))
     is_first, columns = _numbered(np.concatenate([part.hashes for part in cut]))
-    chunks, indices, done = list[str](), list[NDArray[np.int32]](), 0
-    for part in cut:
-        own = slice(done, done := done + len(part.hashes))
+    chunks, indices = list[str](), list[NDArray[np.int32]]()
+    bounds = pairwise(np.cumsum([0, *(len(part.hashes) for part in cut)]))
+    for part, own in zip(cut, starmap(slice, bounds), strict=True):
         chunks += [part.joined[start:end].decode() for start, end in part.spans[is_first[own]].tolist()]
         indices.append(columns[own][part.numbers])
     starts = np.concatenate([[0], *(part.sizes for part in cut)]).cumsum(dtype=np.int32)

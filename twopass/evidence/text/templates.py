@@ -42,7 +42,8 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
             return False
         sample = rows[:_HOLDERS_SAMPLED]
         votes = (pair for pair in pairwise(sample) if have_their_own(*pair, len(rows) < _MANY))
-        return passage not in alone and len(list(islice(votes, half := len(sample) // 2))) == half
+        needed = len(sample) // 2  # half of the pairs; once they agree, the rest are not read
+        return passage not in alone and len(list(islice(votes, needed))) == needed
 
     templates = {passage for passage, rows in holders.items() if is_template(passage, rows)}
     filled_in = {row for passage in templates for row in holders[passage]}
