@@ -25,6 +25,8 @@ FLOOR = 0.2
 
 _GROUP_FLOOR, _SAMPLED, _SHORT_LIST = 0.3, 30, 250
 _MOST_ROUNDS, _SETTLED = 10, 0.005
+_CROWDED, _ROUNDS_IF_CROWDED = 5_000, 4
+"""Round after round would shorten such a list and lower its odds. To begin with those odds takes far fewer."""
 
 
 class Clustering:
@@ -38,7 +40,9 @@ class Clustering:
         leads = Leads(similarity)
         self.nearest = best_few(leads.near, 1)
         """Each row's closest in the whole list, by the quick score."""
-        for _ in range(_MOST_ROUNDS):
+        if is_crowded := len(self.clusters) > _CROWDED:
+            leads.discount_by_ideas()
+        for _ in range(_ROUNDS_IF_CROWDED if is_crowded else _MOST_ROUNDS):
             before = set(self.clusters)
             self._round(leads)
             if len(self.clusters) < 2 or len(before - self.clusters.keys()) <= _SETTLED * len(before):

@@ -22,7 +22,7 @@ _EXPLORED, _EXPLORED_IF_LONG, _WORTH_EXPLORING, _WITHIN_REACH = 6, 3, 0.03, 0.05
 _NEIGHBOURS_IF_LONG, _RARE = 6, 3
 _LONELY = 2
 """A row of a long list that has fewer neighbours left is searched for anew."""
-_LOOK_ALIKE, _SPELLED_ALIKE = 0.6, 0.8
+_LIKELY, _LOOK_ALIKE, _SPELLED_ALIKE = 0.5, 0.6, 0.8
 _WHOLE_LIST, _LARGEST_BLOCK, _USUAL_BLOCK = 1_200, 300, 100
 _SAME_TOPIC = 0.6
 """A long list that keeps this share of its rows is not weighed or searched anew."""
@@ -36,12 +36,17 @@ class Leads:
         """The codes of the pairs of neighbours that share most of their words."""
         self.near = self._search(similarity.rows)
 
+    def discount_by_ideas(self) -> None:
+        """Likely duplicates count once, since more wordings of one idea offer the others no more look-alikes."""
+        ideas = len(self.similarity.rows) - self._links_in(self.near, _LIKELY).count_joins()
+        self.similarity = self.similarity.counted_as(max(ideas, _WHOLE_LIST))
+
     def has_same_scores(self, other: "Leads") -> bool:
         return self._weighed == other._weighed and self._is_long
 
     def among(self, rows: Indices) -> "Leads":
         if len(rows) <= max(_WHOLE_LIST, _SAME_TOPIC * self._weighed):
-            return Leads(Similarity(self.similarity.encoded, self.similarity.preset, rows))
+            return Leads(self.similarity.weighed_among(rows))
         near = self.near.where(np.isin(self.near.rows, rows) & np.isin(self.near.others, rows))
         lonely = rows[np.bincount(near.rows, minlength=rows[-1] + 1)[rows] < _LONELY]
         leads = copy(self)
@@ -76,8 +81,8 @@ class Leads:
             blocks[-1] += clump
         return list(map(np.sort, blocks))
 
-    def _links_in(self, near: Neighbours) -> Neighbours:
-        return near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= THRESHOLD)
+    def _links_in(self, near: Neighbours, least: float = THRESHOLD) -> Neighbours:
+        return near.where(self.similarity.discounted(near.scores, near.rows, near.others) >= least)
 
     def _search(self, rows: Indices) -> Neighbours:
         similarity, count = self.similarity, _NEIGHBOURS_IF_LONG if self._is_long else NEIGHBOURS

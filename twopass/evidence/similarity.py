@@ -41,7 +41,7 @@ class Similarity:
     def __init__(self, encoded: Encoded, preset: Preset, among: Indices | None = None) -> None:
         """`among` is the list, if that is only some of the rows."""
         self.encoded, self.preset = encoded, preset
-        self._hold(np.arange(len(encoded.documents)) if among is None else among)
+        self._hold(np.arange(len(encoded.documents)) if among is None else among, len(encoded.documents))
         is_listed = np.bincount(self.rows, minlength=len(encoded.documents)).astype(np.float32)
         self._words, self._heading_words = encoded.terms.weighted(self.rows)
         share = float(np.interp(_mean_cosine(self._words, is_listed), _MORE_THAN_A_TOPIC, (1, 0)))
@@ -49,10 +49,19 @@ class Similarity:
         self._headings = _WithoutTopic(encoded.headings, is_listed, share * _TOPIC_REMOVED)
         self._sentences = _WithoutTopic(encoded.sentences, is_listed, share)
 
+    def weighed_among(self, rows: Indices) -> "Similarity":
+        return Similarity(self.encoded, self.preset, rows).counted_as(self._length)
+
     def shortened(self, rows: Indices) -> "Similarity":
         """For a list that has lost too little to have another topic. Its scores are the same, its discount is not."""
         shorter = copy(self)
-        shorter._hold(rows)
+        shorter._hold(rows, self._length)
+        return shorter
+
+    def counted_as(self, length: int) -> "Similarity":
+        """With the discount of a list that is no longer than this."""
+        shorter = copy(self)
+        shorter._hold(self.rows, length)
         return shorter
 
     def directions(self, rows: Indices) -> Vectors:
@@ -93,10 +102,11 @@ class Similarity:
     def word_cosines(self, a: Indices, b: Indices) -> Vectors:
         return dots(self._words, a, b)
 
-    def _hold(self, rows: Indices) -> None:
-        self.rows, length = rows, len(rows) + self.encoded.toolkit.unseen
+    def _hold(self, rows: Indices, length: int) -> None:
+        self.rows, self._length = rows, min(len(rows), length)
+        whole = self._length + self.encoded.toolkit.unseen
         self._crowding = [
-            float(np.interp(length, list(odds), list(odds.values()))) for odds in (_ODDS_SHORT, _ODDS_LONG)
+            float(np.interp(whole, list(odds), list(odds.values()))) for odds in (_ODDS_SHORT, _ODDS_LONG)
         ]
 
     def _keys(self, rows: Indices) -> Vectors:
