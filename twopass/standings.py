@@ -1,5 +1,6 @@
 """Each survivor's support and rank. They follow from the rest of a result, so whatever changes one ends here."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,7 +15,9 @@ PRIMARY_SHARE = 0.6
 
 def supports_of(homes: Sequence[str | None], items: Sequence[Any], weight_field: str | None) -> dict[str, int | float]:
     """By survivor. `homes` holds each item's survivor, which may be the item itself."""
-    weights = amounts_in(items, weight_field) if weight_field else [1] * len(items)
+    if not weight_field:
+        return {home: count for home, count in Counter(homes).items() if home is not None}
+    weights = amounts_in(items, weight_field)
     groups = grouped((home, weight) for home, weight in zip(homes, weights, strict=True) if home is not None)
     return {home: total(group) for home, group in groups.items()}
 

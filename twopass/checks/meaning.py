@@ -10,7 +10,6 @@ from twopass.checks.support import unsupported_members
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.proposals import THRESHOLD
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.verdicts import links
 
 ALIKE = 0.6
 """Two survivors that score more are asked about, even if they fell into different clusters."""
@@ -21,10 +20,11 @@ _ALWAYS_A_COLLAPSE = {False: 15, True: 50}
 
 def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_thrifty: bool = False) -> Iterator[Diagnostic]:
     """A merge that the evidence supports is not asked about again."""
-    pairs, unsupported = resolution.unconfirmed_links, unsupported_members(resolution, matcher)
+    pairs = resolution.unconfirmed_links
     strangers = [(item, into) for item, into in pairs if not matcher.together(item, into)]
+    unsupported = unsupported_members(resolution, matcher) if strangers else set()
     loose = {pair: e for pair, e in zip(strangers, matcher.evidence(strangers), strict=True) if e.same < THRESHOLD}
-    swallowed, taken_in = Counter(into for _, into in loose), Counter(links(resolution.given).values())
+    swallowed, taken_in = Counter(into for _, into in loose), resolution.followed
     too_many = max(_COLLAPSE_FROM, min(_COLLAPSE_SHARE * len(resolution.free), _ALWAYS_A_COLLAPSE[is_thrifty]))
     for item, into in pairs:
         ids, found = [item, into], loose.get((item, into))
@@ -47,7 +47,7 @@ def _belongs_elsewhere(item: str, resolution: Resolution, matcher: Matcher) -> b
 def _looks_reversed(item: str, into: str, resolution: Resolution, matcher: Matcher) -> bool:
     """Of two ideas that the judge calls equal, either will do. Of two claims, one may hold a fact more."""
     is_subset = resolution.given[item]["reason"] == "subset"
-    if resolution.settled.has(into) or not (is_subset or matcher.preset == "claims"):
+    if not (is_subset or matcher.preset == "claims") or resolution.settled.has(into):
         return False
     return matcher.should_yield(into, item) or matcher.has_narrower_heading(into, item)
 

@@ -1,5 +1,6 @@
 """Pass 1 so far, as the checks read it."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -50,9 +51,9 @@ class Resolution:
         return None not in homes and homes[0] != homes[1] and not is_ruled
 
     @cached_property
-    def followed(self) -> set[str]:
-        """The items that another was put into."""
-        return set(links(self.given).values())
+    def followed(self) -> Counter[str]:
+        """The items that others were put into, and how many."""
+        return Counter(links(self.given).values())
 
     @cached_property
     def undecided(self) -> list[str]:
@@ -66,8 +67,8 @@ class Resolution:
     @cached_property
     def unconfirmed_links(self) -> list[Pair]:
         """Absorptions that repair has not looked at, each with the item that the judge named."""
-        named = links(self.given)
-        return [(item, named[item]) for item in links(self.verdicts) if not self.settled.has(item, named[item])]
+        absorbed = (pair for pair in links(self.given).items() if self.verdicts[pair[0]]["absorbed_into"] is not None)
+        return [pair for pair in absorbed if not self.settled.has(*pair)]
 
     @cached_property
     def unconfirmed_removals(self) -> list[str]:

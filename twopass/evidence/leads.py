@@ -38,8 +38,10 @@ class Leads:
 
     def discount_by_ideas(self) -> None:
         """Likely duplicates count once, since more wordings of one idea offer the others no more look-alikes."""
-        ideas = len(self.similarity.rows) - self._links_in(self.near, _LIKELY).count_joins()
-        self.similarity = self.similarity.counted_as(max(ideas, _WHOLE_LIST))
+        rows = len(self.similarity.rows)
+        ideas = rows - self._links_in(self.near, _LIKELY).count_joins()
+        fewest = max(rows // (1 + _NEIGHBOURS_IF_LONG), _WHOLE_LIST)  # a chain of links can join unlike ideas
+        self.similarity = self.similarity.counted_as(max(ideas, fewest))
 
     def has_same_scores(self, other: "Leads") -> bool:
         return self._weighed == other._weighed and self._is_long

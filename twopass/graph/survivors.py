@@ -47,14 +47,14 @@ def as_ranked(state: State) -> list[Content]:
     records = _records(intake) if is_ordering or fields.get("weight") else dict.fromkeys(intake["ids"])
     homes = [item if survives(outcome[item]) else outcome[item]["absorbed_into"] for item in records]
     supports = supports_of(homes, list(records.values()), fields.get("weight"))
-    contents = {content["id"]: content.copy() for content in intake["contents"]}
+    contents = {content["id"]: content for content in intake["contents"]}
     names = [name for name, role in fields.get("left_out", {}).items() if role in _FACTS]
     for item, own in stand_ins(state).items():
-        contents[own]["support"] = supports[item]
+        contents[own] = contents[own] | {"support": supports[item]}
         if is_ordering:
             contents[own]["facts"] = _facts(records[item], [name for name in names if name != fields.get("weight")])
     for item, priority in {} if is_ordering else priorities_in(state).items():
-        contents[item]["priority"] = priority
+        contents[item] = contents[item] | {"priority": priority}
     return list(contents.values())
 
 

@@ -36,7 +36,7 @@ class LocalJudge:
         return await in_thread(lambda: Answer(conflicts=self._conflicts(question)))
 
     def _verdicts(self, question: Question) -> list[tuple[str, Verdict]]:
-        pairs = [(home, item) for item, homes in self._homes(question) for home in homes]
+        pairs = list(self._homes(question))
         best: dict[str, tuple[str, Evidence]] = {}
         for (home, item), found in zip(pairs, self._matcher.evidence(pairs), strict=True):
             if self._may_absorb(found) and (item not in best or found.same >= best[item][1].same):
@@ -45,20 +45,22 @@ class LocalJudge:
         kept = [ask["id"] for ask in question.asks if ask["id"] not in verdicts]
         return [*verdicts.items(), *((item, keep(why)) for item, why in self._why_kept(kept, question.shown))]
 
-    def _homes(self, question: Question) -> Iterator[tuple[str, list[str]]]:
-        """For each item, those of its cluster that are sure to survive, or else the fittest that it is shown with."""
+    def _homes(self, question: Question) -> Iterator[tuple[str, str]]:
+        """With each item, those of its cluster that are sure to survive, or else the fittest that it is shown with."""
         matcher, asked = self._matcher, {ask["id"] for ask in question.asks}
 
-        def by_cluster(items: Sequence[str]) -> dict[int, list[str]]:
-            fittest = sorted(items, key=lambda item: (item in asked, matcher.places[item]))
-            return grouped((matcher.cluster_of(item), item) for item in fittest)
+        def homes_among(items: Sequence[str]) -> dict[int, list[str]]:
+            homes = {}
+            for cluster, members in grouped((matcher.cluster_of(item), item) for item in items).items():
+                members.sort(key=matcher.places.__getitem__)
+                homes[cluster] = [item for item in members if item not in asked][:_HOMES_TRIED] or members[:1]
+            return homes
 
-        everyone = by_cluster(question.shown)
+        everyone = {} if question.node == "repair" else homes_among(question.shown)
         for ask in question.asks:
-            clusters = by_cluster([ask["id"], *ask["compare_with"]]) if question.node == "repair" else everyone
-            members = clusters[matcher.cluster_of(ask["id"])]
-            homes = [other for other in members[:_HOMES_TRIED] if other not in asked] or members[:1]
-            yield ask["id"], [home for home in homes if home != ask["id"]]
+            item = ask["id"]
+            homes = everyone or homes_among([item, *ask["compare_with"]])
+            yield from ((home, item) for home in homes[matcher.cluster_of(item)] if home != item)
 
     def _may_absorb(self, found: Evidence) -> bool:
         loses_a_fact = self._matcher.preset == "claims" and found.reversed().first_is_broader

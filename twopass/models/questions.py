@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from twopass.models.content import Content
@@ -46,7 +47,7 @@ class Question:
     cards: Mapping[str, Content]
     """The content of at least every item shown, by ID."""
 
-    @property
+    @cached_property
     def shown(self) -> list[str]:
         return shown_by(self.asks)
 
@@ -57,7 +58,7 @@ class Question:
     @property
     def is_pair(self) -> bool:
         """One item, and one other that it may go into."""
-        return [ask.get("concern") for ask in self.asks] == ["pair"]
+        return len(self.asks) == 1 and self.asks[0].get("concern") == "pair"
 
 
 @dataclass(frozen=True)

@@ -25,5 +25,4 @@ def ranked(
 
 
 def _changed(decision: "Decision", changes: Mapping[str, object]) -> "Decision":
-    is_so = all(getattr(decision, name) == value for name, value in changes.items())
-    return decision if is_so else decision.model_copy(update=changes)
+    return decision if changes.items() <= vars(decision).items() else decision.model_copy(update=changes)
