@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twopass.evidence.checked import pair_codes
+from twopass.evidence.checked import pair_codes, sides_of_codes
 from twopass.evidence.index import Indices, nearest
 from twopass.evidence.vectors import Vectors
 
@@ -70,4 +70,4 @@ class Candidates:
         wanted = (found >= 0) & (a != b)
         a, b = a[wanted], b[wanted]
         pairs, places = np.unique(pair_codes(a, b), return_inverse=True)
-        return Neighbours(a, b, self._score(pairs >> 32, pairs & 0xFFFFFFFF)[places]).in_order()
+        return Neighbours(a, b, self._score(*sides_of_codes(pairs))[places]).in_order()

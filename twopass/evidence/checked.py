@@ -1,19 +1,20 @@
-"""The pairs that a scorer has checked: by row, to look up one, and in arrays, to work on many."""
+"""The pairs that a scorer has checked, in arrays. A long list has millions."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twopass.evidence.index import Indices
-from twopass.evidence.pairs import Evidence, Pair, sides_of
+from twopass.evidence.pairs import Evidence
 from twopass.evidence.vectors import Vectors
+
+_NO_PAIR = -1
 
 
 class Table(NamedTuple):
-    """Parallel arrays, in which a pair stands once, with the lower row first."""
+    """Parallel arrays."""
 
     rows: Indices
     others: Indices
@@ -24,21 +25,50 @@ class Table(NamedTuple):
     def where(self, wanted: np.ndarray) -> "Table":
         return Table(self.rows[wanted], self.others[wanted], self.scores[wanted], self.breadths[wanted])
 
+    def turned(self, wanted: np.ndarray) -> "Table":
+        """With the two sides of these pairs swapped."""
+        rows, others = np.where(wanted, [self.others, self.rows], [self.rows, self.others])
+        return Table(rows, others, self.scores, np.where(wanted, -self.breadths, self.breadths))
+
 
 class Checked:
     def __init__(self) -> None:
-        self.of: defaultdict[int, dict[int, Evidence]] = defaultdict(dict)
-        """`of[a][b]` has `a` as its first."""
-        self.table = _table([], [])
+        self.table = Table(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.float32), np.zeros(0))
+        """A pair stands once, with the lower row first."""
+        self._found: list[Evidence] = []
+        self._index = PairIndex(self.table.rows)
 
-    def add(self, found: dict[Pair, Evidence]) -> None:
-        for (a, b), evidence in found.items():
-            self.of[a][b], self.of[b][a] = evidence, evidence.reversed()
-        more = _table(list(found), list(found.values()))
+    def add(self, rows: Indices, others: Indices, found: list[Evidence]) -> None:
+        scores = np.array([each.same for each in found], np.float32)
+        more = rows, others, scores, [each.first_covers - each.second_covers for each in found]
         self.table = Table(*(np.concatenate([old, new]) for old, new in zip(self.table, more, strict=True)))
+        self._found += found
+        self._index = PairIndex(pair_codes(self.table.rows, self.table.others))
 
     def lacks(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
-        return ~is_among(pair_codes(a, b), pair_codes(self.table.rows, self.table.others))
+        return ~self._index.has(a, b)
+
+    def between(self, a: Indices, b: Indices) -> tuple[Table, Iterator[Evidence]]:
+        """Both have `a` first. Every pair must have been checked."""
+        places, is_turned = self._index.places(a, b), a > b
+        found = zip(map(self._found.__getitem__, places.tolist()), is_turned.tolist(), strict=True)
+        return self.table.where(places).turned(is_turned), (each.reversed() if turn else each for each, turn in found)
+
+
+class PairIndex:
+    """Finds many pairs at once, several times sooner than `np.isin`."""
+
+    def __init__(self, codes: Indices) -> None:
+        order = np.argsort(codes)
+        self._codes, self._places = np.append(_NO_PAIR, codes[order]), np.append(_NO_PAIR, order)
+
+    def places(self, a: Indices, b: Indices) -> Indices:
+        codes = pair_codes(a, b)
+        at = np.searchsorted(self._codes, codes, side="right") - 1
+        return np.where(self._codes[at] == codes, self._places[at], _NO_PAIR)
+
+    def has(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
+        return np.asarray(self.places(a, b) != _NO_PAIR)
 
 
 def pair_codes(a: Indices, b: Indices) -> Indices:
@@ -46,13 +76,5 @@ def pair_codes(a: Indices, b: Indices) -> Indices:
     return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
 
 
-def is_among(codes: Indices, known: Indices) -> NDArray[np.bool_]:
-    """What `np.isin` gives, several times sooner."""
-    known = np.sort(np.append(known, -1))
-    return np.asarray(known[np.searchsorted(known, codes, side="right") - 1] == codes)
-
-
-def _table(pairs: Sequence[Pair], found: Sequence[Evidence]) -> Table:
-    rows, others = sides_of(pairs)
-    scores = np.array([each.same for each in found], np.float32)
-    return Table(rows, others, scores, np.array([each.first_covers - each.second_covers for each in found], float))
+def sides_of_codes(codes: Indices) -> tuple[Indices, Indices]:
+    return codes >> 32, codes & 0xFFFFFFFF

@@ -5,17 +5,20 @@ the survivors finds next to nothing more. A list of many thousands does not get 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from twopass.evidence.batches import best_few
-from twopass.evidence.checked import Checked
+from twopass.evidence.checked import Checked, Table, pair_codes, sides_of_codes
+from twopass.evidence.index import Indices
 from twopass.evidence.leads import Leads
-from twopass.evidence.pairs import Evidence, Pair, PairScorer
-from twopass.evidence.proposals import THRESHOLD, Proposal, proposals
+from twopass.evidence.pairs import CLEARLY_BROADER, Evidence, Pair, PairScorer, sides_of
+from twopass.evidence.proposals import THRESHOLD, Proposals, proposals
 from twopass.evidence.similarity import Similarity
+from twopass.grouping import grouped
 
 Clusters = dict[int, dict[int, Evidence]]
 """Each leader's members, with the evidence on the leader and that member."""
@@ -36,7 +39,8 @@ class Clustering:
         """Pairs that might have merged, had the scorer been able to check them."""
         self._rivals: defaultdict[int, set[int]] = defaultdict(set)
         self._scorer, self._whole_list, self._checked = scorer, similarity, Checked()
-        self._fixed = set(np.flatnonzero(similarity.encoded.is_fixed).tolist())
+        self._is_fixed = similarity.encoded.is_fixed
+        self._leader_of = list(range(len(self._is_fixed)))
         leads = Leads(similarity)
         self.nearest = best_few(leads.near, 1)
         """Each row's closest in the whole list, by the quick score."""
@@ -51,63 +55,73 @@ class Clustering:
             if not leads.has_same_scores(earlier):
                 self._checked = Checked()
             del earlier
-        del self._checked, self._rivals, self._similarity
+        del self._checked, self._rivals, self._leader_of, self._similarity
 
     def _round(self, leads: Leads) -> None:
         self._similarity = leads.similarity
-        self._check(leads.to_explore(self._checked), exploring=True)
-        followers = np.zeros(len(self._similarity.encoded.documents), np.intp)
+        self._check(*leads.to_explore(self._checked), exploring=True)
+        followers = np.zeros(len(self._is_fixed), np.intp)
         followers[list(self.clusters)] = list(map(len, self.clusters.values()))
-        groups = list(proposals(leads.blocks(self._checked), self._similarity, self._checked.table, followers))
-        links = sorted((link for group in groups for link in zip(*group, strict=True)), key=itemgetter(2), reverse=True)
-        self._check((leader, member) for member, leader, _ in links if leader != member)
-        moves = [move for group in groups for move in self._moves(group)]
-        self._check((leader, follower) for leader, member in moves for follower in self.clusters[member])
-        for leader, member in moves:
-            self._merge(leader, member)
+        proposed = proposals(leads.blocks(self._checked), self._similarity, self._checked.table, followers)
+        best_first = np.argsort(-proposed.scores, kind="stable")
+        self._check(proposed.leaders[best_first], proposed.members[best_first])
+        self._merge(list(self._moves(proposed)))
 
-    def _check(self, pairs: Iterable[Pair], *, exploring: bool = False) -> None:
-        ordered = dict.fromkeys((a, b) if a < b else (b, a) for a, b in pairs if b not in self._checked.of[a])
-        wanted = [pair for pair in ordered if not self._fixed.issuperset(pair)]
-        scored = zip(wanted, self._scorer.score(wanted, self._similarity, exploring=exploring), strict=True)
-        checked = {pair: found for pair, found in scored if found.is_checked}
-        self._checked.add(checked)
+    def _check(self, a: Indices, b: Indices, *, exploring: bool = False) -> None:
+        codes = pair_codes(a, b)[(a != b) & self._checked.lacks(a, b) & ~(self._is_fixed[a] & self._is_fixed[b])]
+        a, b = sides_of_codes(codes[np.sort(np.unique(codes, return_index=True)[1])])
+        pairs = list(zip(a.tolist(), b.tolist(), strict=True))
+        found = self._scorer.score(pairs, self._similarity, exploring=exploring)
+        is_checked = np.array([each.is_checked for each in found], bool)
+        self._checked.add(a[is_checked], b[is_checked], list(compress(found, is_checked)))
         if not exploring:
-            self.unchecked.update(pair for pair in wanted if pair not in checked)
-        for a, b in (pair for pair, found in checked.items() if found.splits):
-            self._rivals[a].add(b)
-            self._rivals[b].add(a)
+            self.unchecked.update(compress(pairs, ~is_checked))
+        for one, other in compress(pairs, (each.splits and each.is_checked for each in found)):
+            self._rivals[one].add(other)
+            self._rivals[other].add(one)
 
-    def _moves(self, group: Proposal) -> Iterator[Pair]:
+    def _moves(self, proposed: Proposals) -> Iterator[Pair]:
         """A member that its leader cannot take goes to a fitter one that can, or else becomes a leader itself."""
-        holds: dict[int, set[int]] = {}
-        for member, leader in zip(group.members, group.leaders, strict=True):
-            own, met = {member, *self.clusters[member]}, self._checked.of[member]
-            rivals = {rival for row in own & self._rivals.keys() for rival in self._rivals[row]}
-            homes = [
-                (met[home].same, -home)
-                for home in met.keys() & holds.keys()
-                if self._takes(home, member, FLOOR if home == leader else max(FLOOR, THRESHOLD))
-                and rivals.isdisjoint(holds[home])
-                and self._are_alike_as_groups(home, member)
-            ]
-            if homes and member not in self._fixed:
-                home = -max(homes)[1]
-                holds[home] |= own
-                yield home, member
-            else:
-                holds[member] = own
+        moved: dict[int, int] = {}
+        for member, homes in self._offers(proposed).items():
+            rivals = (rival for row in (member, *self.clusters[member]) for rival in self._rivals.get(row, ()))
+            barred = {moved.get(leader, leader) for leader in map(self._leader_of.__getitem__, rivals)}
+            for home in homes:
+                if home not in moved and home not in barred and self._are_alike_as_groups(home, member):
+                    moved[member] = home
+                    yield home, member
+                    break
 
-    def _merge(self, leader: int, member: int) -> None:
+    def _offers(self, proposed: Proposals) -> dict[int, list[int]]:
+        """For each member in turn, the fitter ones of its group that could take it, the closest first."""
+        place = np.full(len(self._is_fixed), -1)
+        place[proposed.members] = np.arange(len(proposed.members))
+        table, group_of = self._checked.table, np.append(proposed.groups, -1)[place]
+        table = table.where((group_of[table.rows] == group_of[table.others]) & (group_of[table.rows] >= 0))
+        table = table.turned(place[table.rows] > place[table.others])
+        least = np.where(table.rows == proposed.leaders[place[table.others]], FLOOR, THRESHOLD)
+        table = table.where(self._takes(table, least) & ~self._is_fixed[table.others])
+        table = table.where(np.lexsort((table.rows, -table.scores, place[table.others])))
+        return grouped(zip(table.others.tolist(), table.rows.tolist(), strict=True))
+
+    def _merge(self, moves: list[Pair]) -> None:
         """Followers that the new leader cannot take stay behind, and meet again in the next round."""
-        met, members = self._checked.of[leader], self.clusters[leader]
-        if self.clusters[member].keys() <= met.keys():
-            members[member] = met[member]
-            for follower in self.clusters.pop(member):
-                if self._takes(leader, follower, FLOOR):
-                    members[follower] = met[follower]
-                else:
-                    self.clusters[follower] = {}
+        self._check(*(pairs := self._with_followers(moves)))
+        waiting = {self._leader_of[row] for row in pairs[1, self._checked.lacks(*pairs)].tolist()}
+        moves = [(leader, member) for leader, member in moves if member not in waiting]
+        table, found = self._checked.between(*self._with_followers(moves))
+        for _, member in moves:
+            del self.clusters[member]
+        homes = np.where(self._takes(table, FLOOR), table.rows, table.others)
+        for home, row, evidence in zip(homes.tolist(), table.others.tolist(), found, strict=True):
+            self._leader_of[row] = home
+            if home == row:
+                self.clusters[row] = {}
+            else:
+                self.clusters[home][row] = evidence
+
+    def _with_followers(self, moves: list[Pair]) -> Indices:
+        return sides_of((leader, row) for leader, member in moves for row in (member, *self.clusters[member]))
 
     def _are_alike_as_groups(self, one: int, other: int) -> bool:
         """One close pair of leaders must not join two groups that have little else in common.
@@ -120,8 +134,7 @@ class Clustering:
         scores = self._whole_list.scores(rows[:, None], others[None, :])
         return bool(scores.mean() >= _GROUP_FLOOR)
 
-    def _takes(self, leader: int, member: int, least: float) -> bool:
-        found = self._checked.of[leader][member]
-        if self._similarity.discounted_pair(found.same, leader, member) < least:
-            return False
-        return self._similarity.preset == "ideas" or not found.reversed().first_is_broader
+    def _takes(self, table: Table, least: ArrayLike) -> NDArray[np.bool_]:
+        """Whether each row can take the other. A claim never goes into one that says less."""
+        is_close = self._similarity.discounted(table.scores, table.rows, table.others) >= least
+        return np.asarray(is_close & ((table.breadths >= -CLEARLY_BROADER) | (self._similarity.preset == "ideas")))

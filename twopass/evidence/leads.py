@@ -9,9 +9,9 @@ from rapidfuzz.process import cpdist
 
 from twopass.evidence.batches import best_few, clumps, places
 from twopass.evidence.candidates import NEIGHBOURS, Candidates, Neighbours
-from twopass.evidence.checked import Checked, is_among, pair_codes
+from twopass.evidence.checked import Checked, PairIndex, pair_codes
 from twopass.evidence.index import Indices
-from twopass.evidence.pairs import Pair, sides_of
+from twopass.evidence.pairs import sides_of
 from twopass.evidence.proposals import THRESHOLD
 from twopass.evidence.similarity import Similarity
 from twopass.evidence.vectors import Vectors
@@ -56,8 +56,8 @@ class Leads:
         leads.near = near.where(~np.isin(near.rows, lonely)).joined(leads._search(lonely))
         return leads
 
-    def to_explore(self, checked: Checked) -> list[Pair]:
-        """Each row with its closest few, the most promising first."""
+    def to_explore(self, checked: Checked) -> Indices:
+        """Each row with its closest few, the most promising first: all the firsts, and all the seconds."""
         numbers, has_numbers = self.similarity.encoded.numbers, self.similarity.encoded.has_numbers
         rows, others, scores = self.near
         # Among look-alikes, the one with the same numbers comes first.
@@ -67,7 +67,7 @@ class Leads:
         near = near.where(np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)])
         near = near.where(checked.lacks(near.rows, near.others))
         near = near.where(self._is_worth_reading(near)) if self._is_long else near
-        return [*zip(near.rows.tolist(), near.others.tolist(), strict=True), *self._sharing_rare_numbers()]
+        return np.hstack([near[:2], self._sharing_rare_numbers()])
 
     def blocks(self, checked: Checked) -> list[Indices]:
         """A group needs a pair that reaches the threshold. A long list is cut along these, and the rest left out."""
@@ -101,16 +101,15 @@ class Leads:
         is_wanted = similarity.discounted(scores.clip(0, 1), a, b) >= _WITHIN_REACH
         are_short, documents = similarity.are_short(a, b), similarity.encoded.documents
         long, unlikely = is_wanted & ~are_short, ~is_wanted & are_short
-        is_wanted[long] = is_among(pair_codes(a[long], b[long]), self._look_alikes)
+        is_wanted[long] = PairIndex(self._look_alikes).has(a[long], b[long])
         texts = ([documents[row].text for row in rows[unlikely].tolist()] for rows in (a, b))
         is_wanted[unlikely] = cpdist(*texts, scorer=Indel.normalized_similarity, processor=str.lower) >= _SPELLED_ALIKE
         return np.asarray(is_wanted)
 
-    def _sharing_rare_numbers(self) -> list[Pair]:
+    def _sharing_rare_numbers(self) -> Indices:
         """Among texts that differ only in a number, a typo is enough to hide a copy from the search."""
         encoded, rows = self.similarity.encoded, self.similarity.rows
         rows = rows[encoded.has_numbers[rows]]
         holders = grouped(zip(encoded.numbers[rows].tolist(), rows.tolist(), strict=True))
-        pairs = [pair for rows in holders.values() if len(rows) <= _RARE for pair in combinations(rows, 2)]
-        words = self.similarity.word_cosines(*sides_of(pairs))
-        return [pair for pair, cosine in zip(pairs, words, strict=True) if cosine >= _LOOK_ALIKE]
+        pairs = sides_of(pair for rows in holders.values() if len(rows) <= _RARE for pair in combinations(rows, 2))
+        return pairs[:, self.similarity.word_cosines(*pairs) >= _LOOK_ALIKE]

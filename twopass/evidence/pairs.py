@@ -14,7 +14,7 @@ Pair = tuple[int, int]
 UNCONFIRMED = 0.15
 """The most that a pair scores which needs positive evidence and has none. Too little to merge, enough to suggest."""
 SURE = 0.85
-_CLEARLY = 0.4
+CLEARLY_BROADER = 0.4
 
 
 class Evidence(NamedTuple):
@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
 
     @property
     def first_is_broader(self) -> bool:
-        return self.first_covers - self.second_covers > _CLEARLY
+        return self.first_covers - self.second_covers > CLEARLY_BROADER
 
     @property
     def is_conflict(self) -> bool:

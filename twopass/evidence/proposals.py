@@ -1,6 +1,6 @@
 """Which rows might form a group, by average linkage, and which of them should lead it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -24,18 +24,18 @@ _DIGITS = 6
 """Rounding errors must not choose between two that are equally fit."""
 
 
-class Proposal(NamedTuple):
-    """Parallel lists of a group's members, the fittest first."""
+class Proposals(NamedTuple):
+    """Parallel arrays. A group's members stand together, the fittest first."""
 
-    members: list[int]
-    leaders: list[int]
+    members: Indices
+    groups: Indices
+    """Each one's group is known by its fittest."""
+    leaders: Indices
     """The one that each should go to."""
-    scores: list[float]
+    scores: Vectors
 
 
-def proposals(
-    blocks: Sequence[Indices], similarity: Similarity, checked: Table, followers: Indices
-) -> Iterator[Proposal]:
+def proposals(blocks: Sequence[Indices], similarity: Similarity, checked: Table, followers: Indices) -> Proposals:
     """No group reaches beyond its block, whose rows are sorted. `followers` counts each row's."""
     block_of = np.full(len(followers), -1)
     for number, rows in enumerate(blocks):
@@ -46,18 +46,18 @@ def proposals(
     quick = chain.from_iterable(
         multiplied(partial(_scores_within, similarity), part) for part in parts(blocks, _BLOCKS_AT_ONCE)
     )
+    found = [Proposals(followers[:0], followers[:0], followers[:0], checked.scores[:0])]
     for rows, scores, known in zip(blocks, quick, checked_by_block, strict=True):
         known = known._replace(rows=np.searchsorted(rows, known.rows), others=np.searchsorted(rows, known.others))
-        yield from _in_block(rows, scores, known, similarity, followers[rows])
+        found.append(_in_block(rows, scores, known, similarity, followers[rows]))
+    return Proposals(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _scores_within(similarity: Similarity, rows: Indices) -> Vectors:
     return similarity.scores(rows[:, None], rows[None, :])
 
 
-def _in_block(
-    rows: Indices, scores: Vectors, checked: Table, similarity: Similarity, followers: Indices
-) -> Iterator[Proposal]:
+def _in_block(rows: Indices, scores: Vectors, checked: Table, similarity: Similarity, followers: Indices) -> Proposals:
     """`checked` holds places in `rows`."""
     scores[checked.rows, checked.others] = scores[checked.others, checked.rows] = checked.scores
     scores = similarity.discounted(scores, rows[:, None], rows[None, :])
@@ -69,13 +69,15 @@ def _in_block(
     weight = _BREADTH_WEIGHT if similarity.preset == "ideas" else 1
     fitness = _centrality(scores, group_of) + weight * _breadth(checked, group_of) + np.log1p(followers)
     is_fixed = similarity.encoded.is_fixed[rows]
-    fittest_first = np.lexsort((-fitness.round(_DIGITS), ~is_fixed))
-    for places in by_label(group_of[fittest_first].clip(-1), len(groups)):
-        members = fittest_first[places]
-        leaders = members[: max(np.count_nonzero(is_fixed[members]), 1)]
-        homes = leaders[scores[members[:, None], leaders].argmax(axis=1)]
-        homes[: len(leaders)] = leaders
-        yield Proposal(rows[members].tolist(), rows[homes].tolist(), scores[members, homes].tolist())
+    members = np.lexsort((-fitness.round(_DIGITS), ~is_fixed, group_of))[np.count_nonzero(group_of < 0) :]
+    fittest = members[np.searchsorted(group_of[members], group_of[members])]
+    # Fixed rows come first in their group, and each of them leads.
+    leaders = np.where(is_fixed[members], members, fittest)
+    if len(fixed := members[is_fixed[members]]):
+        are_together = group_of[members, None] == group_of[fixed]
+        closest = fixed[np.where(are_together, scores[members[:, None], fixed], -1).argmax(axis=1)]
+        leaders = np.where(is_fixed[fittest] & ~is_fixed[members], closest, leaders)
+    return Proposals(rows[members], rows[fittest], rows[leaders], scores[members, leaders])
 
 
 def _centrality(scores: Vectors, group_of: Indices) -> NDArray[np.float64]:
