@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from twopass.errors import InputError
@@ -87,7 +88,7 @@ def worded_fields(records: Sequence[Any], identifier: str | None) -> Fields:
 
 def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
     rows = [{TEXT: record} if isinstance(record, str) else record for record in records]
-    return rows, list(dict.fromkeys(name for row in rows for name in row))
+    return rows, list(dict.fromkeys(chain.from_iterable(rows)))
 
 
 def _heading_among(text: list[str]) -> str | None:

@@ -15,6 +15,7 @@ from twopass.grouping import parts
 Hashes = NDArray[np.uint64]
 
 _TEXTS_AT_ONCE, _SPACE = 1_000, ord(" ")
+_ENDS_A_CLAUSE = np.isin(np.arange(256), list(b",.;:"))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -46,7 +47,9 @@ def tally_chunks(texts: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
 def _cut(texts: list[str]) -> _Part:
     encoded = [text.encode(errors="replace") for text in texts]
     joined = b" ".join([b"", *encoded, b" " * 8]).lower()
-    spans = np.flatnonzero(np.diff(np.frombuffer(joined, np.uint8) <= _SPACE)).reshape(-1, 2) + 1
+    codes = np.frombuffer(joined, np.uint8)
+    spans = np.flatnonzero(np.diff(codes <= _SPACE)).reshape(-1, 2) + 1
+    spans[:, 1] -= _ENDS_A_CLAUSE[codes[spans[:, 1] - 1]] & (codes[spans[:, 1] - 2] > _SPACE)
     hashes = _hashes(joined, *spans.T)
     is_first, numbers = _numbered(hashes)
     text_ends = np.cumsum([0, *(len(text) + 1 for text in encoded)])

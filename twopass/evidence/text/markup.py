@@ -45,7 +45,7 @@ def plain_text(text: str) -> str:
 
 
 def _has_signs(text: str) -> bool:
-    return "*" in text or "`" in text or "_" in text or "~~" in text or "](" in text
+    return "*" in text or "`" in text or "_" in text or "~" in text or "]" in text
 
 
 def _without_html(text: str) -> str:
