@@ -18,7 +18,6 @@ from twopass.evidence import entailment_scorer, toolkit, word_scorer
 from twopass.evidence.linkage import linked_groups
 from twopass.evidence.neural import sessions
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
-from twopass.grouping import grouped
 
 (BAKERY,) = load_cases(only="bakery")
 
@@ -131,8 +130,8 @@ def test_the_direct_walk_gives_the_result_of_langgraph(case):
 def test_the_linkage_is_scipys(seed):
     scores = squareform(np.random.default_rng(seed).random(40 * 39 // 2) ** 4)
     labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 0.7, "distance")
-    expected = sorted(rows for rows in grouped(zip(labels, range(40), strict=True)).values() if len(rows) > 1)
-    assert linked_groups(scores, 0.3) == expected != []
+    expected = [labels.tolist().index(label) for label in labels]
+    assert linked_groups(scores, 0.3).tolist() == expected != list(range(40))
 
 
 def test_a_fast_run_imports_no_graph_library_and_no_model_runtime():

@@ -127,7 +127,7 @@ def test_neighbours_are_ordered_by_row_and_then_the_best_first():
 
 def test_shared_words_come_rarest_first():
     bodies = ["night buses to town", "a town bus at night", "town bus", "town hall", "trees"]
-    shared = Terms(Corpus([""] * 5 + bodies)).shared(np.array([0, 1, 0, 0]), np.array([1, 2, 4, 3]), 2)
+    shared = Terms(Corpus([""] * 5 + bodies).counts).shared(np.array([0, 1, 0, 0]), np.array([1, 2, 4, 3]), 2)
     assert list(shared) == [["night", "town"], ["bus", "town"], [], ["town"]]
 
 

@@ -30,19 +30,6 @@ class Neighbours(NamedTuple):
         rows, others = np.append(self.rows, more.rows), np.append(self.others, more.others)
         return Neighbours(rows, others, np.append(self.scores, more.scores)).in_order()
 
-    def count_joins(self) -> int:
-        """By how many the rows become fewer if all that are linked become one. SciPy's graphs are slow to import."""
-        a, b = self.rows, self.others
-        roots = own = np.arange(max(a.max(initial=0), b.max(initial=0)) + 1)
-        while len(a):
-            roots = roots.copy()
-            np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
-            while (roots != (higher := roots[roots])).any():
-                roots = higher
-            a, b = roots[a], roots[b]
-            a, b = a[a != b], b[a != b]
-        return int(np.count_nonzero(roots != own))
-
 
 class Candidates:
     def __init__(

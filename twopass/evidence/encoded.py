@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -25,8 +26,10 @@ class Encoded:
     def __init__(self, documents: Sequence[Document], toolkit: Toolkit) -> None:
         self.documents, self.toolkit, count = documents, toolkit, len(documents)
         texts = Corpus([*(each.heading for each in documents), *(each.body for each in documents)])
-        self.terms = Terms(texts)
-        self.headings, self.wholes = np.split(np.require(toolkit.encoder.encode(texts), requirements="W"), 2)
+        with ThreadPoolExecutor(1) as beside:  # each leaves the interpreter to the other for half of its time
+            terms, vectors = beside.submit(Terms, texts.counts), toolkit.encoder.encode(texts)
+        self.terms = terms.result()
+        self.headings, self.wholes = np.split(np.require(vectors, requirements="W"), 2)
         for rows in np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE):
             self.wholes[rows] = unit(_HEADING_SHARE * self.headings[rows] + self.wholes[rows])
         self.is_fixed = np.array([each.is_fixed for each in documents], bool)

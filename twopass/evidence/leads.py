@@ -11,6 +11,7 @@ from twopass.evidence.batches import best_few, clumps, places
 from twopass.evidence.candidates import NEIGHBOURS, Candidates, Neighbours
 from twopass.evidence.checked import Checked, PairIndex, pair_codes
 from twopass.evidence.index import Indices
+from twopass.evidence.linkage import count_joins
 from twopass.evidence.pairs import sides_of
 from twopass.evidence.proposals import THRESHOLD
 from twopass.evidence.similarity import Similarity
@@ -38,8 +39,8 @@ class Leads:
 
     def discount_by_ideas(self) -> None:
         """Likely duplicates count once, since more wordings of one idea offer the others no more look-alikes."""
-        rows = len(self.similarity.rows)
-        ideas = rows - self._links_in(self.near, _LIKELY).count_joins()
+        rows, likely = len(self.similarity.rows), self._links_in(self.near, _LIKELY)
+        ideas = rows - count_joins(likely.rows, likely.others)
         fewest = max(rows // (1 + _NEIGHBOURS_IF_LONG), _WHOLE_LIST)  # a chain of links can join unlike ideas
         self.similarity = self.similarity.counted_as(max(ideas, fewest))
 

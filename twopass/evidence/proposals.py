@@ -62,14 +62,13 @@ def _in_block(rows: Indices, scores: Vectors, checked: Table, similarity: Simila
     scores[checked.rows, checked.others] = scores[checked.others, checked.rows] = checked.scores
     scores = similarity.discounted(scores, rows[:, None], rows[None, :])
     np.fill_diagonal(scores, 0)
-    groups, group_of = linked_groups(scores, THRESHOLD), -1 - np.arange(len(rows))
-    for number, group in enumerate(groups):
-        group_of[group] = number
+    group_of = linked_groups(scores, THRESHOLD)
     # A leader should be central and cover the others, and one that already has followers should keep them.
     weight = _BREADTH_WEIGHT if similarity.preset == "ideas" else 1
     fitness = _centrality(scores, group_of) + weight * _breadth(checked, group_of) + np.log1p(followers)
     is_fixed = similarity.encoded.is_fixed[rows]
-    members = np.lexsort((-fitness.round(_DIGITS), ~is_fixed, group_of))[np.count_nonzero(group_of < 0) :]
+    members = np.lexsort((-fitness.round(_DIGITS), ~is_fixed, group_of))
+    members = members[np.bincount(group_of)[group_of[members]] > 1]
     fittest = members[np.searchsorted(group_of[members], group_of[members])]
     # Fixed rows come first in their group, and each of them leads.
     leaders = np.where(is_fixed[members], members, fittest)

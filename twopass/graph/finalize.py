@@ -71,9 +71,10 @@ def _decisions(state: State, scores: dict[str, float]) -> Iterator[Decision]:
     group_names = {
         outcome[i]["absorbed_into"] or i: name for i, name in state.get("group_names", {}).items() if i in outcome
     }
+    rank_reasons, profiles = state.get("rank_reasons", {}), state.get("profiles", {})
     for item in intake["ids"]:
-        verdict = outcome[item]
-        rank = state["ranks"].get(stand_in(item, intake)) if survives(verdict) else None
+        verdict, own = outcome[item], stand_in(item, intake)
+        rank = state["ranks"].get(own) if survives(verdict) else None
         why = verdict["justification"] or (rank and rank["justification"])
         is_scored = item in scores and verdict["source"] != "person"
         yield Decision(
@@ -88,8 +89,8 @@ def _decisions(state: State, scores: dict[str, float]) -> Iterator[Decision]:
             priority_source=rank["source"] if rank else None,
             similarity=rounded_down(scores[item]) if is_scored else None,
             into_accepted=item in scores and verdict["absorbed_into"] not in outcome,
-            rank_justification=state.get("rank_reasons", {}).get(stand_in(item, intake)),
-            profile=state.get("profiles", {}).get(stand_in(item, intake)),
+            rank_justification=rank_reasons.get(own),
+            profile=profiles.get(own),
             group_name=group_names.get(item) if survives(verdict) else None,
         )
 

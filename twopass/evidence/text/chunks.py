@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise, starmap
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from twopass.grouping import parts
 Hashes = NDArray[np.uint64]
 
 _TEXTS_AT_ONCE, _SPACE = 1_000, ord(" ")
-_ENDS_A_CLAUSE = np.isin(np.arange(256), list(b",.;:"))
+_IS_PUNCTUATION, _IS_LETTER = (np.isin(np.arange(256), list(each.encode())) for each in (",.;:", ascii_lowercase))
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -49,7 +50,7 @@ def _cut(texts: list[str]) -> _Part:
     joined = b" ".join([b"", *encoded, b" " * 8]).lower()
     codes = np.frombuffer(joined, np.uint8)
     spans = np.flatnonzero(np.diff(codes <= _SPACE)).reshape(-1, 2) + 1
-    spans[:, 1] -= _ENDS_A_CLAUSE[codes[spans[:, 1] - 1]] & (codes[spans[:, 1] - 2] > _SPACE)
+    spans[:, 1] -= _IS_PUNCTUATION[codes[spans[:, 1] - 1]] & _IS_LETTER[codes[spans[:, 1] - 2]]  # so far fewer differ
     hashes = _hashes(joined, *spans.T)
     is_first, numbers = _numbered(hashes)
     text_ends = np.cumsum([0, *(len(text) + 1 for text in encoded)])
