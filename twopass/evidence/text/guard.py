@@ -19,6 +19,7 @@ DECISIVE: tuple[Kind, ...] = ("number", "code", "name", "spelling")
 
 _FEW_WORDS, _MOST_CHANGED_SHARE, _MOST_CHANGED, _WITH_TYPOS = 3, 0.25, 6, 12
 _SHORT_TEXT, _LONG_WORD = 25, 8
+_FUNCTION_WORDS = STOP_WORDS | NEGATIONS
 _is_code = regex.compile(r"_|\p{Ll}\p{Lu}|\p{L}[+#]|\p{L}{2}\.\p{Ll}|\w/\w+/").search
 
 
@@ -63,7 +64,7 @@ class Difference(NamedTuple):
     gained: list[str]
 
     def described(self, one: Wording, other: Wording) -> str:
-        sides = [" ".join(text.written[t] for t in side) for text, side in ((one, self.lost), (other, self.gained))]
+        sides = " ".join(map(one.written.__getitem__, self.lost)), " ".join(map(other.written.__getitem__, self.gained))
         if all(sides):
             return f"one has “{sides[0]}” where the other has “{sides[1]}”"
         return f"only one has “{''.join(sides)}”" if any(sides) else "the words stand in another order"
@@ -93,6 +94,8 @@ def difference(one: Wording, other: Wording) -> Difference | None:
 
 def other_numbers(one: Wording, other: Wording) -> Difference | None:
     """None also where a word may make up for the zeros: "1.5 million" and 1,500,000, or 50% and 0.5."""
+    if not (one.numbers and other.numbers):
+        return None
     lost, gained = one.numbers - other.numbers, other.numbers - one.numbers
     if not (lost and gained):
         return None
@@ -103,10 +106,11 @@ def other_numbers(one: Wording, other: Wording) -> Difference | None:
 
 
 def _surplus(text: Wording, other: Wording) -> list[str]:
-    """What `Counter`'s own subtraction gives, in half the time."""
+    """What `Counter`'s own subtraction gives, in a third of the time."""
     surplus, count_in_other = list[str](), other.counts.get
     for token, count in text.counts.items():
-        surplus += [token] * (count - count_in_other(token, 0))
+        if (more := count - count_in_other(token, 0)) > 0:
+            surplus += [token] * more
     return surplus
 
 
@@ -145,10 +149,9 @@ def _decisive(one: Wording, other: Wording, lost: list[str], gained: list[str]) 
     if found := other_numbers(one, other):
         return found
     for a, b in product(lost, gained):
-        is_code = a in one.codes or b in other.codes
         if (
-            (is_code and Levenshtein.normalized_similarity(a, b) > 0.3)
-            or (_is_unit(a, one) and _is_unit(b, other))
+            (Levenshtein.normalized_similarity(a, b) > 0.3 and (a in one.codes or b in other.codes))
+            or (one.numbers and _is_unit(a, one) and _is_unit(b, other))
             or not any(map(str.isalnum, a + b))
         ):
             return Difference("code", [a], [b])
@@ -167,7 +170,7 @@ def _decisive(one: Wording, other: Wording, lost: list[str], gained: list[str]) 
 def _may_be_another_word(one: str, other: str) -> bool:
     """Spelled nearly alike, and not by inflection. A model that reads words in pieces takes them for one."""
     shorter, longer = sorted((one, other), key=len)
-    if len(shorter) < 4 or stem(one) == stem(other) or {one, other} <= STOP_WORDS | NEGATIONS:
+    if len(shorter) < 4 or stem(one) == stem(other) or {one, other} <= _FUNCTION_WORDS:
         return False
     edits = Levenshtein.distance(one, other)
     return edits == 1 or (one[:2] == other[:2] and edits <= len(longer) / 3 and not longer.startswith(stem(shorter)))
