@@ -27,9 +27,11 @@ from evals.synthetic import counts_within, one_line_cases, one_liners, real_leve
 from evals.timing import Timing, run_for, timed
 from twopass import deduplicate
 from twopass.evaluation.metrics import METRICS
+from twopass.evaluation.scoring import Counts
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
+from twopass.models.content import text_of
 
 _RECORDED_CALL_SECONDS, _TURNS = 40, 3
 _NAMES = {
@@ -52,13 +54,21 @@ def sections(data: Path) -> Iterator[str]:
 
 
 def _levers(data: Path) -> Iterator[str]:
-    best = _quickest(["fast", "semhash"], real_levers(data))
+    levers = real_levers(data)
+    best = _quickest(["fast", "semhash"], levers)
     ours, theirs = best.values()
     yield "## 13,708 real plan levers"
     yield table(["System", *_COLUMNS], [[_NAMES[job], *timing.cells()] for job, timing in best.items()])
     yield (
         f"twopass takes {ours.seconds / theirs.seconds:.2f} times SemHash's time and "
         f"{ours.gigabytes / theirs.gigabytes:.2f} times its memory."
+    )
+    homes = dict(zip((lever["lever_id"] for lever in levers), ours.homes, strict=True))
+    cases = [case for case in load_cases([data / "lists"]) if all(item in homes for item in case.ids)]
+    f1, lost = _scores(counts_within(cases, lambda content: homes[content["id"]]), "f1", "lost")
+    yield (
+        f"{len(cases)} of the model-labelled lists are among these levers. On those, this run has an F1 of {f1} and "
+        f"loses {lost} of the items. The rounds and odds for so long a list were chosen while looking at these scores."
     )
 
 
@@ -67,9 +77,9 @@ def _one_liners(data: Path) -> Iterator[str]:
     best = _quickest(["standard", "recipe", "fast", "encoding"], items)
 
     def scores(timing: Timing) -> list[str]:
-        counts = counts_within(cases, dict(zip(items, timing.homes, strict=True)))
-        terms = (METRICS[name].terms(counts) for name in ("f1", "lost", "across_sides"))
-        return [f"{above / below:.3f}" if len(set(timing.homes)) < len(items) else "-" for above, below in terms]
+        homes = dict(zip(items, timing.homes, strict=True))
+        found = _scores(counts_within(cases, lambda content: homes[text_of(content)]), "f1", "lost", "across_sides")
+        return found if len(set(timing.homes)) < len(items) else ["-"] * len(found)
 
     yield "## 10,000 one-line items"
     rows = [[_NAMES[job], *timing.cells(), *scores(timing)] for job, timing in best.items()]
@@ -111,6 +121,10 @@ def _second_runs(data: Path) -> Iterator[str]:
         absorbed = len(deduplicate(survivors, effort="fast").redirects())
         rows.append([name, f"{len(survivors):,}", f"{absorbed / len(survivors):.0%}"])
     yield table(["List, at fast effort", "Survivors", "Absorbed by a run on them"], rows)
+
+
+def _scores(counts: Counts, *names: str) -> list[str]:
+    return [f"{above / below:.3f}" if below else "-" for above, below in (METRICS[n].terms(counts) for n in names)]
 
 
 def _quickest(jobs: list[str], items: list[Any]) -> dict[str, Timing]:

@@ -3,7 +3,7 @@
 import gzip
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from twopass.evaluation.metrics import pooled
 from twopass.evaluation.scoring import Counts, count
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.trials import Row
-from twopass.models.content import text_of
+from twopass.models.content import Content, text_of
 
 _GROUP_SIZES = (1, 1, 2, 3, 3)
 _WORDS_DROPPED = 0.35
@@ -56,13 +56,13 @@ def one_liners(data: Path, size: int) -> list[str]:
     return chance.sample(list(texts), size)
 
 
-def counts_within(cases: list[Case], group_of: dict[str, int]) -> Counts:
-    """Scores the groups of one long list, given by text, on each labelled list that is part of it."""
+def counts_within(cases: list[Case], group_of: Callable[[Content], int]) -> Counts:
+    """Scores the groups of one long list on each labelled list that is part of it."""
     return pooled(count(case, list(_rows(case, group_of))) for case in cases)
 
 
-def _rows(case: Case, group_of: dict[str, int]) -> Iterator[Row]:
+def _rows(case: Case, group_of: Callable[[Content], int]) -> Iterator[Row]:
     firsts: dict[int, str] = {}
     for content in case.contents:
-        item, first = content["id"], firsts.setdefault(group_of[text_of(content)], content["id"])
+        item, first = content["id"], firsts.setdefault(group_of(content), content["id"])
         yield Row(id=item, decision="keep") if item == first else Row(id=item, decision="absorb", absorbed_into=first)

@@ -7,29 +7,21 @@ import pytest
 
 from evals.hard_cases import faults_in
 from tests.support.data import DISTINCT, SHARED, needs_shared
-from tests.support.lists import invented
+from tests.support.lists import invented, similarity_of
 from tests.support.promises import fates, kinds
 from twopass import deduplicate, find_contradictions
 from twopass.evaluation.suites import load_cases
 from twopass.evidence import entailment_scorer
 from twopass.evidence.clustering import Clustering
-from twopass.evidence.documents import documents_of
-from twopass.evidence.encoded import Encoded
 from twopass.evidence.index import CellIndex, ExactIndex
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
 from twopass.evidence.neural.hub import folder_of
 from twopass.evidence.pairs import Evidence
-from twopass.evidence.similarity import Similarity
 from twopass.evidence.toolkit import toolkit_of
 from twopass.evidence.vectors import unit
 from twopass.evidence.word_scorer import WordScorer
 from twopass.files import read_json
 from twopass.review import apply_plan, plan_of
-
-
-def similarity_of(texts):
-    documents = documents_of([{"id": text, "fields": {"text": text}} for text in texts])
-    return Similarity(Encoded(documents, toolkit_of({})), "ideas")
 
 
 def groups_in(result):

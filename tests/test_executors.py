@@ -6,16 +6,12 @@ import subprocess
 import sys
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 
-import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from tests.support.data import DISTINCT
 from twopass import InputError, Pool, build_graph, deduplicate
 from twopass.evaluation.suites import load_cases
 from twopass.evidence import entailment_scorer, toolkit, word_scorer
-from twopass.evidence.linkage import linked_groups
 from twopass.evidence.neural import sessions
 from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
 
@@ -124,14 +120,6 @@ def test_the_direct_walk_gives_the_result_of_langgraph(case):
     inputs = case.inputs
     given = {name: inputs.pop(name) for name in ("items", "context")}
     assert deduplicate(**given, **inputs) == build_graph(**inputs).invoke(given)["result"]
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_the_linkage_is_scipys(seed):
-    scores = squareform(np.random.default_rng(seed).random(40 * 39 // 2) ** 4)
-    labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 0.7, "distance")
-    expected = [labels.tolist().index(label) for label in labels]
-    assert linked_groups(scores, 0.3).tolist() == expected != list(range(40))
 
 
 def test_a_fast_run_imports_no_graph_library_and_no_model_runtime():

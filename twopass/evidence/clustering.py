@@ -29,7 +29,7 @@ FLOOR = 0.2
 _GROUP_FLOOR, _SAMPLED, _SHORT_LIST = 0.3, 30, 250
 _MOST_ROUNDS, _SETTLED = 10, 0.005
 _CROWDED, _ROUNDS_IF_CROWDED = 5_000, 4
-"""Round after round would shorten such a list and lower its odds. To begin with those odds takes far fewer."""
+"""Each round shortens such a list, and so lowers the odds it needs. If it begins at those, few rounds will do."""
 
 
 class Clustering:

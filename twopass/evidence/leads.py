@@ -42,7 +42,7 @@ class Leads:
         rows, likely = len(self.similarity.rows), self._links_in(self.near, _LIKELY)
         ideas = rows - count_joins(likely.rows, likely.others)
         fewest = max(rows // (1 + _NEIGHBOURS_IF_LONG), _WHOLE_LIST)  # a chain of links can join unlike ideas
-        self.similarity = self.similarity.counted_as(max(ideas, fewest))
+        self.similarity = self.similarity.shortened(self.similarity.rows, max(ideas, fewest))
 
     def has_same_scores(self, other: "Leads") -> bool:
         return self._weighed == other._weighed and self._is_long

@@ -50,18 +50,13 @@ class Similarity:
         self._sentences = _WithoutTopic(encoded.sentences, is_listed, share)
 
     def weighed_among(self, rows: Indices) -> "Similarity":
-        return Similarity(self.encoded, self.preset, rows).counted_as(self._length)
+        """For a list that has lost enough to have another topic."""
+        return Similarity(self.encoded, self.preset, rows).shortened(rows, self._length)
 
-    def shortened(self, rows: Indices) -> "Similarity":
-        """For a list that has lost too little to have another topic. Its scores are the same, its discount is not."""
+    def shortened(self, rows: Indices, length: int | None = None) -> "Similarity":
+        """The same scores, with the discount of these rows, or of a list of `length` if that is shorter."""
         shorter = copy(self)
-        shorter._hold(rows, self._length)
-        return shorter
-
-    def counted_as(self, length: int) -> "Similarity":
-        """With the discount of a list that is no longer than this."""
-        shorter = copy(self)
-        shorter._hold(self.rows, length)
+        shorter._hold(rows, length or self._length)
         return shorter
 
     def directions(self, rows: Indices) -> Vectors:

@@ -1,0 +1,76 @@
+"""From pairs to groups: the linkage, the table of checked pairs, and the odds that a crowded list needs."""
+
+import random
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import squareform
+
+from tests.support.lists import WORDS, homes, invented, similarity_of
+from twopass import deduplicate
+from twopass.evidence import clustering, leads
+from twopass.evidence.checked import Checked
+from twopass.evidence.leads import Leads
+from twopass.evidence.linkage import count_joins, linked_groups
+from twopass.evidence.pairs import Evidence, sides_of
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_linkage_is_scipys(seed):
+    scores = squareform(np.random.default_rng(seed).random(40 * 39 // 2) ** 4)
+    labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 0.7, "distance").tolist()
+    assert linked_groups(scores, 0.3).tolist() == [labels.index(label) for label in labels] != list(range(40))
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 50])
+def test_equal_scores_form_whole_groups(rows):
+    kinds = np.arange(rows) % 3
+    assert linked_groups(0.9 * (kinds[:, None] == kinds), 0.3).tolist() == kinds.tolist()
+
+
+@pytest.mark.parametrize("pairs", [0, 1, 30, 100, 400])
+def test_joins_are_counted_as_scipy_counts_components(pairs):
+    a, b = np.random.default_rng(pairs).integers(200, size=(2, pairs))
+    components, _ = connected_components(sparse.coo_array((np.ones(pairs), (a, b)), (200, 200)), directed=False)
+    assert count_joins(a, b) == 200 - components
+
+
+def test_a_checked_pair_is_found_from_either_side():
+    checked, broader, equal = Checked(), Evidence(0.75, 1, 0), Evidence(0.5)
+    checked.add(*sides_of([(4, 7)]), [broader])
+    checked.add(*sides_of([(0, 1)]), [equal])
+    assert checked.lacks(*sides_of([(7, 4), (0, 1), (0, 0), (4, 8)])).tolist() == [False, False, True, True]
+    table, found = checked.between(*sides_of([(7, 4), (1, 0), (4, 7)]))
+    assert list(found) == [Evidence(0.75, 0, 1), equal, broader]
+    assert [column.tolist() for column in table] == [[7, 1, 4], [4, 0, 7], [0.75, 0.5, 0.75], [-1, 0, 1]]
+
+
+def worth_of_a_likely_pair(texts, *, by_ideas):
+    found = Leads(similarity_of(texts))
+    if by_ideas:
+        found.discount_by_ideas()
+    return found.similarity.discounted_pair(0.9, 0, 1)
+
+
+def test_more_wordings_of_the_same_ideas_raise_no_odds(monkeypatch):
+    monkeypatch.setattr(leads, "_WHOLE_LIST", 100)
+    texts = [item["text"] for item in invented(150, size=4, words=60).inputs["items"]]
+    alone = worth_of_a_likely_pair(texts[:150], by_ideas=False)
+    assert worth_of_a_likely_pair(texts, by_ideas=True) == pytest.approx(alone, abs=0.01)
+    assert worth_of_a_likely_pair(texts, by_ideas=False) < alone - 0.2
+
+
+def test_a_chain_of_near_copies_does_not_count_as_one_idea(monkeypatch):
+    monkeypatch.setattr(leads, "_WHOLE_LIST", 100)
+    words = random.Random(0).sample(WORDS, 1_500)
+    chain = [" ".join(words[start : start + 60]) for start in range(1_400)]
+    assert worth_of_a_likely_pair(chain, by_ideas=True) == worth_of_a_likely_pair(chain[:200], by_ideas=False)
+
+
+def test_a_crowded_list_keeps_one_item_of_each_idea(monkeypatch):
+    monkeypatch.setattr(leads, "_WHOLE_LIST", 100)
+    monkeypatch.setattr(clustering, "_CROWDED", 400)
+    assert homes(deduplicate(**invented(150, size=4, words=60).inputs, effort="fast")) == list(range(150))
