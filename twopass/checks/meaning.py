@@ -24,7 +24,7 @@ def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_thrifty
     strangers = [(item, into) for item, into in pairs if not matcher.together(item, into)]
     unsupported = unsupported_members(resolution, matcher) if strangers else set()
     loose = {pair: e for pair, e in zip(strangers, matcher.evidence(strangers), strict=True) if e.same < THRESHOLD}
-    swallowed, taken_in = Counter(into for _, into in loose), resolution.followed
+    swallowed = Counter(into for _, into in loose)
     too_many = max(_COLLAPSE_FROM, min(_COLLAPSE_SHARE * len(resolution.free), _ALWAYS_A_COLLAPSE[is_thrifty]))
     for item, into in pairs:
         ids, found = [item, into], loose.get((item, into))
@@ -34,7 +34,7 @@ def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_thrifty
             yield diagnostic("unlike_absorption", ids, f"{item!r} was absorbed into {into!r}, which is unlike it.")
         elif found and swallowed[into] >= too_many:
             yield diagnostic("collapse", ids, f"{item!r} is one of {swallowed[into]} loose matches for {into!r}.")
-        elif found and taken_in[item] and taken_in[into] > 1:
+        elif found and resolution.followed[item] and resolution.followed[into] > 1:
             yield diagnostic("fused_groups", ids, f"Only a loose match of {item!r} with {into!r} joins their groups.")
         elif into not in resolution.fixed and _looks_reversed(item, into, resolution, matcher):
             yield diagnostic("wrong_direction", ids, f"{item!r} looks broader than {into!r}, which absorbed it.")

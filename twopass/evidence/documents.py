@@ -89,9 +89,11 @@ def _joined(heading: str, body: str) -> str:
 
 def _letters(text: str) -> bytes:
     """Bytes are quickest to sort and to strip where all the letters are ASCII."""
-    encoded = text.encode()
-    if _is_punctuation(encoded.translate(None, _ASCII).decode()):
-        return encoded.translate(_LOWER_CASE, _ASCII_SIGNS + _BEYOND_ASCII)
+    letters = text.encode().translate(_LOWER_CASE, _ASCII_SIGNS)
+    if letters.isascii():
+        return letters
+    if _is_punctuation(letters.translate(None, _ASCII).decode()):
+        return letters.translate(None, _BEYOND_ASCII)
     return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFC", text).casefold()).encode()
 
 

@@ -14,7 +14,7 @@ from twopass.models.result import Role
 
 _EVERYDAY = 3_000
 """The count in the dictionary from which a word is an everyday one. Most people's names have a word that is not."""
-_MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 500
+_MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 250
 
 _words = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}[\p{L}\p{M}]*").findall
 _name_words = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*|#").findall
@@ -140,7 +140,7 @@ def metadata_in(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> dict
 
 
 def _column(name: str, rows: Sequence[Mapping[str, Any]]) -> _Column:
-    values = {number: row[name] for number, row in enumerate(rows) if row.get(name) is not None}
+    values = {number: row[name] for number, row in enumerate(rows) if row.get(name) not in (None, "")}
     numbers = list(values)[:: len(values) // _SAMPLED + 1]
     shown = {n: str(v) if isinstance(v := values[n], bool) else text_in(v, with_numbers=True) for n in numbers}
     texts = {number: text for number, text in shown.items() if not _is_blank(text)}
