@@ -6,11 +6,13 @@ from itertools import combinations
 import pytest
 
 from tests.support.data import DISTINCT, SHARED, needs_shared
+from tests.support.lists import invented
 from tests.support.promises import fates, kinds
 from tests.support.scripted import Scripted, says
 from twopass import InputError, deduplicate
 from twopass.evaluation.suites import load_cases
 from twopass.evidence.text.markup import plain_text
+from twopass.intake.fields import choose_fields
 from twopass.models.content import text_of
 
 PEOPLE = ["Maria Lopez", "Tom Baker", "Aiko Sato"]
@@ -39,6 +41,17 @@ def test_metadata_is_left_out_and_named(column):
     role, value = METADATA[column]
     result = deduplicate([{column: value(n), "idea": text} for n, text in enumerate([*DISTINCT[:7], DISTINCT[0]])])
     assert (result.fields.text, result.fields.left_out, result.groups()) == (["idea"], {column: role}, {"0": ["7"]})
+
+
+@pytest.mark.parametrize("count", [300, 600, 1_000, 2_400])
+def test_blanks_in_a_long_table_hide_no_column(count):
+    ideas = [item["text"] for item in invented(count, size=1).inputs["items"]]
+    rows = [
+        {"title": idea[:23], "details": idea if n % 30 == 1 else "n/a", "note": "n/a" * (n == count - 1)}
+        for n, idea in enumerate(ideas)
+    ]
+    fields = choose_fields(rows)
+    assert (fields.text, fields.left_out) == (["title", "details"], {"note": "status"})
 
 
 def test_the_name_of_a_thing_is_its_heading():

@@ -29,7 +29,7 @@ FLOOR = 0.2
 _GROUP_FLOOR, _SAMPLED, _SHORT_LIST = 0.3, 30, 250
 _MOST_ROUNDS, _SETTLED = 10, 0.005
 _CROWDED, _ROUNDS_IF_CROWDED = 5_000, 4
-"""Each round shortens such a list, and so lowers the odds it needs. If it begins at those, few rounds will do."""
+"""A longer list starts at the odds for its number of ideas, to which many rounds would only slowly bring it down."""
 
 
 class Clustering:
@@ -96,7 +96,7 @@ class Clustering:
         """For each member in turn, the fitter ones of its group that could take it, the closest first."""
         place = np.full(len(self._is_fixed), -1)
         place[proposed.members] = np.arange(len(proposed.members))
-        table, group_of = self._checked.table, np.append(proposed.groups, -1)[place]
+        table, group_of = self._checked.table, np.append(proposed.groups, -1)[place]  # -1 for a row in no group
         table = table.where((group_of[table.rows] == group_of[table.others]) & (group_of[table.rows] >= 0))
         table = table.turned(place[table.rows] > place[table.others])
         least = np.where(table.rows == proposed.leaders[place[table.others]], FLOOR, THRESHOLD)

@@ -26,7 +26,7 @@ class Encoded:
     def __init__(self, documents: Sequence[Document], toolkit: Toolkit) -> None:
         self.documents, self.toolkit, count = documents, toolkit, len(documents)
         texts = Corpus([*(each.heading for each in documents), *(each.body for each in documents)])
-        with ThreadPoolExecutor(1) as beside:  # each leaves the interpreter to the other for half of its time
+        with ThreadPoolExecutor(1) as beside:  # both release the GIL for about half of their time
             terms, vectors = beside.submit(Terms, texts.counts), toolkit.encoder.encode(texts)
         self.terms = terms.result()
         self.headings, self.wholes = np.split(np.require(vectors, requirements="W"), 2)

@@ -15,7 +15,7 @@ Indices = NDArray[np.intp]
 
 _PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 700**2, 3_000**2, 500
 _CELL_SIZE, _SAMPLED_A_CELL, _TRAINING_ROUNDS = 200, 50, 5
-_CELLS_SEARCHED, _CELLS_FOR_ONE = 6, 2
+_CELLS_SEARCHED, _CELLS_FOR_ONE_NEIGHBOUR = 6, 2
 
 
 class CandidateIndex(Protocol):
@@ -56,7 +56,7 @@ class CellIndex(ExactIndex):
         vectors = self._all()
         # Few queries do not repay the sorting into many cells.
         centres = _centres(vectors, max(math.isqrt(len(vectors) * min(len(queries), len(vectors))) // _CELL_SIZE, 1))
-        probes = nearest(queries, centres, _CELLS_SEARCHED if count > 1 else _CELLS_FOR_ONE)
+        probes = nearest(queries, centres, _CELLS_SEARCHED if count > 1 else _CELLS_FOR_ONE_NEIGHBOUR)
         homes = probes[:, 0] if queries is vectors else nearest(vectors, centres, 1).ravel()
         found = np.full((probes.size, count), -1, np.int32)
         cosines = np.full((probes.size, count), -np.inf, np.float32)

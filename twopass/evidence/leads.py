@@ -58,7 +58,7 @@ class Leads:
         return leads
 
     def to_explore(self, checked: Checked) -> Indices:
-        """Each row with its closest few, the most promising first: all the firsts, and all the seconds."""
+        """Each row with its closest few, the most promising first. A pair is a column."""
         numbers, has_numbers = self.similarity.encoded.numbers, self.similarity.encoded.has_numbers
         rows, others, scores = self.near
         # Among look-alikes, the one with the same numbers comes first.

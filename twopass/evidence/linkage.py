@@ -10,9 +10,9 @@ _AS_GOOD = 1 - 1e-9
 
 
 def linked_groups(scores: Vectors, least: float) -> Indices:
-    """Average linkage: joins the two closest groups while their mean score is at least `least`. Gives each row's first.
+    """For each row, the lowest row of its group by average linkage, which is cut at the mean score `least`.
 
-    It follows best matches until two are each other's. To join those first gives the same groups.
+    It follows best matches until two are each other's. Joining those first gives the same groups.
     """
     sums = np.maximum(scores, scores.T, dtype=np.float64)  # rounding may tell the two orders apart
     np.fill_diagonal(sums, 0)

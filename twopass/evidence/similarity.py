@@ -51,12 +51,12 @@ class Similarity:
 
     def weighed_among(self, rows: Indices) -> "Similarity":
         """For a list that has lost enough to have another topic."""
-        return Similarity(self.encoded, self.preset, rows).shortened(rows, self._length)
+        return Similarity(self.encoded, self.preset, rows).shortened(rows, self._counted_length)
 
     def shortened(self, rows: Indices, length: int | None = None) -> "Similarity":
         """The same scores, with the discount of these rows, or of a list of `length` if that is shorter."""
         shorter = copy(self)
-        shorter._hold(rows, length or self._length)
+        shorter._hold(rows, length or self._counted_length)
         return shorter
 
     def directions(self, rows: Indices) -> Vectors:
@@ -98,8 +98,8 @@ class Similarity:
         return dots(self._words, a, b)
 
     def _hold(self, rows: Indices, length: int) -> None:
-        self.rows, self._length = rows, min(len(rows), length)
-        whole = self._length + self.encoded.toolkit.unseen
+        self.rows, self._counted_length = rows, min(len(rows), length)
+        whole = self._counted_length + self.encoded.toolkit.unseen
         self._crowding = [
             float(np.interp(whole, list(odds), list(odds.values()))) for odds in (_ODDS_SHORT, _ODDS_LONG)
         ]

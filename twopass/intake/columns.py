@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from statistics import median
 from typing import Any
 
@@ -14,7 +15,7 @@ from twopass.models.result import Role
 
 _EVERYDAY = 3_000
 """The count in the dictionary from which a word is an everyday one. Most people's names have a word that is not."""
-_MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 250
+_MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 500
 
 _words = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}[\p{L}\p{M}]*").findall
 _name_words = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*|#").findall
@@ -117,7 +118,7 @@ def metadata_in(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> dict
     columns = [column for column in read if column.texts]
     roles = {column.name: role for column in columns if (role := _by_form(column))}
     # Such as "n/a" or "NONE" in every row.
-    placeholders = [c.name for c in read if not c.texts and any(text_in(row.get(c.name)) for row in rows[:_SAMPLED])]
+    placeholders = [c.name for c in read if not c.texts and any(text_in(row.get(c.name)) for row in rows)]
     roles |= dict.fromkeys(placeholders if columns else (), "status")
     worded = [column for column in columns if column.name not in roles]
     nested = [column for column in columns if roles.get(column.name) == "nested" and _is_own_prose(column)]
@@ -140,11 +141,12 @@ def metadata_in(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> dict
 
 
 def _column(name: str, rows: Sequence[Mapping[str, Any]]) -> _Column:
-    values = {number: row[name] for number, row in enumerate(rows) if row.get(name) not in (None, "")}
-    numbers = list(values)[:: len(values) // _SAMPLED + 1]
-    shown = {n: str(v) if isinstance(v := values[n], bool) else text_in(v, with_numbers=True) for n in numbers}
-    texts = {number: text for number, text in shown.items() if not _is_blank(text)}
-    return _Column(name, [word.casefold() for word in _name_words(name)], {n: values[n] for n in texts}, texts)
+    """Its sample is spread over all rows. Where blanks leave that short, it goes on with the rows in between."""
+    step = len(rows) // _SAMPLED + 1
+    cells = ((n, rows[n].get(name)) for start in range(step) for n in range(start, len(rows), step))
+    shown = ((n, str(cell) if isinstance(cell, bool) else text_in(cell, with_numbers=True)) for n, cell in cells)
+    texts = dict(islice(((n, text) for n, text in shown if text and not _is_blank(text)), _SAMPLED))
+    return _Column(name, [word.casefold() for word in _name_words(name)], {n: rows[n][name] for n in texts}, texts)
 
 
 def _by_form(column: _Column) -> Role | None:

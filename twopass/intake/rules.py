@@ -93,8 +93,7 @@ def _digest(wording: tuple[str, ...]) -> bytes:
 
 def _ending_like_another(contents: Sequence[Content]) -> list[Content]:
     """Their last words tell most items apart, which spares reading all of them."""
-    last_fields = (next(reversed(each["fields"].values())) for each in contents)
-    endings = [hash(_joined(text.rsplit(maxsplit=_LAST_WORDS)[-_LAST_WORDS:])) for text in last_fields]
+    endings = [hash(_joined(text_of(each).rsplit(maxsplit=_LAST_WORDS)[-_LAST_WORDS:])) for each in contents]
     counts = Counter(endings)
     return [content for content, ending in zip(contents, endings, strict=True) if counts[ending] > 1]
 

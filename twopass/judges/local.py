@@ -46,7 +46,7 @@ class LocalJudge:
         return [*verdicts.items(), *((item, keep(why)) for item, why in self._why_kept(kept, question.shown))]
 
     def _homes(self, question: Question) -> Iterator[tuple[str, str]]:
-        """With each item, those of its cluster that are sure to survive, or else the fittest that it is shown with."""
+        """Pairs of a home and an item. Its homes are the sure survivors of its cluster, or else the fittest shown."""
         matcher, asked = self._matcher, {ask["id"] for ask in question.asks}
 
         def homes_among(items: Sequence[str]) -> dict[int, list[str]]:

@@ -50,7 +50,8 @@ def _cut(texts: list[str]) -> _Part:
     joined = b" ".join([b"", *encoded, b" " * 8]).lower()
     codes = np.frombuffer(joined, np.uint8)
     spans = np.flatnonzero(np.diff(codes <= _SPACE)).reshape(-1, 2) + 1
-    spans[:, 1] -= _IS_PUNCTUATION[codes[spans[:, 1] - 1]] & _IS_LETTER[codes[spans[:, 1] - 2]]  # so far fewer differ
+    # "word," and "word" hold the same words, so they may as well be one chunk.
+    spans[:, 1] -= _IS_PUNCTUATION[codes[spans[:, 1] - 1]] & _IS_LETTER[codes[spans[:, 1] - 2]]
     hashes = _hashes(joined, *spans.T)
     is_first, numbers = _numbered(hashes)
     text_ends = np.cumsum([0, *(len(text) + 1 for text in encoded)])
