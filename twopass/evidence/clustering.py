@@ -106,11 +106,12 @@ class Clustering:
 
     def _merge(self, moves: list[Pair]) -> None:
         """Followers that the new leader cannot take stay behind, and meet again in the next round."""
-        self._check(*(pairs := self._with_followers(moves)))
-        waiting = {self._leader_of[row] for row in pairs[1, self._checked.lacks(*pairs)].tolist()}
-        moves = [(leader, member) for leader, member in moves if member not in waiting]
-        table, found = self._checked.between(*self._with_followers(moves))
-        for _, member in moves:
+        pairs = sides_of((leader, row) for leader, member in moves for row in (member, *self.clusters[member]))
+        self._check(*pairs)
+        members = np.array([self._leader_of[row] for row in pairs[1].tolist()], np.intp)
+        waiting = members[self._checked.lacks(*pairs)]  # none moves before all its followers were checked
+        table, found = self._checked.between(*pairs[:, ~np.isin(members, waiting)])
+        for member in np.setdiff1d(members, waiting).tolist():
             del self.clusters[member]
         homes = np.where(self._takes(table, FLOOR), table.rows, table.others)
         for home, row, evidence in zip(homes.tolist(), table.others.tolist(), found, strict=True):
@@ -119,9 +120,6 @@ class Clustering:
                 self.clusters[row] = {}
             else:
                 self.clusters[home][row] = evidence
-
-    def _with_followers(self, moves: list[Pair]) -> Indices:
-        return sides_of((leader, row) for leader, member in moves for row in (member, *self.clusters[member]))
 
     def _are_alike_as_groups(self, one: int, other: int) -> bool:
         """One close pair of leaders must not join two groups that have little else in common.

@@ -1,8 +1,8 @@
 """Items as the evidence reads them: without markup or templates, and in an order that the input cannot change."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import regex
 
@@ -16,6 +16,7 @@ from twopass.models.content import Content, heading_of
 LONG = 45
 """The number of words from which a text is compared by its words, which is quicker and at that length as good."""
 
+_OPENING, _FIRST_LETTERS, _LONGEST_LETTER = 160, 100, 8
 _NOT_ALPHANUMERIC = regex.compile(r"[^\p{L}\p{N}]+")
 _is_punctuation = regex.compile(r"[\p{P}\p{Sm}\p{Sc}\p{Z}]*").fullmatch
 _ASCII, _BEYOND_ASCII, _LOWER_CASE = bytes(range(128)), bytes(range(128, 256)), bytes(range(256)).lower()
@@ -71,8 +72,23 @@ def documents_of(contents: Sequence[Content]) -> list[Document]:
 
 
 def _copies_in(items: list[_Item]) -> list[list[_Item]]:
-    by_letters = grouped(((_letters(item.text), item.content.get("scope", "")), item) for item in items)
-    return [copies for key in sorted(by_letters) for copies in _copies_among(by_letters[key])]
+    """Each step looks closer, and only at those that the one before found alike."""
+    groups = _split([items], lambda item: _first_letters(item.text))
+    groups = _split(groups, lambda item: (_letters(item.text), item.content.get("scope", "")))
+    groups = _split(groups, lambda item: tuple(Wording(item.text).tokens))  # the same letters may differ in symbols
+    return [copies for alike in groups for copies in (_by_units(alike) if len(alike) > 1 else [alike])]
+
+
+def _split(groups: list[list[_Item]], key: Callable[[_Item], Any]) -> list[list[_Item]]:
+    """The parts of each group stand in the order of their keys."""
+    parts = []
+    for group in groups:
+        if len(group) == 1:
+            parts.append(group)
+        else:
+            by_key = grouped((key(item), item) for item in group)
+            parts += map(by_key.__getitem__, sorted(by_key))
+    return parts
 
 
 def whole_text(content: Content) -> str:
@@ -87,6 +103,12 @@ def _joined(heading: str, body: str) -> str:
     return f"{heading.rstrip('.')}.\n{body}" if heading and body else heading or body
 
 
+def _first_letters(text: str) -> bytes:
+    opening = _letters(text[:_OPENING])
+    is_enough = len(text) <= _OPENING or len(opening) > _FIRST_LETTERS + _LONGEST_LETTER  # the cut may change its last
+    return (opening if is_enough else _letters(text))[:_FIRST_LETTERS]
+
+
 def _letters(text: str) -> bytes:
     """Bytes are quickest to sort and to strip where all the letters are ASCII."""
     letters = text.encode().translate(_LOWER_CASE, _ASCII_SIGNS)
@@ -97,15 +119,14 @@ def _letters(text: str) -> bytes:
     return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFC", text).casefold()).encode()
 
 
-def _copies_among(alike: list[_Item]) -> Iterator[list[_Item]]:
-    """The same letters may differ in their symbols, or in the case of a unit: 5 mW is not 5 MW."""
-    if len(alike) == 1:
-        yield alike
-        return
-    for _, copies in sorted(grouped((tuple(Wording(item.text).tokens), item) for item in alike).items()):
-        units = [None if _is_one_case(item.text) else tuple(_cased_units(item.text)) for item in copies]
-        usual = min(filter(None, units), default=())
-        yield from (same for _, same in sorted(grouped(zip((u or usual for u in units), copies, strict=True)).items()))
+def _by_units(alike: list[_Item]) -> list[list[_Item]]:
+    """The same words may differ in the case of a unit: 5 mW is not 5 MW."""
+
+    def units(item: _Item) -> tuple[str, ...]:
+        return () if _is_one_case(item.text) else tuple(_cased_units(item.text))
+
+    usual = min(filter(None, map(units, alike)), default=())
+    return _split([alike], lambda item: units(item) or usual)
 
 
 def _is_one_case(text: str) -> bool:

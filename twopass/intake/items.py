@@ -82,11 +82,11 @@ def contents_of(result: Result) -> dict[str, Content]:
 
 
 def content_of(item_id: str, record: Any, fields: Fields) -> Content:
-    values = {TEXT: record} if isinstance(record, str) else record
-    content = Content(id=item_id, fields=_texts(values, [TEXT] if isinstance(record, str) else fields.text))
+    values, names = ({TEXT: record}, [TEXT]) if isinstance(record, str) else (record, fields.text)
+    content: Content = {"id": item_id, "fields": _texts(values, names)}
     if fields.heading is not None and fields.heading in content["fields"]:
         content["heading"] = fields.heading
-    if apart := {canonical(name): text for name in fields.within if (text := comparable(values.get(name)))}:
+    if fields.within and (apart := {canonical(n): text for n in fields.within if (text := comparable(values.get(n)))}):
         content["scope"] = json.dumps(apart, sort_keys=True)
     if not content["fields"]:  # such as a skipped answer: it is known by what it has, and is like no other item
         worded = [

@@ -31,7 +31,7 @@ def heading_of(content: Content) -> str:
 
 
 def body_of(content: Content) -> str:
-    return "\n".join(text for name, text in content["fields"].items() if name != content.get("heading"))
+    return "\n".join([text for name, text in content["fields"].items() if name != content.get("heading")])
 
 
 def text_of(content: Content) -> str:
