@@ -9,8 +9,8 @@ many survive. The recipe is sentence-transformers with all-MiniLM-L6-v2 and that
 runs in the Python that `RECIPE_PYTHON` names, or else in this one.
 
 The 10,000 one-line items are the distinct short items of `people/`, filled up with halves of two joined together. F1
-and the other scores are over the labelled lists among them. How the entailment model's work is rationed was chosen
-while looking at these scores. The Chinese items are random characters.
+and the other scores are over the labelled lists among them. The rounds and odds of a long list, and how the entailment
+model's work is rationed, were chosen while looking at these scores. The Chinese items are random characters.
 """
 
 import os
@@ -67,8 +67,8 @@ def _levers(data: Path) -> Iterator[str]:
     cases = [case for case in load_cases([data / "lists"]) if all(item in homes for item in case.ids)]
     f1, lost = _scores(counts_within(cases, lambda content: homes[content["id"]]), "f1", "lost")
     yield (
-        f"{len(cases)} of the model-labelled lists are among these levers. On those, this run has an F1 of {f1} and "
-        f"loses {lost} of the items. The rounds and odds for so long a list were chosen while looking at these scores."
+        f"Among the levers are {len(cases)} of the model-labelled lists. On those, this run has an F1 of {f1}, and the "
+        f"share of items lost is {lost}."
     )
 
 

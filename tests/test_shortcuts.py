@@ -89,6 +89,13 @@ def test_no_sign_changes_the_letters_of_a_text():
         assert documents._letters(f"Cafe\u0301{sign}STRAẞE") == "caféstrasse".encode(), sign
 
 
+def test_the_first_letters_of_an_opening_are_those_of_the_whole_text():
+    chance, pieces = random.Random(0), [*"aeB5 →.ßİ語", "e\u0301", "\u1112\u1161\u11ab", "-" * 20]
+    for _ in range(2_000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(200)))
+        assert documents._first_letters(text) == documents._letters(text)[: documents._FIRST_LETTERS], text
+
+
 def test_only_whole_copies_are_folded_however_they_end():
     ending = "and that is all there is to say about the cafe\u0301"
     texts = [f"Plant trees {ending}", f"Fell trees {ending}", f" Plant\ntrees  {unicodedata.normalize('NFC', ending)}"]

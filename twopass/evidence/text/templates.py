@@ -16,15 +16,15 @@ _MANY, _BULK, _OWN_WORDS, _HOLDERS_SAMPLED = 3, 8, 2, 6
 
 def without_templates(texts: Sequence[Text]) -> list[Text]:
     """`texts` are distinct. One that is nothing but template stays whole."""
-    holders = _shared_passages(texts)
-    passages = cache(lambda row: (_passages(texts[row][0]), _passages(texts[row][1])))
+    passages = [(_passages(heading), _passages(body)) for heading, body in texts]
+    holders = _shared_passages(passages)
     alone = {heading or body for heading, body in texts if not (heading and body)}  # an item by itself is content
 
     @cache
     def have_their_own(one: int, other: int, as_a_pair: bool) -> bool:
         """Near-copies share passages too, but the rest of one has few words that the rest of the other lacks."""
         # Two that share a body under different headings, or only a sentence, are one idea told twice.
-        ours, theirs = ({*passages(row)[1], *(() if as_a_pair else passages(row)[0])} for row in (one, other))
+        ours, theirs = ({*passages[row][1], *(() if as_a_pair else passages[row][0])} for row in (one, other))
         if as_a_pair and len(_words(ours & theirs)) < _BULK:
             return False
         rest, other_rest = _words(ours - theirs), _words(theirs - ours)
@@ -32,7 +32,7 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
 
     def is_the_point(passage: str, row: int, rows: list[int]) -> bool:
         """One opening sentence that several share is a proposal, and what follows it their reasons."""
-        heading, body = passages(row)
+        heading, body = passages[row]
         return (
             not heading and body[0] == passage and not any(holders.get(later, [])[:2] == rows[:2] for later in body[1:])
         )
@@ -47,18 +47,17 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
 
     templates = {passage for passage, rows in holders.items() if is_template(passage, rows)}
     filled_in = {row for passage in templates for row in holders[passage]}
-    return [(row in filled_in and _without(templates, *map(_passages, text))) or text for row, text in enumerate(texts)]
+    return [(row in filled_in and _without(templates, *passages[row])) or text for row, text in enumerate(texts)]
 
 
-def _shared_passages(texts: Sequence[Text]) -> dict[str, list[int]]:
-    """With the rows that hold them. Most passages are one item's alone, and are known here only by their hash."""
-    first_holder: dict[int, int] = {}
+def _shared_passages(texts: list[tuple[list[str], list[str]]]) -> dict[str, list[int]]:
+    """With the rows that hold them."""
+    first_holder: dict[str, int] = {}
     holders: dict[str, list[int]] = {}
     for row, (heading, body) in enumerate(texts):
         # A whole heading names its item, however many others have that name.
-        of_heading = _passages(heading)
-        for passage in {*(of_heading if len(of_heading) > 1 else ()), *_passages(body)}:
-            if (first := first_holder.setdefault(hash(passage), row)) != row:
+        for passage in {*heading, *body} if len(heading) > 1 else set(body):
+            if (first := first_holder.setdefault(passage, row)) != row:
                 holders.setdefault(passage, [first]).append(row)
     return holders
 
