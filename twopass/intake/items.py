@@ -21,7 +21,7 @@ from twopass.models.rows import ItemList
 
 ACCEPTED_PREFIX = "accepted:"
 """Goes before the position of an accepted item that has no ID, to tell it from a new item's position."""
-_ITEM = str | dict | Mapping | BaseModel
+_ITEM_TYPES = str, dict, Mapping, BaseModel
 
 
 def as_list(values: Any, subject: str = "items", text_fields: Sequence[str] = ()) -> list[Any]:
@@ -102,7 +102,7 @@ def _texts(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, str]:
 
 
 def _record(item: Any, subject: str) -> Any:
-    if not (isinstance(item, _ITEM) or dataclasses.is_dataclass(item)):
+    if not (isinstance(item, _ITEM_TYPES) or dataclasses.is_dataclass(item)):
         found = "null" if item is None else f"of type {type(item).__name__}"
         raise InputError(f"{subject} is {found}; an item is a string, a dict, a dataclass or a pydantic model")
     try:
