@@ -128,3 +128,20 @@ def test_a_fast_run_imports_no_graph_library_and_no_model_runtime():
         name.split(".")[0] for name in subprocess.check_output([sys.executable, "-c", program], text=True).split()
     }
     assert imported & {"numpy", "langgraph", "langchain_core", "onnxruntime", "openai", "matplotlib"} == {"numpy"}
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="such a thread may start no other")
+def test_a_short_list_runs_in_a_thread_that_outlives_the_main_one():
+    script = """if True:
+        import threading
+        from twopass import deduplicate
+
+        def late():
+            threading.main_thread().join()
+            print(deduplicate(["Plant trees", "plant trees!", "Open a library"], effort="fast").survivors)
+
+        deduplicate(["Plant trees", "Open a library"], effort="fast")
+        threading.Thread(target=late).start()
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, timeout=60)
+    assert done.stdout == "['Plant trees', 'Open a library']\n", done.stderr

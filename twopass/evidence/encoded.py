@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from twopass.evidence.documents import LONG, Document
+from twopass.evidence.encoders import Encoder
 from twopass.evidence.index import Indices
 from twopass.evidence.text.corpus import Corpus
 from twopass.evidence.text.spelling import is_latin
@@ -15,7 +16,7 @@ from twopass.evidence.text.terms import Terms
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Vectors, unit
 
-_HEADING_SHARE, _ROWS_AT_ONCE = 0.35, 2_000
+_HEADING_SHARE, _ROWS_AT_ONCE, _WORTH_A_THREAD = 0.35, 2_000, 4_000
 _TAG_WIDTH, _SCOPE_PULL, _NUMBER_PULL = 32, 2, 0.55
 _numbers = re.compile(r"\d+").findall
 
@@ -26,9 +27,7 @@ class Encoded:
     def __init__(self, documents: Sequence[Document], toolkit: Toolkit) -> None:
         self.documents, self.toolkit, count = documents, toolkit, len(documents)
         texts = Corpus([*(each.heading for each in documents), *(each.body for each in documents)])
-        with ThreadPoolExecutor(1) as beside:  # both release the GIL for about half of their time
-            terms, vectors = beside.submit(Terms, texts.counts), toolkit.encoder.encode(texts)
-        self.terms = terms.result()
+        self.terms, vectors = _terms_and_vectors(texts, toolkit.encoder)
         self.headings, self.wholes = np.split(np.require(vectors, requirements="W"), 2)
         for rows in np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE):
             self.wholes[rows] = unit(_HEADING_SHARE * self.headings[rows] + self.wholes[rows])
@@ -52,6 +51,14 @@ class Encoded:
         """A search must find what is in an item's own scope, and what has its numbers, among any look-alikes."""
         scopes, numbers = self._scope_tags[self.scopes[rows]], self._number_tags[self.numbers[rows]]
         return np.hstack([_SCOPE_PULL * scopes, _NUMBER_PULL * numbers], dtype=np.float32)
+
+
+def _terms_and_vectors(texts: Corpus, encoder: Encoder) -> tuple[Terms, Vectors]:
+    if len(texts) < _WORTH_A_THREAD:
+        return Terms(texts.counts), encoder.encode(texts)
+    with ThreadPoolExecutor(1) as beside:  # both release the GIL for about half of their time
+        terms, vectors = beside.submit(Terms, texts.counts), encoder.encode(texts)
+    return terms.result(), vectors
 
 
 def _labelled(labels: list[str]) -> tuple[Indices, Vectors]:

@@ -106,7 +106,7 @@ def other_numbers(one: Wording, other: Wording) -> Difference | None:
 
 
 def _surplus(text: Wording, other: Wording) -> list[str]:
-    """What `Counter`'s own subtraction gives, in a third of the time."""
+    """What `Counter`'s own subtraction gives, in half the time."""
     surplus, count_in_other = list[str](), other.counts.get
     for token, count in text.counts.items():
         if (more := count - count_in_other(token, 0)) > 0:
