@@ -6,27 +6,26 @@ import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
-import anyio
-from anyio.from_thread import BlockingPortal
-
 T = TypeVar("T")
 
-_GLANCE = 0.05
+_GLANCE, _LOOP_THREAD = 0.05, "twopass-loop"
 _starting = threading.Lock()
 
 
-def wait_for(function: Callable[..., Awaitable[T]], *arguments: Any) -> T:
+def wait_for(function: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -> T:
     """Call an async function from blocking code, even under a running loop."""
-    portal, _ = _shared()
-    return portal.call(function, *arguments)
+    if threading.current_thread().name == _LOOP_THREAD:
+        raise RuntimeError("a blocking call from inside a run would wait for itself; await its async form instead")
+    return asyncio.run_coroutine_threadsafe(function(*arguments), _shared_loop()).result()
 
 
 async def on_shared_loop(work: Coroutine[Any, Any, T]) -> T:
     """Run it where `wait_for` would, from any loop. Cancelling the wait cancels the work."""
-    _, loop = await in_thread(_shared)
+    loop = await in_thread(_shared_loop)
     return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
 
@@ -43,30 +42,27 @@ async def unless(stop: threading.Event, work: Awaitable[T], otherwise: Exception
         task.cancel()
 
 
-def _shared() -> tuple[BlockingPortal, asyncio.AbstractEventLoop]:
+def _shared_loop() -> asyncio.AbstractEventLoop:
     with _starting:
-        return _portal(os.getpid())
+        return _loop_of(os.getpid())
 
 
 @cache
-def _portal(process: int) -> tuple[BlockingPortal, asyncio.AbstractEventLoop]:
-    """One for the life of each process: a user's async client is tied to the first loop that used it.
+def _loop_of(process: int) -> asyncio.AbstractEventLoop:
+    """One for the life of each process: a user's async client is tied to the first loop that used it."""
+    loop = asyncio.new_event_loop()
 
-    It is never stopped. `start_blocking_portal` would try to at exit, and wait for a thread that no longer runs.
-    """
-    started: Future[tuple[BlockingPortal, asyncio.AbstractEventLoop]] = Future()
+    def serve() -> None:
+        while True:
+            with suppress(KeyboardInterrupt, SystemExit):  # a task raised it, and its caller gets it too
+                loop.run_forever()
 
-    async def serve() -> None:
-        async with BlockingPortal() as portal:
-            started.set_result((portal, asyncio.get_running_loop()))
-            await portal.sleep_until_stopped()
-
-    threading.Thread(target=anyio.run, args=[serve], name="twopass", daemon=True).start()
-    return started.result()
+    threading.Thread(target=serve, name=_LOOP_THREAD, daemon=True).start()
+    return loop
 
 
 async def in_thread(blocking: Callable[[], T]) -> T:
-    """Unlike in asyncio's and AnyIO's pools, a call that hangs holds no slot and does not keep the process alive."""
+    """Unlike in asyncio's pool, a call that hangs holds no slot and does not keep the process alive."""
     future: Future[T] = Future()
 
     def run() -> None:
