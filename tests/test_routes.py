@@ -109,6 +109,15 @@ def test_overlapping_survivors_are_asked_about_once(answer, fate):
     assert "pension" not in chat.prompts[1]
 
 
+def test_only_a_model_is_asked_about_survivors_that_the_evidence_put_in_two_groups(monkeypatch):
+    monkeypatch.setattr("twopass.checks.meaning.ALIKE", 0)
+    items = lettered(DISTINCT[:4])
+    by_model, _ = run(says({}), says({}), items=items, similarity_checks=True)
+    assert ("repair" in by_model.route, kinds(by_model)) == (True, {"survivors_overlap"})
+    local = deduplicate(items, effort="fast")
+    assert ("repair" in local.route, local.status, len(local.survivors)) == (False, "ok", 4)
+
+
 def test_a_broad_item_absorbed_into_a_narrow_one_is_turned_round():
     items = lettered(["Insulate the public buildings", "Insulate the lofts of the public buildings"])
     broad, narrow = "Insulate the pub", "Insulate the lof"

@@ -78,6 +78,11 @@ class Setup:
     """Once it is set, no request goes out."""
 
     @property
+    def is_local(self) -> bool:
+        """Whether the local judge decides."""
+        return self.judge is LocalJudge and not self.chat
+
+    @property
     def compute(self) -> Compute:
         return Compute(self.executor, self.settings.onnx_provider)
 

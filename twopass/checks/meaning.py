@@ -63,7 +63,9 @@ def doubtful_removals(resolution: Resolution, matcher: Matcher) -> Iterator[Diag
                 )
 
 
-def overlapping_survivors(resolution: Resolution, matcher: Matcher, read_well: Batches = ()) -> Iterator[Diagnostic]:
+def overlapping_survivors(
+    resolution: Resolution, matcher: Matcher, read_well: Batches = (), *, across_clusters: bool = True
+) -> Iterator[Diagnostic]:
     """`read_well` holds the items that a careful model has seen together."""
     standing = resolution.standing
     everyone = [*resolution.fixed, *standing]
@@ -72,15 +74,7 @@ def overlapping_survivors(resolution: Resolution, matcher: Matcher, read_well: B
         leaders.setdefault(matcher.cluster_of(item), item)
     pairs = [(item, leader) for item in standing if (leader := leaders[matcher.cluster_of(item)]) != item]
     pairs = _beyond_its_judgement(pairs, resolution, matcher, read_well)
-    closest = matcher.closest(standing, everyone, 1)
-    close = [
-        (item, other)
-        for item, matches in closest.items()
-        for other, score in matches
-        if matcher.discounted(score, item, other) >= ALIKE
-    ]
-    checked = zip(close, matcher.evidence(close, exploring=True), strict=True)
-    pairs += [pair for pair, found in checked if matcher.discounted(found.same, *pair) >= ALIKE]
+    pairs += _alike(standing, everyone, matcher) if across_clusters else []
 
     seen = {frozenset(pair) for pair in resolution.keep_apart}
     for item, other in pairs:
@@ -90,6 +84,17 @@ def overlapping_survivors(resolution: Resolution, matcher: Matcher, read_well: B
             yield diagnostic(
                 "survivors_overlap", [item, other], f"{item!r} and {other!r} both survive, but look alike."
             )
+
+
+def _alike(items: list[str], among: list[str], matcher: Matcher) -> list[Pair]:
+    close = [
+        (item, other)
+        for item, matches in matcher.closest(items, among, 1).items()
+        for other, score in matches
+        if matcher.discounted(score, item, other) >= ALIKE
+    ]
+    checked = zip(close, matcher.evidence(close, exploring=True), strict=True)
+    return [pair for pair, found in checked if matcher.discounted(found.same, *pair) >= ALIKE]
 
 
 def _beyond_its_judgement(

@@ -9,7 +9,6 @@ from twopass.graph.ask import ask_judge
 from twopass.graph.flow import DEDUPLICATION, WORKERS
 from twopass.graph.prepare import prepare
 from twopass.graph.state import State, updated
-from twopass.judges.local import LocalJudge
 from twopass.models.questions import Progress
 from twopass.models.result import Result
 from twopass.runtime import Context, Setup
@@ -17,7 +16,7 @@ from twopass.runtime import Context, Setup
 
 def can_walk(setup: Setup) -> bool:
     """Whether nothing is paid for, waited for or traced, so that one step after another will do."""
-    return setup.judge is LocalJudge and not (setup.chat or setup.settings.trace)
+    return setup.is_local and not setup.settings.trace
 
 
 @collecting_seldom()
