@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, Any
 
+import numpy  # noqa: F401  (at the end of a long chain of imports, CPython takes twice as long to load it)
+
 from twopass.graph.direct import can_walk, walk
 from twopass.intake.intake import listed
 from twopass.models.corrections import Corrections

@@ -46,10 +46,11 @@ class Clustering:
         """Each row's closest in the whole list, by the quick score."""
         if is_crowded := len(self.clusters) > _CROWDED:
             leads.discount_by_ideas()
-        for _ in range(_ROUNDS_IF_CROWDED if is_crowded else _MOST_ROUNDS):
+        for rounds_left in reversed(range(_ROUNDS_IF_CROWDED if is_crowded else _MOST_ROUNDS)):
             before = set(self.clusters)
             self._round(leads)
-            if len(self.clusters) < 2 or len(before - self.clusters.keys()) <= _SETTLED * len(before):
+            is_settled = len(self.clusters) < 2 or len(before - self.clusters.keys()) <= _SETTLED * len(before)
+            if is_settled or not rounds_left:
                 break
             earlier, leads = leads, leads.among(np.array(sorted(self.clusters)))
             if not leads.has_same_scores(earlier):

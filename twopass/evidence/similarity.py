@@ -22,7 +22,7 @@ _HIGHEST_LOGIT = 6
 # By how much the odds must grow, by a list's length. They are level around 1,000, so its survivors need about the same.
 _ODDS_SHORT = {100: 1, 250: 2.5, 500: 4, 10_000: 8}
 _ODDS_LONG = {100: 1, 250: 9, 500: 11, 1_200: 11.7, 5_000: 150}
-_PAIRS_AT_ONCE, _ROWS_AT_ONCE = 3_000, 1_000
+_PAIRS_AT_ONCE, _ROWS_AT_ONCE = 6_000, 1_000
 
 
 class _Cosines(NamedTuple):

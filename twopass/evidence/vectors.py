@@ -10,7 +10,7 @@ from twopass.grouping import slices
 
 Vectors = NDArray[np.float32]
 
-_PAIRS_AT_ONCE, _PAIRS_IN_THE_CACHE, _MOST_CELLS = 4_000, 500, 1_000_000
+_PAIRS_AT_ONCE, _PAIRS_IN_THE_CACHE, _MOST_CELLS = 6_000, 500, 1_000_000
 
 
 def unit(vectors: Vectors) -> Vectors:

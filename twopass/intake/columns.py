@@ -1,9 +1,10 @@
 """Tells a column that holds what an item says from one that holds facts about it. It reads values and names."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from statistics import median
 from typing import Any
 
@@ -88,7 +89,9 @@ class _Column:
     texts: dict[int, str]
 
     def mostly(self, test: Callable[[str], object]) -> bool:
-        return sum(bool(test(text)) for text in self.texts.values()) >= _MOST * len(self.texts)
+        """It stops at the first failure too many."""
+        allowed = len(self.texts) - math.ceil(_MOST * len(self.texts))
+        return next(islice(filterfalse(test, self.texts.values()), allowed, None), None) is None
 
     @cached_property
     def length(self) -> float:
