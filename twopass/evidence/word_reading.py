@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from twopass.evidence.documents import LONG
 from twopass.evidence.pairs import UNCONFIRMED, Evidence
-from twopass.evidence.text.guard import DECISIVE, Difference, Wording, difference, other_numbers
+from twopass.evidence.text.guard import DECISIVE, Difference, Wording, differ_in_many_words, difference, other_numbers
 from twopass.evidence.text.word_rules import appended, is_harmless, more_words_cover_more, opposition
 from twopass.models.settings import Preset
 
@@ -57,16 +57,21 @@ class WordReader:
 
     def texts(self, one: Side, other: Side) -> tuple[str, str]:
         """Without templates, unless these are where two near-identical texts differ: "Ann: …" and "Bob: …"."""
-        is_in_templates = one.text != one.whole and other.text != other.whole
-        if is_in_templates and (change := difference(self._wording(one.whole), self._wording(other.whole))):
-            own = self._wording(one.text).counts + self._wording(other.text).counts
-            if any(token not in own for token in change.lost) and any(token not in own for token in change.gained):
-                return one.whole, other.whole
+        have_templates = one.text != one.whole and other.text != other.whole
+        if have_templates and self._differ_in_templates(one, other):
+            return one.whole, other.whole
         return one.text, other.text
 
     def compare(self, first: Side, second: Side) -> tuple[Wording, Wording, Difference | None]:
         one, other = map(self._wording, self.texts(first, second))
         return one, other, difference(one, other)
+
+    def _differ_in_templates(self, one: Side, other: Side) -> bool:
+        ours, theirs = self._wording(one.text), self._wording(other.text)
+        if differ_in_many_words(ours, theirs):
+            return False
+        change, own = difference(self._wording(one.whole), self._wording(other.whole)), {*ours.counts, *theirs.counts}
+        return change is not None and not (own.issuperset(change.lost) or own.issuperset(change.gained))
 
     def _decided(self, pair: TextPair, one: Wording, other: Wording, change: Difference | None) -> Evidence | None:
         if change and change.kind == "typo":

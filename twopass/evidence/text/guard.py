@@ -76,7 +76,7 @@ def difference(one: Wording, other: Wording) -> Difference | None:
         return None
     if one.tokens != other.tokens and "".join(one.tokens) == "".join(other.tokens) and one.numbers == other.numbers:
         return Difference("typo", [], [])  # "health care" and "healthcare"
-    if len(one.words ^ other.words) > _WITH_TYPOS:
+    if differ_in_many_words(one, other):
         return None
     lost, gained = _surplus(one, other), _surplus(other, one)
     if len(lost) + len(gained) > _WITH_TYPOS:
@@ -90,6 +90,10 @@ def difference(one: Wording, other: Wording) -> Difference | None:
     return _decisive(one, other, lost, gained) or Difference(
         "word" if lost and gained and _is_replacement(one, other) else "addition", lost, gained
     )
+
+
+def differ_in_many_words(one: Wording, other: Wording) -> bool:
+    return len(one.words ^ other.words) > _WITH_TYPOS
 
 
 def other_numbers(one: Wording, other: Wording) -> Difference | None:
