@@ -1,8 +1,8 @@
 """Speed and memory.
 
 **Measured** in one run, as whole processes: start-up, reading the file and loading the models, which are on disk.
-Systems that are compared take turns, three times, and the quickest turn of each is given, since a shared machine's
-speed varies by a third from minute to minute.
+A shared machine's speed varies by a third from minute to minute. So systems that are compared take turns, and each
+one's median is given: of 15 turns on the levers, and of three elsewhere.
 
 SemHash 0.5 has the WordLlama table, through model2vec, the same fields, and the threshold of 0.7, at which about as
 many survive. The recipe is sentence-transformers with all-MiniLM-L6-v2 and that library's cosine threshold of 0.75. It
@@ -19,7 +19,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
+from statistics import median, median_low
 from typing import Any
 
 from evals.publish import hardware, publish
@@ -33,7 +33,7 @@ from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
 from twopass.models.content import text_of
 
-_RECORDED_CALL_SECONDS, _TURNS = 40, 3
+_RECORDED_CALL_SECONDS, _TURNS, _TURNS_ON_LEVERS = 40, 3, 15
 _NAMES = {
     "fast": "twopass, fast",
     "standard": "twopass, standard",
@@ -55,13 +55,15 @@ def sections(data: Path) -> Iterator[str]:
 
 def _levers(data: Path) -> Iterator[str]:
     levers = real_levers(data)
-    best = _quickest(["fast", "semhash"], levers)
-    ours, theirs = best.values()
+    turns = _in_turns(["fast", "semhash"], levers, _TURNS_ON_LEVERS)
+    usual, ratios = _medians(turns), [turn["fast"].seconds / turn["semhash"].seconds for turn in turns]
+    ours, theirs = usual.values()
     yield "## 13,708 real plan levers"
-    yield table(["System", *_COLUMNS], [[_NAMES[job], *timing.cells()] for job, timing in best.items()])
+    yield table(["System", *_COLUMNS], [[_NAMES[job], *timing.cells()] for job, timing in usual.items()])
     yield (
         f"twopass takes {ours.seconds / theirs.seconds:.2f} times SemHash's time and "
-        f"{ours.gigabytes / theirs.gigabytes:.2f} times its memory."
+        f"{ours.gigabytes / theirs.gigabytes:.2f} times its memory. In single turns it took from {min(ratios):.2f} to "
+        f"{max(ratios):.2f} times the time."
     )
     homes = dict(zip((lever["lever_id"] for lever in levers), ours.homes, strict=True))
     cases = [case for case in load_cases([data / "lists"]) if all(item in homes for item in case.ids)]
@@ -74,7 +76,7 @@ def _levers(data: Path) -> Iterator[str]:
 
 def _one_liners(data: Path) -> Iterator[str]:
     items, cases = one_liners(data, 10_000), one_line_cases(data)
-    best = _quickest(["standard", "recipe", "fast", "encoding"], items)
+    usual = _medians(_in_turns(["standard", "recipe", "fast", "encoding"], items))
 
     def scores(timing: Timing) -> list[str]:
         homes = dict(zip(items, timing.homes, strict=True))
@@ -82,9 +84,9 @@ def _one_liners(data: Path) -> Iterator[str]:
         return found if len(set(timing.homes)) < len(items) else ["-"] * len(found)
 
     yield "## 10,000 one-line items"
-    rows = [[_NAMES[job], *timing.cells(), *scores(timing)] for job, timing in best.items()]
+    rows = [[_NAMES[job], *timing.cells(), *scores(timing)] for job, timing in usual.items()]
     yield table(["System", *_COLUMNS, "F1", "Lost", "Merges across sides"], rows)
-    standard, recipe, _, encoding = (timing.seconds for timing in best.values())
+    standard, recipe, _, encoding = (timing.seconds for timing in usual.values())
     yield (
         f"Standard effort takes {standard / recipe:.2f} times the recipe's time, and {standard / encoding:.1f} times "
         "that of encoding alone."
@@ -95,12 +97,11 @@ def _short_runs(data: Path) -> Iterator[str]:
     yield "## Short lists"
     rows = []
     for effort in ("fast", "standard"):
-        seconds = min(run_for(sys.executable, "-m", "twopass", *_EXAMPLE, effort)[0] for _ in range(_TURNS))
+        seconds = median(run_for(sys.executable, "-m", "twopass", *_EXAMPLE, effort)[0] for _ in range(_TURNS))
         rows.append(["The 16-item example, from the command line", effort, f"{seconds:.1f}"])
     chance, hundred = random.Random(0), load_cases([data / "people" / "uses"])[0].inputs["items"]
-    rows += [
-        ["100 one-line items", job, f"{t.seconds:.1f}"] for job, t in _quickest(["fast", "standard"], hundred).items()
-    ]
+    usual = _medians(_in_turns(["fast", "standard"], hundred))
+    rows += [["100 one-line items", job, f"{timing.seconds:.1f}"] for job, timing in usual.items()]
     for length in (10_000, 100_000):
         items = ["".join(chr(chance.randrange(0x4E00, 0x5A00)) for _ in range(length)) for _ in range(3)]
         rows.append([f"3 Chinese items of {length:,} characters", "fast", f"{timed('fast', items).seconds:.1f}"])
@@ -127,10 +128,13 @@ def _scores(counts: Counts, *names: str) -> list[str]:
     return [f"{above / below:.3f}" if below else "-" for above, below in (METRICS[n].terms(counts) for n in names)]
 
 
-def _quickest(jobs: list[str], items: list[Any]) -> dict[str, Timing]:
+def _in_turns(jobs: list[str], items: list[Any], count: int = _TURNS) -> list[dict[str, Timing]]:
     python = dict.fromkeys(jobs, sys.executable) | {"recipe": os.environ.get("RECIPE_PYTHON", sys.executable)}
-    turns = [{job: timed(job, items, python[job]) for job in jobs} for _ in range(_TURNS)]
-    return {job: min((turn[job] for turn in turns), key=lambda timing: timing.seconds) for job in jobs}
+    return [{job: timed(job, items, python[job]) for job in jobs} for _ in range(count)]
+
+
+def _medians(turns: list[dict[str, Timing]]) -> dict[str, Timing]:
+    return {job: median_low(turn[job] for turn in turns) for job in turns[0]}  # timings sort by their seconds
 
 
 def _own_time(data: Path) -> float:
