@@ -111,7 +111,7 @@ def _semantic(state: State, resolution: Resolution, run: Run) -> list[Diagnostic
             each for each in losses if not (each["kind"] == "conflicting_merge" and run.settings.withhold_conflicts)
         ]
     read_well = carefully_read(resolution, matcher, compared_in(state)) if run.weighs_evidence else []
-    # The local judge merges only within a cluster, so to ask it about two of them would change nothing.
+    # The local judge merges only within a cluster, so a question that spans two would change nothing.
     return [*losses, *overlapping_survivors(resolution, matcher, read_well, across_clusters=not run.setup.is_local)]
 
 
