@@ -56,7 +56,7 @@ def worth_of_a_likely_pair(texts, *, by_ideas):
 
 
 def test_more_wordings_of_the_same_ideas_raise_no_odds(monkeypatch):
-    monkeypatch.setattr(leads, "_WHOLE_LIST", 100)
+    monkeypatch.setattr(leads, "WHOLE_LIST", 100)
     texts = [item["text"] for item in invented(150, size=4, words=60).inputs["items"]]
     alone = worth_of_a_likely_pair(texts[:150], by_ideas=False)
     assert worth_of_a_likely_pair(texts, by_ideas=True) == pytest.approx(alone, abs=0.01)
@@ -64,13 +64,22 @@ def test_more_wordings_of_the_same_ideas_raise_no_odds(monkeypatch):
 
 
 def test_a_chain_of_near_copies_does_not_count_as_one_idea(monkeypatch):
-    monkeypatch.setattr(leads, "_WHOLE_LIST", 100)
+    monkeypatch.setattr(leads, "WHOLE_LIST", 100)
     words = random.Random(0).sample(WORDS, 1_500)
     chain = [" ".join(words[start : start + 60]) for start in range(1_400)]
     assert worth_of_a_likely_pair(chain, by_ideas=True) == worth_of_a_likely_pair(chain[:200], by_ideas=False)
 
 
 def test_a_crowded_list_keeps_one_item_of_each_idea(monkeypatch):
-    monkeypatch.setattr(leads, "_WHOLE_LIST", 100)
+    monkeypatch.setattr(leads, "WHOLE_LIST", 100)
     monkeypatch.setattr(clustering, "_CROWDED", 400)
     assert homes(deduplicate(**invented(150, size=4, words=60).inputs, effort="fast")) == list(range(150))
+
+
+def test_a_crowded_list_that_soon_gets_short_is_judged_to_the_end(monkeypatch):
+    chance, words = random.Random(0), WORDS[::400]
+    wordings = [" ".join(word for word in words if chance.random() > 0.2) for _ in range(1_000)]
+    uncrowded = deduplicate(wordings, effort="fast").survivors
+    monkeypatch.setattr(clustering, "_CROWDED", 400)
+    monkeypatch.setattr(clustering, "_ROUNDS_IF_CROWDED", 1)
+    assert deduplicate(wordings, effort="fast").survivors == uncrowded

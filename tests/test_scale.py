@@ -72,7 +72,7 @@ def test_a_huge_group_costs_calls_in_proportion_to_its_size():
 
 
 def test_the_local_judge_joins_groups_across_its_blocks(monkeypatch):
-    monkeypatch.setattr(leads, "_WHOLE_LIST", 300)
+    monkeypatch.setattr(leads, "WHOLE_LIST", 300)
     result = deduplicate(**invented(2, size=250).inputs)
     # One wording of each is so nearly another that the guard sees a few words replaced.
     assert (result.status, homes(result)) == ("ok", [0, 0, 1, 1])

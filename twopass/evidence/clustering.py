@@ -6,7 +6,7 @@ the survivors finds next to nothing more. A list of many thousands does not get 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import compress
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from twopass.evidence.batches import best_few
 from twopass.evidence.checked import Checked, Table, pair_codes, sides_of_codes
 from twopass.evidence.index import Indices
-from twopass.evidence.leads import Leads
+from twopass.evidence.leads import WHOLE_LIST, Leads
 from twopass.evidence.pairs import CLEARLY_BROADER, Evidence, Pair, PairScorer, sides_of
 from twopass.evidence.proposals import THRESHOLD, Proposals, proposals
 from twopass.evidence.similarity import Similarity
@@ -46,11 +46,12 @@ class Clustering:
         """Each row's closest in the whole list, by the quick score."""
         if is_crowded := len(self.clusters) > _CROWDED:
             leads.discount_by_ideas()
-        for rounds_left in reversed(range(_ROUNDS_IF_CROWDED if is_crowded else _MOST_ROUNDS)):
+        for rounds in count(1):
             before = set(self.clusters)
             self._round(leads)
             is_settled = len(self.clusters) < 2 or len(before - self.clusters.keys()) <= _SETTLED * len(before)
-            if is_settled or not rounds_left:
+            is_costly = is_crowded and len(self.clusters) > WHOLE_LIST
+            if is_settled or rounds >= (_ROUNDS_IF_CROWDED if is_costly else _MOST_ROUNDS):
                 break
             earlier, leads = leads, leads.among(np.array(sorted(self.clusters)))
             if not leads.has_same_scores(earlier):

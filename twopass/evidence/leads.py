@@ -19,12 +19,15 @@ from twopass.evidence.vectors import Vectors
 from twopass.grouping import grouped
 from twopass.models.questions import Capacity
 
+WHOLE_LIST = 1_200
+"""Up to this length, a list is one block."""
+
 _EXPLORED, _EXPLORED_IF_LONG, _WORTH_EXPLORING, _WITHIN_REACH = 6, 3, 0.03, 0.05
 _NEIGHBOURS_IF_LONG, _RARE = 6, 3
 _LONELY = 2
 """A row of a long list that has fewer neighbours left is searched for anew."""
 _LIKELY, _LOOK_ALIKE, _SPELLED_ALIKE = 0.5, 0.6, 0.8
-_WHOLE_LIST, _LARGEST_BLOCK, _USUAL_BLOCK = 1_200, 300, 100
+_LARGEST_BLOCK, _USUAL_BLOCK = 300, 100
 _SAME_TOPIC = 0.6
 """A long list that keeps this share of its rows is not weighed or searched anew."""
 
@@ -32,7 +35,7 @@ _SAME_TOPIC = 0.6
 class Leads:
     def __init__(self, similarity: Similarity) -> None:
         self.similarity, self._weighed = similarity, len(similarity.rows)
-        self._is_long = len(similarity.rows) > _WHOLE_LIST
+        self._is_long = len(similarity.rows) > WHOLE_LIST
         self._look_alikes = np.zeros(0, np.intp)
         """The codes of the pairs of neighbours that share most of their words."""
         self.near = self._search(similarity.rows)
@@ -41,14 +44,14 @@ class Leads:
         """Likely duplicates count once, since more wordings of one idea offer the others no more look-alikes."""
         rows, likely = len(self.similarity.rows), self._links_in(self.near, _LIKELY)
         ideas = rows - count_joins(likely.rows, likely.others)
-        fewest = max(rows // (1 + _NEIGHBOURS_IF_LONG), _WHOLE_LIST)  # a chain of links can join unlike ideas
+        fewest = max(rows // (1 + _NEIGHBOURS_IF_LONG), WHOLE_LIST)  # a chain of links can join unlike ideas
         self.similarity = self.similarity.shortened(self.similarity.rows, max(ideas, fewest))
 
     def has_same_scores(self, other: "Leads") -> bool:
         return self._weighed == other._weighed and self._is_long
 
     def among(self, rows: Indices) -> "Leads":
-        if len(rows) <= max(_WHOLE_LIST, _SAME_TOPIC * self._weighed):
+        if len(rows) <= max(WHOLE_LIST, _SAME_TOPIC * self._weighed):
             return Leads(self.similarity.weighed_among(rows))
         near = self.near.where(np.isin(self.near.rows, rows) & np.isin(self.near.others, rows))
         lonely = rows[np.bincount(near.rows, minlength=rows[-1] + 1)[rows] < _LONELY]
