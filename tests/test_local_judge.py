@@ -146,6 +146,16 @@ def test_a_small_change_of_meaning_keeps_items_apart(pair, effort):
     assert groups_of(pair) == groups_of([*pair, *DISTINCT]) == []
 
 
+@pytest.mark.parametrize(
+    ("word", "opposite"), [("safe", "unsafe"), ("liked", "disliked"), ("used", "misused"), ("fair", "unfair")]
+)
+def test_a_denying_prefix_keeps_other_wordings_apart(word, opposite):
+    one = f"Residents say that the old bridge over the river is {word} at night"
+    other = "People who live here call the old river bridge {} after dark at night"
+    assert groups_of([one, other.format(word), "Plant trees"], effort="fast") == [[0, 1]]
+    assert groups_of([one, other.format(opposite), "Plant trees"], effort="fast") == []
+
+
 @pytest.mark.parametrize("pair", TOGETHER, ids=lambda pair: pair[1][:40])
 def test_a_typo_or_a_reordering_does_not(pair, effort):
     assert groups_of(pair) == groups_of([*pair, *DISTINCT[:3]]) == [[0, 1]]

@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from twopass.evidence import documents, vectors, wordllama
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.compute import multiplied
-from twopass.evidence.text import chunks, words
+from twopass.evidence.linkage import downstream
+from twopass.evidence.text import chunks, guard, word_rules, words
 from twopass.evidence.text.corpus import Corpus
 from twopass.evidence.text.guard import Wording
 from twopass.evidence.text.spelling import is_typo, may_be_typo
@@ -141,6 +142,29 @@ def test_shared_words_come_rarest_first():
 def test_of_several_opposites_the_same_one_is_always_named():
     one, other = Wording("Lower the fares"), Wording("Raise, extend, increase, grow, expand or boost the fares")
     assert opposition(one, other, are_close=False) == "one has “lower” where the other has “boost”"
+
+
+def pairs_of_wordings():
+    chance, pieces = random.Random(0), ["bus", "buses", "Bus", "lane", "night", "a", "5"]
+    for _ in range(2_000):
+        yield [Wording(" ".join(chance.choices(pieces, k=chance.randint(1, 6)))) for _ in range(2)]
+
+
+def test_the_surplus_of_a_text_is_what_subtracting_counts_leaves():
+    for one, other in pairs_of_wordings():
+        assert guard._surplus(one, other) == list((Counter(one.tokens) - Counter(other.tokens)).elements())
+
+
+def test_texts_are_reordered_if_their_common_stems_are():
+    for one, other in pairs_of_wordings():
+        first, second = word_rules._orders(one, other)
+        assert word_rules._is_reordered(one, other) == (first != second), (one.tokens, other.tokens)
+
+
+def test_pairs_are_read_beside_those_that_share_their_texts():
+    a, b = np.array([(9, 4), (1, 7), (0, 4), (8, 7), (2, 3)]).T
+    assert downstream(a, b).tolist() == [0, 1, 0, 1, 2]
+    assert downstream(a[:0], b[:0]).tolist() == []
 
 
 def test_a_callers_limit_on_blas_limits_the_threads_too():

@@ -47,6 +47,14 @@ def count_joins(a: Indices, b: Indices) -> int:
     return int(np.count_nonzero(parents != np.arange(len(parents))))
 
 
+def downstream(a: Indices, b: Indices) -> Indices:
+    """For each pair, the row at which it ends up if every row follows its lowest partner. Close pairs share one."""
+    rows, places = np.unique([a, b], return_inverse=True)  # so that a few pairs of a long list cost little
+    (lower, higher), parents = np.sort(places, axis=0), np.arange(len(rows))
+    np.minimum.at(parents, higher, lower)
+    return np.asarray(rows[_roots(parents)[higher]])
+
+
 def _roots(parents: Indices) -> Indices:
     """Where each row ends up if it follows its parent, and that one its own."""
     while (parents != (higher := parents[parents])).any():

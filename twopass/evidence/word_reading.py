@@ -70,7 +70,7 @@ class WordReader:
         ours, theirs = self._wording(one.text), self._wording(other.text)
         if differ_in_many_words(ours, theirs):
             return False
-        change, own = difference(self._wording(one.whole), self._wording(other.whole)), {*ours.counts, *theirs.counts}
+        change, own = difference(self._wording(one.whole), self._wording(other.whole)), {*ours.written, *theirs.written}
         return change is not None and not (own.issuperset(change.lost) or own.issuperset(change.gained))
 
     def _decided(self, pair: TextPair, one: Wording, other: Wording, change: Difference | None) -> Evidence | None:
@@ -110,11 +110,11 @@ class WordReader:
         return Bounds(Evidence(1, *covers, seen=seen))
 
     def _covers(self, pair: TextPair, one: Wording, other: Wording) -> tuple[float, float]:
-        sizes = pair.one.stems, pair.other.stems
-        has_more = extends(*sizes, pair.shared_stems), extends(*sizes[::-1], pair.shared_stems)
-        is_longer_broader = any(has_more) and more_words_cover_more(one, other, self._preset)
-        first, second = has_more if is_longer_broader else has_more[::-1]
-        return float(not second), float(not first)
+        ours, theirs = pair.one.stems, pair.other.stems
+        if not extends(max(ours, theirs), min(ours, theirs), pair.shared_stems):
+            return 1.0, 1.0
+        is_first_broader = (ours > theirs) == more_words_cover_more(one, other, self._preset)
+        return (1.0, 0.0) if is_first_broader else (0.0, 1.0)
 
 
 def extends(stems: Any, fewer: Any, shared: Any) -> Any:

@@ -1,7 +1,7 @@
 """The pair scorer of fast effort, and of long items: the quick score, within the bounds that the words set."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 
 import numpy as np
@@ -10,10 +10,11 @@ from twopass.evidence.compute import on_executor
 from twopass.evidence.documents import LONG
 from twopass.evidence.encoded import Encoded
 from twopass.evidence.index import Indices
+from twopass.evidence.linkage import downstream
 from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair, sides_of
 from twopass.evidence.similarity import Similarity
 from twopass.evidence.word_reading import CLAUSE, Bounds, Side, TextPair, extends, final, read_pairs
-from twopass.grouping import parts
+from twopass.grouping import slices
 from twopass.models.settings import Preset
 
 _SHARED_BY_NEAR_COPIES, _MOST_CHANGED, _OWN_STEMS = 0.6, 12, 3
@@ -55,14 +56,16 @@ class WordScorer:
         yield from ((pairs[place], _UNLIKE) for place in np.flatnonzero(are_unlike))
 
         wanted = np.flatnonzero(~(are_apart | are_unlike | self._are_plain(a, b, shared, similarity)))
-        places = wanted[np.argsort(a[wanted], kind="stable")].tolist()  # so that a task meets a text again
-        tasks = (
-            [TextPair(self.side(pairs[n][0]), self.side(pairs[n][1]), int(shared[n])) for n in part]
-            for part in parts(places, _PAIRS_A_TASK)
-        )
+        places = wanted[np.argsort(downstream(a[wanted], b[wanted]), kind="stable")]  # so that a task meets texts again
+        batches = map(places.__getitem__, slices(len(places), _PAIRS_A_TASK))
+        tasks = (self._text_pairs(a[batch], b[batch], shared[batch]) for batch in batches)
         executor, read = encoded.toolkit.executor, partial(read_pairs, self._preset)
         found = chain.from_iterable(on_executor(executor, read, tasks) if executor else map(read, tasks))
-        yield from zip(map(pairs.__getitem__, places), found, strict=True)
+        yield from zip(map(pairs.__getitem__, places.tolist()), found, strict=True)
+
+    def _text_pairs(self, a: Indices, b: Indices, shared: Indices) -> list[TextPair]:
+        side = cache(self.side)
+        return list(map(TextPair, map(side, a.tolist()), map(side, b.tolist()), shared.tolist()))
 
     def _are_plain(self, a: Indices, b: Indices, shared: Indices, similarity: Similarity) -> np.ndarray:
         """Most long texts are too far apart to be near-copies, and their words need no reading."""

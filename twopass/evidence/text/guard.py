@@ -1,8 +1,8 @@
 """How two near-identical texts differ. Every encoder finds them alike, so they merge only on positive evidence."""
 
 from collections import Counter
-from functools import cached_property
-from itertools import pairwise, product
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise, product
 from typing import Literal, NamedTuple
 
 import regex
@@ -20,6 +20,7 @@ DECISIVE: tuple[Kind, ...] = ("number", "code", "name", "spelling")
 _FEW_WORDS, _MOST_CHANGED_SHARE, _MOST_CHANGED, _WITH_TYPOS = 3, 0.25, 6, 12
 _SHORT_TEXT, _LONG_WORD = 25, 8
 _FUNCTION_WORDS = STOP_WORDS | NEGATIONS
+_NO_NUMBERS = Counter[str]()
 _is_code = regex.compile(r"_|\p{Ll}\p{Lu}|\p{L}[+#]|\p{L}{2}\.\p{Ll}|\w/\w+/").search
 
 
@@ -28,20 +29,22 @@ class Wording:
 
     def __init__(self, text: str) -> None:
         self._text, self._all = text, tokens_in(text)
-        self._words = [token for token in self._all if token not in SEPARATORS] or ["".join(text.split())]  # as ":)"
-        self.tokens = list(map(folded, self._words))
+        written = [token for token in self._all if token not in SEPARATORS] or ["".join(text.split())]  # as ":)"
+        self.tokens = list(map(folded, written))
         """In order, without case or punctuation."""
-        self.counts = Counter(self.tokens)
-        self.numbers = Counter([token for token in self.tokens if token[-1].isdecimal()])
-        self.words = self.counts.keys() - self.numbers.keys()
+        self.written = dict(zip(self.tokens, written, strict=True))
+        """Each token once, with its spelling in the text."""
+        numbers = [token for token in self.tokens if token[-1].isdecimal()]
+        self.numbers = Counter(numbers) if numbers else _NO_NUMBERS
+        self.words = self.written.keys() - numbers
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.tokens)
 
     @cached_property
     def stems(self) -> set[str]:
         return set(map(stem, self.words))
-
-    @cached_property
-    def written(self) -> dict[str, str]:
-        return dict(zip(self.tokens, self._words, strict=True))
 
     @cached_property
     def names(self) -> set[str]:
@@ -53,8 +56,7 @@ class Wording:
     @cached_property
     def codes(self) -> set[str]:
         """The words of identifiers and paths, in which one letter makes another thing."""
-        chunks = (chunk for chunk in self._text.split() if not (chunk.isalpha() and chunk.islower()))
-        return {folded(word) for chunk in chunks if _is_code(chunk) for word in tokens_in(chunk)}
+        return set(chain.from_iterable(map(_codes_in, self._text.split())))
 
 
 class Difference(NamedTuple):
@@ -105,17 +107,24 @@ def other_numbers(one: Wording, other: Wording) -> Difference | None:
         return None
     same_digits = {_digits(number) for number in lost} == {_digits(number) for number in gained}
     sides = (one, lost, other), (other, gained, one)
-    is_scaled = any(a in own and b not in rest.counts for text, own, rest in sides for a, b in pairwise(text.tokens))
+    is_scaled = any(a in own and b not in rest.written for text, own, rest in sides for a, b in pairwise(text.tokens))
     return None if same_digits and is_scaled else Difference("number", list(lost), list(gained))
 
 
 def _surplus(text: Wording, other: Wording) -> list[str]:
-    """What `Counter`'s own subtraction gives, in half the time."""
-    surplus, count_in_other = list[str](), other.counts.get
+    """What `Counter`'s own subtraction gives, several times sooner."""
+    if len(text.written) == len(text.tokens):  # none is repeated
+        return [token for token in text.tokens if token not in other.written]
+    surplus: list[str] = []
     for token, count in text.counts.items():
-        if (more := count - count_in_other(token, 0)) > 0:
+        if (more := count - other.counts.get(token, 0)) > 0:
             surplus += [token] * more
     return surplus
+
+
+@lru_cache(maxsize=30_000)
+def _codes_in(chunk: str) -> tuple[str, ...]:
+    return tuple(map(folded, tokens_in(chunk))) if _is_code(chunk) else ()
 
 
 def _digits(number: str) -> str:
@@ -154,9 +163,9 @@ def _decisive(one: Wording, other: Wording, lost: list[str], gained: list[str]) 
         return found
     for a, b in product(lost, gained):
         if (
-            (Levenshtein.normalized_similarity(a, b) > 0.3 and (a in one.codes or b in other.codes))
+            ((a in one.codes or b in other.codes) and Levenshtein.normalized_similarity(a, b) > 0.3)
             or (one.numbers and _is_unit(a, one) and _is_unit(b, other))
-            or not any(map(str.isalnum, a + b))
+            or not (a.isalnum() or any(map(str.isalnum, a + b)))
         ):
             return Difference("code", [a], [b])
         if len(lost) + len(gained) <= _FEW_WORDS + 1 and _may_be_another_word(a, b):

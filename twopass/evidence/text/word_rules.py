@@ -30,18 +30,16 @@ _LONGEST_ROLE, _SHORTEST_ROOT = 12, 5
 def opposition(one: Wording, other: Wording, *, are_close: bool) -> str | None:
     """A negation on one side only, or a pair of opposites."""
     negations = english.NEGATIONS if are_close else _SPACED_NEGATIONS
-    denials = negations.intersection(one.counts), negations.intersection(other.counts)
+    denials = negations.intersection(one.written), negations.intersection(other.written)
     if bool(denials[0]) != bool(denials[1]):
         return f"only one has “{min(denials[0] or denials[1])}”"
-    lost = {stem(word): word for word in one.counts if word not in other.counts}
-    gained = {stem(word): word for word in other.counts if word not in one.counts}
-    pairs = _opposites(lost, gained) or [pair[::-1] for pair in _opposites(gained, lost)]
+    pairs = _opposites(one, other) or [pair[::-1] for pair in _opposites(other, one)]
     return "one has “{}” where the other has “{}”".format(*pairs[0]) if pairs else None
 
 
 def is_harmless(change: Difference, one: Wording, other: Wording, preset: Preset) -> bool:
     """Whether near-identical texts may merge. A claim may gain only an article or a further clause."""
-    denies = [not english.NEGATIONS.isdisjoint(side) for side in (change.lost, change.gained)]
+    denies = not english.NEGATIONS.isdisjoint(change.lost), not english.NEGATIONS.isdisjoint(change.gained)
     if denies[0] != denies[1]:
         return False
     if preset == "claims":
@@ -54,19 +52,16 @@ def is_harmless(change: Difference, one: Wording, other: Wording, preset: Preset
         return False
     if denies[0] and added:  # "not all" is not "no"
         return False
-    sides = (one, change.lost), (other, change.gained)
-    has_possessive = any(text.written[token][-2:] in ("'s", "’s") for text, side in sides for token in side)
+    has_possessive = _has_possessive(one, change.lost) or _has_possessive(other, change.gained)
     if has_possessive and (added or _is_reordered(one, other)):  # it may be about someone else
         return False
-    is_risky = any(root in _REVERSING or root[-1].isdecimal() for root in added)
-    is_risky |= any(map(is_unspaced, added)) and not _is_one_ideograph("".join(added))  # others may spell a "not"
-    return not (is_risky or _order_matters(one, other))
+    return not (_may_reverse(added) or _order_matters(one, other))
 
 
 def fools_the_model(change: Difference, one: Wording, other: Wording) -> bool:
     """The entailment model overlooks who does what in "is caused by" against "causes", and where an "only" stands."""
     if _is_reordered(one, other):
-        return "only" in one.counts and "only" not in (one.tokens[-1], other.tokens[-1])
+        return "only" in one.written and "only" not in (one.tokens[-1], other.tokens[-1])
     return "by" in change.lost + change.gained and not one.numbers
 
 
@@ -83,22 +78,35 @@ def more_words_cover_more(one: Wording, other: Wording, preset: Preset) -> bool:
 
 def _joins_more_on(text: Wording, base: Wording) -> bool:
     """As "… and build benches" does. "… in parks and streets" has an "and" too, but only narrows."""
-    if english.CONJUNCTIONS.isdisjoint(text.counts) or not base.stems - _SMALL_STEMS < text.stems:
+    if english.CONJUNCTIONS.isdisjoint(text.written) or not base.stems - _SMALL_STEMS < text.stems:
         return False
     edits = LCSseq.opcodes(list(map(stem, base.tokens)), list(map(stem, text.tokens)))
     added = (text.tokens[edit.dest_start : edit.dest_end] for edit in edits if edit.tag == "insert")
     return any(english.CONJUNCTIONS & {run[0], run[-1]} and not english.STOP_WORDS.issuperset(run) for run in added)
 
 
+def _has_possessive(text: Wording, tokens: list[str]) -> bool:
+    return any(text.written[token].endswith(("'s", "’s")) for token in tokens)
+
+
+def _may_reverse(added: list[str]) -> bool:
+    letters = "".join(added)
+    may_spell_not = not letters.isascii() and any(map(is_unspaced, added)) and not _is_one_ideograph(letters)
+    return may_spell_not or any(root in _REVERSING or root[-1].isdecimal() for root in added)
+
+
 def _is_reordered(one: Wording, other: Wording) -> bool:
+    if LCSseq.similarity(one.tokens, other.tokens, score_cutoff=min(len(one.tokens), len(other.tokens))):
+        return False  # the longer only adds words
     first, second = _orders(one, other)
     return first != second
 
 
 def _order_matters(one: Wording, other: Wording) -> bool:
     """Where a "not" or an "only" stands is what it means."""
-    first, second = _orders(one, other)
-    return first != second and (not _BOUND_TO_ITS_PLACE.isdisjoint(one.counts) or _roles_differ(first, second))
+    if not _is_reordered(one, other):
+        return False
+    return not _BOUND_TO_ITS_PLACE.isdisjoint(one.written) or _roles_differ(*_orders(one, other))
 
 
 def _roles_differ(first: list[str], second: list[str]) -> bool:
@@ -111,14 +119,21 @@ def _roles_differ(first: list[str], second: list[str]) -> bool:
     return False
 
 
-def _opposites(words: dict[str, str], others: dict[str, str]) -> list[tuple[str, str]]:
-    """Both hold words by their stems."""
-    return [(word, others[each]) for root, word in words.items() for each in _opposed_to(root) if each in others]
+def _opposites(text: Wording, other: Wording) -> list[tuple[str, str]]:
+    """The words that only `text` has, each with one that it denies and that only `other` has."""
+    denied = [(word, root) for word in text.written if word not in other.written for root in _denied_by(word)]
+    if not denied:
+        return []
+    gained = {stem(word): word for word in other.written if word not in text.written}
+    return [(word, gained[root]) for word, root in denied if root in gained]
 
 
 @lru_cache(maxsize=20_000)
-def _opposed_to(root: str) -> tuple[str, ...]:
-    return *sorted(_OPPOSED.get(root, ())), *(prefix + root for prefix in english.NEGATING_PREFIXES if len(root) > 3)
+def _denied_by(word: str) -> tuple[str, ...]:
+    """The stems of its opposites. "Unsafe" denies "safe", but not the other way round, so most words have none."""
+    # The prefix goes before the ending does: "unsafe" would be cut to "unsaf", while "safe" stays whole.
+    bare = (word.removeprefix(prefix) for prefix in english.NEGATING_PREFIXES if word.startswith(prefix))
+    return *sorted(_OPPOSED.get(stem(word), ())), *(stem(each) for each in bare if len(each) > 3)
 
 
 def _orders(one: Wording, other: Wording) -> list[list[str]]:
@@ -138,9 +153,11 @@ def _roots(text: Wording, tokens: list[str]) -> list[str]:
 
 
 def _unmatched(roots: list[str], others: list[str]) -> list[str]:
+    for other in others:
+        roots = [root for root in roots if not _match(root, other)]
+    return roots
+
+
+def _match(a: str, b: str) -> bool:
     """ "Chargers" matches "charging"."""
-
-    def match(a: str, b: str) -> bool:
-        return a == b or (min(len(a), len(b)) >= _SHORTEST_ROOT and (a.startswith(b) or b.startswith(a)))
-
-    return [root for root in roots if not any(match(root, other) for other in others)]
+    return a == b or ((a.startswith(b) or b.startswith(a)) and min(len(a), len(b)) >= _SHORTEST_ROOT)
