@@ -64,7 +64,8 @@ class PairIndex:
 
     def places(self, a: Indices, b: Indices) -> Indices:
         codes = pair_codes(a, b)
-        at = np.searchsorted(self._codes, codes, side="right") - 1
+        order, at = np.argsort(codes), np.empty_like(codes)  # in order, each search stays near the one before
+        at[order] = np.searchsorted(self._codes, codes[order], side="right") - 1
         return np.where(self._codes[at] == codes, self._places[at], _NO_PAIR)
 
     def has(self, a: Indices, b: Indices) -> NDArray[np.bool_]:

@@ -57,17 +57,18 @@ def documents_of(contents: Sequence[Content]) -> list[Document]:
     items = [_Item(plain_text(heading_of(content)), _plain_body(content), content) for content in contents]
     groups = _copies_in(items)
     firsts = [min(copies, key=_neatness) if len(copies) > 1 else copies[0] for copies in groups]
-    distinct = list(dict.fromkeys((item.heading, item.body) for item in firsts))
-    own = dict(zip(distinct, without_templates(distinct), strict=True))
+    distinct: dict[tuple[str, str], int] = {}
+    places = [distinct.setdefault((first.heading, first.body), len(distinct)) for first in firsts]
+    own = without_templates(list(distinct))
     return [
         Document(
             [item.content["id"] for item in copies],
-            *(text := own[first.heading, first.body]),
+            *(text := own[place]),
             with_template="" if text == (first.heading, first.body) else first.text,
             scope=first.content.get("scope", ""),
             is_fixed=any(item.content.get("is_fixed") for item in copies),
         )
-        for first, copies in zip(firsts, groups, strict=True)
+        for first, copies, place in zip(firsts, groups, places, strict=True)
     ]
 
 

@@ -81,7 +81,8 @@ class Leads:
         known = Neighbours(*table[:3]).where(np.isin(table.rows, rows) & np.isin(table.others, rows))
         links = near.where(checked.lacks(near.rows, near.others)).joined(self._links_in(known))
         blocks: list[list[int]] = []
-        for clump in clumps(np.union1d(links.rows, links.others).tolist(), links, Capacity(_LARGEST_BLOCK), ()):
+        linked = np.flatnonzero(np.bincount(np.append(links.rows, links.others)))
+        for clump in clumps(linked.tolist(), links, Capacity(_LARGEST_BLOCK), ()):
             if not blocks or len(blocks[-1]) + len(clump) > _USUAL_BLOCK:
                 blocks.append([])
             blocks[-1] += clump

@@ -1,6 +1,6 @@
 """The pair scorer of fast effort, and of long items: the quick score, within the bounds that the words set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import chain
 
@@ -36,32 +36,35 @@ class WordScorer:
         return list(map(Bounds.around, self.bounds(pairs, similarity), scores))
 
     def bounds(self, pairs: Sequence[Pair], similarity: Similarity) -> list[Bounds]:
-        """Each pair's words are read once."""
-        if unread := [pair for pair in pairs if pair not in self._read]:
-            self._read.update(self._read_now(unread, similarity))
-        return [self._read.get(pair, _PLAIN) for pair in pairs]
+        """Each pair's words are read once. A plain pair's were not, and in another list they may have to be."""
+        known = list(map(self._read.get, pairs))
+        unread = [pair for pair, bounds in zip(pairs, known, strict=True) if bounds is None]
+        found = self._read_now(unread, similarity) if unread else []
+        self._read.update(entry for entry in zip(unread, found, strict=True) if entry[1] is not _PLAIN)
+        in_turn = iter(found)
+        return [bounds or next(in_turn) for bounds in known]
 
     def side(self, row: int) -> Side:
         document = self._encoded.documents[row]
         text = document.text
         return Side(text, document.with_template or text, int(self._encoded.terms.sizes[row]))
 
-    def _read_now(self, pairs: list[Pair], similarity: Similarity) -> Iterator[tuple[Pair, Bounds]]:
-        """Leaves out the plain pairs."""
+    def _read_now(self, pairs: list[Pair], similarity: Similarity) -> list[Bounds]:
         encoded, (a, b) = self._encoded, sides_of(pairs)
         shared, are_apart = encoded.terms.count_shared(a, b), encoded.scopes[a] != encoded.scopes[b]
         are_unlike = encoded.lengths[[a, b]].min(axis=0) >= _ESSAY
         are_unlike &= ~are_apart & (shared < _SHARED_BY_ESSAYS * encoded.terms.sizes[[a, b]].min(axis=0))
-        yield from ((pairs[place], _APART) for place in np.flatnonzero(are_apart))
-        yield from ((pairs[place], _UNLIKE) for place in np.flatnonzero(are_unlike))
+        found = [(_PLAIN, _APART, _UNLIKE)[kind] for kind in np.select([are_apart, are_unlike], [1, 2]).tolist()]
 
         wanted = np.flatnonzero(~(are_apart | are_unlike | self._are_plain(a, b, shared, similarity)))
         places = wanted[np.argsort(downstream(a[wanted], b[wanted]), kind="stable")]  # so that a task meets texts again
         batches = map(places.__getitem__, slices(len(places), _PAIRS_A_TASK))
         tasks = (self._text_pairs(a[batch], b[batch], shared[batch]) for batch in batches)
         executor, read = encoded.toolkit.executor, partial(read_pairs, self._preset)
-        found = chain.from_iterable(on_executor(executor, read, tasks) if executor else map(read, tasks))
-        yield from zip(map(pairs.__getitem__, places.tolist()), found, strict=True)
+        done = on_executor(executor, read, tasks) if executor else map(read, tasks)
+        for place, bounds in zip(places.tolist(), chain.from_iterable(done), strict=True):
+            found[place] = bounds
+        return found
 
     def _text_pairs(self, a: Indices, b: Indices, shared: Indices) -> list[TextPair]:
         side = cache(self.side)
