@@ -15,8 +15,6 @@ from typing import Any, NamedTuple
 Command = list[str | Path]
 
 _SHORT_TURN, _LONG_TURN = 2, 10
-_OFFLINE = os.environ | {"HF_HUB_OFFLINE": "1"}
-"""No system may spend time on asking the hub for news."""
 
 
 class Timing(NamedTuple):
@@ -58,16 +56,20 @@ def timed_side_by_side(job: str, lists: list[list[Any]]) -> list[list[Timing]]:
 
 
 def run_for(*command: str | Path) -> tuple[float, str]:
-    started = time.perf_counter()
-    printed = subprocess.check_output(command, env=_OFFLINE, text=True)
-    return time.perf_counter() - started, printed
+    with _environment() as environment:
+        started = time.perf_counter()
+        printed = subprocess.check_output(command, env=environment, text=True)
+        return time.perf_counter() - started, printed
 
 
 def turns_of(command: Command, turn: float) -> Generator[tuple[float, str] | None, None, None]:
     """Each step lets the command run for one turn. If it ends, the step yields its seconds and what it printed."""
     while True:
         seconds, started = 0.0, time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=_OFFLINE, text=True) as process:
+        with (
+            _environment() as environment,
+            subprocess.Popen(command, stdout=subprocess.PIPE, env=environment, text=True) as process,
+        ):
             try:
                 while (printed := _printed_within(process, turn)) is None:
                     process.send_signal(signal.SIGSTOP)
@@ -87,6 +89,13 @@ def _printed_within(process: subprocess.Popen[str], seconds: float) -> str | Non
         return process.communicate(timeout=seconds)[0]
     except subprocess.TimeoutExpired:
         return None
+
+
+@contextmanager
+def _environment() -> Iterator[dict[str, str]]:
+    """No system may spend time on asking the hub for news, or save time by resuming a run that was killed."""
+    with tempfile.TemporaryDirectory() as cache:
+        yield os.environ | {"HF_HUB_OFFLINE": "1", "TWOPASS_CACHE_DIR": cache}
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import closing
+from itertools import islice
 
 import pytest
 
@@ -23,6 +24,14 @@ def test_a_run_that_outlasts_its_turn_goes_on_in_the_next(tmp_path):
 def test_a_run_that_fails_gives_no_timing():
     with pytest.raises(subprocess.CalledProcessError):
         next(filter(None, timing.turns_of([sys.executable, "-c", "raise SystemExit(3)"], 0.05)))
+
+
+def test_no_run_finds_what_another_left_in_the_cache():
+    leaves = "import os\nos.chdir(os.environ['TWOPASS_CACHE_DIR'])\nprint(os.listdir())\nos.mkdir('unfinished')"
+    command = [sys.executable, "-c", leaves]
+    with closing(timing.turns_of(command, 1)) as turns:
+        runs = [*islice(filter(None, turns), 2), timing.run_for(*command), timing.run_for(*command)]
+    assert [printed for _, printed in runs] == ["[]\n"] * 4
 
 
 def test_each_list_gets_its_own_timings():
