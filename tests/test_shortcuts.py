@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from twopass.evidence import documents, vectors, wordllama
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.compute import multiplied
+from twopass.evidence.index import by_label
 from twopass.evidence.linkage import downstream
 from twopass.evidence.text import chunks, guard, word_rules, words
 from twopass.evidence.text.corpus import Corpus
@@ -159,6 +160,20 @@ def test_texts_are_reordered_if_their_common_stems_are():
     for one, other in pairs_of_wordings():
         first, second = word_rules._orders(one, other)
         assert word_rules._is_reordered(one, other) == (first != second), (one.tokens, other.tokens)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [("Move to york", set()), ("Move to York", {"york"}), ("a York bus", {"york"}), ("Move to Écija", {"écija"})],
+)
+def test_any_capital_inside_a_sentence_marks_a_name(text, names):
+    assert Wording(text).names == names
+
+
+@pytest.mark.parametrize("count", [1, 255, 256, 65_535, 65_536])
+def test_the_highest_label_is_not_lost_to_a_narrow_type(count):
+    places = by_label(np.array([count - 1, -1, count - 1]), count)
+    assert {label: each.tolist() for label, each in enumerate(places) if len(each)} == {count - 1: [0, 2]}
 
 
 def test_pairs_are_read_beside_those_that_share_their_texts():

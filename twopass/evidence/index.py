@@ -107,5 +107,6 @@ def _centres(vectors: Vectors, cells: int) -> Vectors:
 
 def by_label(labels: Indices, count: int) -> list[Indices]:
     """The places of each label below `count`. Those of -1 are left out."""
-    places, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels + 1, minlength=count + 1)).tolist()
+    labels = (labels + 1).astype(np.min_scalar_type(count))  # NumPy sorts up to 16 bits in linear time
+    places, ends = np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels, minlength=count + 1)).tolist()
     return [places[start:end] for start, end in pairwise(ends)]

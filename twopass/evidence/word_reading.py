@@ -94,17 +94,17 @@ class WordReader:
         if (are_close or is_brief) and (opposed := opposition(one, other, are_close=are_close)):
             is_sure = change is not None
             return Bounds(Evidence(0 if is_sure else UNCONFIRMED, conflict=is_sure, seen=opposed, splits=is_sure))
-        covers = self._covers(pair, one, other)
         if change is None:
             may_lose_a_fact = (
                 self._preset == "claims" and is_one_clause(one, other) and appended(one, other)[:1] != ["and"]
             )
-            return _up_to(UNCONFIRMED if may_lose_a_fact else 1, *covers)
+            return _up_to(UNCONFIRMED if may_lose_a_fact else 1, *self._covers(pair, one, other))
         seen = change.described(one, other)
         if not is_harmless(change, one, other, self._preset):
             # Of a phrase of a few words, one replaced leaves too little to tell a variant from its opposite.
             is_variant = change.kind != "addition" and len(one.tokens) > _PHRASE
             return Bounds(Evidence(UNCONFIRMED, seen=seen, splits=is_variant))
+        covers = self._covers(pair, one, other)
         if pair.shared_stems == pair.one.stems == pair.other.stems or self._preset == "claims":
             return Bounds(Evidence(NEAR_COPY, *covers, seen=seen), least=NEAR_COPY)
         return Bounds(Evidence(1, *covers, seen=seen))

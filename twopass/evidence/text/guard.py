@@ -49,6 +49,8 @@ class Wording:
     @cached_property
     def names(self) -> set[str]:
         """The words with a capital that do not open a sentence."""
+        if self._text[1:].islower():
+            return set()
         inside = [word for before, word in pairwise(self._all) if before not in SEPARATORS and word.isalpha()]
         has_plain_words = any(word.islower() and len(word) > 1 for word in inside)  # else capitals mark no name
         return {folded(word) for word in inside if has_plain_words and word[0].isupper()}
@@ -195,4 +197,5 @@ def _is_unit(token: str, text: Wording) -> bool:
 
 def _extends_a_name(text: Wording, added: list[str]) -> bool:
     """As "New" does to "York"."""
-    return any(a in added and b not in added and {a, b} <= text.names for a, b in pairwise(text.tokens))
+    names = text.names
+    return bool(names) and any(a in added and b not in added and {a, b} <= names for a, b in pairwise(text.tokens))
