@@ -98,9 +98,6 @@ def _may_reverse(added: list[str]) -> bool:
 def _is_reordered(one: Wording, other: Wording) -> bool:
     if LCSseq.similarity(one.tokens, other.tokens, score_cutoff=min(len(one.tokens), len(other.tokens))):
         return False  # the longer only adds words
-    ours, theirs = list(map(stem, one.tokens)), list(map(stem, other.tokens))
-    if list(filter(set(theirs).__contains__, ours)) == list(filter(set(ours).__contains__, theirs)):
-        return False  # what they share stands in one order, so nothing need be counted
     first, second = _orders(one, other)
     return first != second
 
