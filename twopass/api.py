@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy  # noqa: F401  (at the end of a long chain of imports, CPython takes twice as long to load it)
 
+from twopass.garbage import collecting_seldom
 from twopass.graph.direct import can_walk, walk
 from twopass.intake.intake import listed
 from twopass.models.corrections import Corrections
@@ -94,7 +95,8 @@ def run_graph(
 ) -> Result:
     """`deduplicate`, for a caller that holds a setup."""
     if can_walk(setup) and not checkpointer:
-        result = walk(setup, given, on_progress or (lambda _: None))
+        with collecting_seldom(len(given["items"])):
+            result = walk(setup, given, on_progress or (lambda _: None))
         return result.model_copy(update={"items": given["items"]})
     from twopass.graph.invocation import Invocation
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, cast
 
 from twopass.chat.threads import wait_for
-from twopass.garbage import collecting_seldom
 from twopass.graph.ask import ask_judge
 from twopass.graph.flow import DEDUPLICATION, WORKERS
 from twopass.graph.prepare import prepare
@@ -19,7 +18,6 @@ def can_walk(setup: Setup) -> bool:
     return setup.is_local and not setup.settings.trace
 
 
-@collecting_seldom()
 def walk(setup: Setup, given: Mapping[str, Any], on_progress: Callable[[Progress], None]) -> Result:
     context = Context(setup, given)
     state, name = updated(State(), prepare(given, context)), next(iter(DEDUPLICATION))
