@@ -38,6 +38,14 @@ def test_an_index_finds_what_was_added_in_parts(index):
     assert (found.shape, found[:, 0].tolist()) == ((2_000, 3), list(range(2_000)))
 
 
+def test_cells_that_are_themselves_searched_by_cells_find_the_twins():
+    chance, built = np.random.default_rng(0), CellIndex(cell_size=5)
+    topics = chance.standard_normal((100, 32), np.float32)
+    vectors = np.repeat(topics, 60, axis=0) + 0.7 * chance.standard_normal((6_000, 32), np.float32)
+    built.add(both := unit(np.vstack([vectors, vectors + 0.1 * chance.standard_normal(vectors.shape, np.float32)])))
+    assert np.mean(built.nearest(both, 2)[:6_000, 1] == np.arange(6_000, 12_000)) > 0.99
+
+
 def test_the_networks_give_what_pytorch_gives(models):
     """The expected numbers are from transformers, on the same files."""
     toolkit = toolkit_of({model: folder_of(model, None, 0) for model in (ENGLISH, ENTAILMENT)})

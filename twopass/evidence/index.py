@@ -16,6 +16,8 @@ Indices = NDArray[np.intp]
 _PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 700**2, 3_000**2, 500
 _CELL_SIZE, _SAMPLED_A_CELL, _TRAINING_ROUNDS = 200, 50, 5
 _CELLS_SEARCHED, _CELLS_FOR_ONE_NEIGHBOUR = 6, 2
+_CENTRES_A_CELL = 50
+"""Among centres, small cells find as many of the nearest as large ones, in half the time."""
 
 
 class CandidateIndex(Protocol):
@@ -52,12 +54,17 @@ class CellIndex(ExactIndex):
     Where the cells are many, they are themselves searched in this way.
     """
 
+    def __init__(self, cell_size: int = _CELL_SIZE) -> None:
+        super().__init__()
+        self._cell_size = cell_size
+
     def nearest(self, queries: Vectors, count: int) -> Indices:
         vectors = self._all()
         # Few queries do not repay the sorting into many cells.
-        centres = _centres(vectors, max(math.isqrt(len(vectors) * min(len(queries), len(vectors))) // _CELL_SIZE, 1))
-        probes = nearest(queries, centres, _CELLS_SEARCHED if count > 1 else _CELLS_FOR_ONE_NEIGHBOUR)
-        homes = probes[:, 0] if queries is vectors else nearest(vectors, centres, 1).ravel()
+        cells = math.isqrt(len(vectors) * min(len(queries), len(vectors))) // self._cell_size
+        centres = _centres(vectors, max(cells, 1))
+        probes = _nearest_centres(queries, centres, _CELLS_SEARCHED if count > 1 else _CELLS_FOR_ONE_NEIGHBOUR)
+        homes = probes[:, 0] if queries is vectors else _nearest_centres(vectors, centres, 1).ravel()
         found = np.full((probes.size, count), -1, np.int32)
         cosines = np.full((probes.size, count), -np.inf, np.float32)
         members_of, asked_of = by_label(homes, len(centres)), by_label(probes.ravel(), len(centres))
@@ -75,12 +82,16 @@ class CellIndex(ExactIndex):
         return np.where(np.isfinite(scores), rows, -1).astype(np.intp)
 
 
-def nearest(queries: Vectors, among: Vectors, count: int) -> Indices:
+def nearest(queries: Vectors, among: Vectors, count: int, cell_size: int = _CELL_SIZE) -> Indices:
     """One search, in the index that suits its size."""
     is_small = len(among) * len(queries) <= _PAIRS_SEARCHED_EXACTLY or min(len(among) / 4, len(queries)) <= _FEW
-    index: CandidateIndex = ExactIndex() if is_small else CellIndex()
+    index: CandidateIndex = ExactIndex() if is_small else CellIndex(cell_size)
     index.add(among)
     return index.nearest(queries, count)
+
+
+def _nearest_centres(queries: Vectors, centres: Vectors, count: int) -> Indices:
+    return nearest(queries, centres, count, _CENTRES_A_CELL)
 
 
 def _largest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
@@ -98,7 +109,7 @@ def _centres(vectors: Vectors, cells: int) -> Vectors:
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: cells * _SAMPLED_A_CELL]]
     centres, columns = sample[:cells], np.arange(len(sample))
     for _ in range(_TRAINING_ROUNDS):
-        homes = nearest(sample, centres, 1).ravel().clip(0)
+        homes = _nearest_centres(sample, centres, 1).ravel().clip(0)
         centres = unit(
             sparse.csr_array((np.ones(len(sample), np.float32), (homes, columns)), (cells, len(sample))) @ sample
         )
