@@ -96,8 +96,10 @@ def _may_reverse(added: list[str]) -> bool:
 
 
 def _is_reordered(one: Wording, other: Wording) -> bool:
-    if LCSseq.similarity(one.tokens, other.tokens, score_cutoff=min(len(one.tokens), len(other.tokens))):
-        return False  # the longer only adds words
+    edits = list(LCSseq.editops(one.tokens, other.tokens))
+    dropped = {stem(one.tokens[edit.src_pos]) for edit in edits if edit.tag == "delete"}
+    if dropped.isdisjoint([stem(other.tokens[edit.dest_pos]) for edit in edits if edit.tag == "insert"]):
+        return False  # a word that has moved is dropped here and added there
     first, second = _orders(one, other)
     return first != second
 
