@@ -4,7 +4,6 @@ A round proposes groups by average linkage. Rounds repeat on the leaders, read a
 the survivors finds next to nothing more. A list of many thousands does not get that far.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress, count
 
@@ -37,10 +36,11 @@ class Clustering:
         self.clusters: Clusters = {row: {} for row in similarity.rows.tolist()}
         self.unchecked: set[Pair] = set()
         """Pairs that might have merged, had the scorer been able to check them."""
-        self._rivals: defaultdict[int, set[int]] = defaultdict(set)
+        self._rivals = np.zeros((2, 0), np.intp)
+        """Each column is a pair that may not share a group."""
         self._scorer, self._whole_list, self._checked = scorer, similarity, Checked()
         self._is_fixed = similarity.encoded.is_fixed
-        self._leader_of = list(range(len(self._is_fixed)))
+        self._leader_of = np.arange(len(self._is_fixed))
         leads = Leads(similarity)
         self.nearest = best_few(leads.near, 1)
         """Each row's closest in the whole list, by the quick score."""
@@ -75,31 +75,36 @@ class Clustering:
         pairs = list(zip(a.tolist(), b.tolist(), strict=True))
         found = self._scorer.score(pairs, self._similarity, exploring=exploring)
         is_checked = np.array([each.is_checked for each in found], bool)
+        splits = is_checked & np.array([each.splits for each in found], bool)
         self._checked.add(a[is_checked], b[is_checked], list(compress(found, is_checked)))
+        self._rivals = np.hstack([self._rivals, [a[splits], b[splits]]])
         if not exploring:
             self.unchecked.update(compress(pairs, ~is_checked))
-        for one, other in compress(pairs, (each.splits and each.is_checked for each in found)):
-            self._rivals[one].add(other)
-            self._rivals[other].add(one)
 
     def _moves(self, proposed: Proposals) -> Iterator[Pair]:
         """A member that its leader cannot take goes to a fitter one that can, or else becomes a leader itself."""
         moved: dict[int, int] = {}
+        rivals = self._rival_leaders(proposed)
         for member, homes in self._offers(proposed).items():
-            rivals = (rival for row in (member, *self.clusters[member]) for rival in self._rivals.get(row, ()))
-            barred = {moved.get(leader, leader) for leader in map(self._leader_of.__getitem__, rivals)}
+            barred = {moved.get(leader, leader) for leader in rivals.get(member, ())}
             for home in homes:
                 if home not in moved and home not in barred and self._are_alike_as_groups(home, member):
                     moved[member] = home
                     yield home, member
                     break
 
+    def _rival_leaders(self, proposed: Proposals) -> dict[int, list[int]]:
+        """For each member, those of its group whose cluster holds a rival of one in its own."""
+        a, b = self._leader_of[self._rivals]
+        a, b = sides_of_codes(np.unique(pair_codes(a, b)[proposed.are_together(a, b, len(self._is_fixed))]))
+        return grouped(zip(np.append(a, b).tolist(), np.append(b, a).tolist(), strict=True))
+
     def _offers(self, proposed: Proposals) -> dict[int, list[int]]:
         """For each member in turn, the fitter ones of its group that could take it, the closest first."""
         place = np.full(len(self._is_fixed), -1)
         place[proposed.members] = np.arange(len(proposed.members))
-        table, group_of = self._checked.table, np.append(proposed.groups, -1)[place]  # -1 for a row in no group
-        table = table.where((group_of[table.rows] == group_of[table.others]) & (group_of[table.rows] >= 0))
+        table = self._checked.table
+        table = table.where(proposed.are_together(table.rows, table.others, len(place)))
         table = table.turned(place[table.rows] > place[table.others])
         least = np.where(table.rows == proposed.leaders[place[table.others]], FLOOR, THRESHOLD)
         table = table.where(self._takes(table, least) & ~self._is_fixed[table.others])
@@ -110,14 +115,14 @@ class Clustering:
         """Followers that the new leader cannot take stay behind, and meet again in the next round."""
         pairs = sides_of((leader, row) for leader, member in moves for row in (member, *self.clusters[member]))
         self._check(*pairs)
-        members = np.array([self._leader_of[row] for row in pairs[1].tolist()], np.intp)
+        members = self._leader_of[pairs[1]]
         waiting = members[self._checked.lacks(*pairs)]  # none moves before all its followers were checked
         table, found = self._checked.between(*pairs[:, ~np.isin(members, waiting)])
         for member in np.setdiff1d(members, waiting).tolist():
             del self.clusters[member]
         homes = np.where(self._takes(table, FLOOR), table.rows, table.others)
+        self._leader_of[table.others] = homes
         for home, row, evidence in zip(homes.tolist(), table.others.tolist(), found, strict=True):
-            self._leader_of[row] = home
             if home == row:
                 self.clusters[row] = {}
             else:

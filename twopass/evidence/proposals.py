@@ -34,6 +34,12 @@ class Proposals(NamedTuple):
     """The one that each should go to."""
     scores: Vectors
 
+    def are_together(self, a: Indices, b: Indices, rows: int) -> NDArray[np.bool_]:
+        """Whether each pair, in a list of so many `rows`, lies within one group."""
+        group_of = np.full(rows, -1)
+        group_of[self.members] = self.groups
+        return np.asarray((group_of[a] == group_of[b]) & (group_of[a] >= 0))
+
 
 def proposals(blocks: Sequence[Indices], similarity: Similarity, checked: Table, followers: Indices) -> Proposals:
     """No group reaches beyond its block, whose rows are sorted. `followers` counts each row's."""
