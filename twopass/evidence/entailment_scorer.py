@@ -43,7 +43,8 @@ class EntailmentScorer:
 
     def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
         readable = [(a, b) for a, b in pairs if self._can_read(a) and self._can_read(b)]
-        bounds = dict(zip(pairs, self._words.bounds(pairs, similarity), strict=True))
+        firsts, seconds = sides_of(pairs)
+        bounds = dict(zip(pairs, self._words.bounds(firsts, seconds, similarity), strict=True))
         found = {pair: each.at_most for pair, each in bounds.items() if each.is_final}
         allowance = _EXPLORED + _EXPLORED_AN_ITEM * len(similarity.rows) if exploring else None
         wanted = [pair for pair in readable if pair not in found]

@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from twopass.evidence.batches import best_few
 from twopass.evidence.candidates import Candidates, Neighbours
-from twopass.evidence.clustering import Clustering
+from twopass.evidence.clustering import Clustering, Clusters
 from twopass.evidence.documents import Document
 from twopass.evidence.encoded import Encoded
 from twopass.evidence.entailment_scorer import EntailmentScorer
@@ -36,7 +37,9 @@ class Matcher:
     def __init__(self, ids: Sequence[str], documents: Sequence[Document], toolkit: Toolkit, preset: Preset) -> None:
         self.ids, self.row, self.preset = ids, {item: row for row, item in enumerate(ids)}, preset
         self._documents, self.toolkit = documents, toolkit
-        self._document_of = {item: number for number, document in enumerate(documents) for item in document.ids}
+        self._document_rows, _ = self._places_in([document.ids for document in documents])
+        self._document_of = dict(zip(ids, self._document_rows.tolist(), strict=True))
+        self._joined: Clusters = {}
         self._known: dict[Pair, Evidence] = {}
         self._lock = threading.RLock()
 
@@ -68,7 +71,8 @@ class Matcher:
     @cached_property
     def places(self) -> dict[str, tuple[int, int]]:
         """Each item's cluster, and its place there. The fittest survivor has place 0."""
-        return {item: (n, place) for n, items in enumerate(self._clusters) for place, item in enumerate(items)}
+        clusters, places = self._places_in(self._clusters)
+        return dict(zip(self.ids, zip(clusters.tolist(), places.tolist(), strict=True), strict=True))
 
     @cached_property
     def sure_links(self) -> dict[str, str]:
@@ -198,12 +202,19 @@ class Matcher:
             order.sort(key=lambda ids: self.row[ids[0]])
         return [item for ids in order for item in ids]
 
-    def _remember(self, a: int, b: int, found: Evidence) -> None:
-        self._known[(a, b) if a < b else (b, a)] = found if a < b else found.reversed()
+    def _places_in(self, groups: Sequence[Sequence[str]]) -> tuple[Indices, Indices]:
+        """Each row's group, and its place there. Checks walk the list in order, and so should their memory."""
+        numbers = np.repeat(np.arange(len(groups)), list(map(len, groups)))
+        in_order = np.argsort(self.rows_of(list(chain.from_iterable(groups))))
+        return numbers[in_order], in_order - np.searchsorted(numbers, numbers)[in_order]
 
     def _recall(self, a: int, b: int) -> Evidence:
         if a == b:
             return _COPY
+        if a in self._joined and (found := self._joined[a].get(b)):
+            return found
+        if b in self._joined and (found := self._joined[b].get(a)):
+            return found.reversed()
         return self._known.get((a, b), _UNSEEN) if a < b else self._known.get((b, a), _UNSEEN).reversed()
 
     @cached_property
@@ -214,9 +225,7 @@ class Matcher:
     def _clustering(self) -> Clustering:
         with self._lock:
             clustering = Clustering(self._similarity, self._scorer)
-            for leader, members in clustering.clusters.items():
-                for member, found in members.items():
-                    self._remember(leader, member, found)
+            self._joined = clustering.clusters
         return clustering
 
     @cached_property
@@ -231,7 +240,3 @@ class Matcher:
     def _scorer(self) -> PairScorer:
         model = self.toolkit.entailment
         return EntailmentScorer(self._encoded, self.preset, model) if model else WordScorer(self._encoded, self.preset)
-
-    @cached_property
-    def _document_rows(self) -> Indices:
-        return np.array([self._document_of[item] for item in self.ids], np.intp)

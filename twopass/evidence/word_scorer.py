@@ -29,18 +29,19 @@ _APART = final(Evidence(0, seen="they differ in a field that keeps items apart")
 class WordScorer:
     def __init__(self, encoded: Encoded, preset: Preset) -> None:
         self._encoded, self._preset = encoded, preset
-        self._read: dict[Pair, Bounds] = {}
+        self._read: dict[int, Bounds] = {}
 
     def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
-        scores = similarity.scores(*sides_of(pairs)).tolist()
-        return list(map(Bounds.around, self.bounds(pairs, similarity), scores))
+        a, b = sides_of(pairs)
+        return list(map(Bounds.around, self.bounds(a, b, similarity), similarity.scores(a, b).tolist()))
 
-    def bounds(self, pairs: Sequence[Pair], similarity: Similarity) -> list[Bounds]:
+    def bounds(self, a: Indices, b: Indices, similarity: Similarity) -> list[Bounds]:
         """Each pair's words are read once. A plain pair's were not, and in another list they may have to be."""
-        known = list(map(self._read.get, pairs))
-        unread = [pair for pair, bounds in zip(pairs, known, strict=True) if bounds is None]
-        found = self._read_now(unread, similarity) if unread else []
-        self._read.update(entry for entry in zip(unread, found, strict=True) if entry[1] is not _PLAIN)
+        keys = a * len(self._encoded.documents) + b  # a number takes a quarter of a pair's memory
+        known = list(map(self._read.get, keys.tolist()))
+        unread = np.flatnonzero([bounds is None for bounds in known])
+        found = self._read_now(a[unread], b[unread], similarity) if len(unread) else []
+        self._read.update(entry for entry in zip(keys[unread].tolist(), found, strict=True) if entry[1] is not _PLAIN)
         in_turn = iter(found)
         return [bounds or next(in_turn) for bounds in known]
 
@@ -49,8 +50,8 @@ class WordScorer:
         text = document.text
         return Side(text, document.with_template or text, int(self._encoded.terms.sizes[row]))
 
-    def _read_now(self, pairs: list[Pair], similarity: Similarity) -> list[Bounds]:
-        encoded, (a, b) = self._encoded, sides_of(pairs)
+    def _read_now(self, a: Indices, b: Indices, similarity: Similarity) -> list[Bounds]:
+        encoded = self._encoded
         shared, are_apart = encoded.terms.count_shared(a, b), encoded.scopes[a] != encoded.scopes[b]
         are_unlike = encoded.lengths[[a, b]].min(axis=0) >= _ESSAY
         are_unlike &= ~are_apart & (shared < _SHARED_BY_ESSAYS * encoded.terms.sizes[[a, b]].min(axis=0))

@@ -52,7 +52,7 @@ def finalize(state: State, context: Context) -> State:
         models=models,
         ranked_by=run.settings.rank_by if state.get("orders") else None,
     )
-    result = with_standings(result, _places(state))
+    result = with_standings(result, _places(state) if state.get("orders") else None)
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
     return State(result=result.model_copy(update={"corrections": corrections_in_force(intake, result)}))
 
@@ -97,7 +97,7 @@ def _decisions(state: State, scores: dict[str, float]) -> Iterator[Decision]:
 
 def _places(state: State) -> dict[str, int]:
     item_of = {own: item for item, own in stand_ins(state).items()}
-    return {item_of[own]: place for place, own in enumerate(best_first(state))} if state.get("orders") else {}
+    return {item_of[own]: place for place, own in enumerate(best_first(state))}
 
 
 def _findings(state: State, run: Run) -> list[Finding]:
