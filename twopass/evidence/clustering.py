@@ -19,9 +19,6 @@ from twopass.evidence.proposals import THRESHOLD, Proposals, proposals
 from twopass.evidence.similarity import Similarity
 from twopass.grouping import grouped
 
-Clusters = dict[int, dict[int, Evidence]]
-"""Each leader's members, with the evidence on the leader and that member."""
-
 FLOOR = 0.2
 """The least score between a member and its leader. Without it, a large group drifts."""
 
@@ -33,14 +30,17 @@ _CROWDED, _ROUNDS_IF_CROWDED = 5_000, 4
 
 class Clustering:
     def __init__(self, similarity: Similarity, scorer: PairScorer) -> None:
-        self.clusters: Clusters = {row: {} for row in similarity.rows.tolist()}
+        self.clusters: dict[int, list[int]] = {row: [] for row in similarity.rows.tolist()}
+        """Each leader's members."""
         self.unchecked: set[Pair] = set()
         """Pairs that might have merged, had the scorer been able to check them."""
         self._rivals = np.zeros((2, 0), np.intp)
         """Each column is a pair that may not share a group."""
         self._scorer, self._whole_list, self._checked = scorer, similarity, Checked()
         self._is_fixed = similarity.encoded.is_fixed
-        self._leader_of = np.arange(len(self._is_fixed))
+        self.leader_of = np.arange(len(self._is_fixed))
+        self.joined_on = [Evidence(1, 1, 1)] * len(self._is_fixed)
+        """For each member, the evidence on its leader and itself."""
         leads = Leads(similarity)
         self.nearest = best_few(leads.near, 1)
         """Each row's closest in the whole list, by the quick score."""
@@ -57,7 +57,7 @@ class Clustering:
             if not leads.has_same_scores(earlier):
                 self._checked = Checked()
             del earlier
-        del self._checked, self._rivals, self._leader_of, self._similarity
+        del self._checked, self._rivals, self._similarity
 
     def _round(self, leads: Leads) -> None:
         self._similarity = leads.similarity
@@ -84,8 +84,10 @@ class Clustering:
     def _moves(self, proposed: Proposals) -> Iterator[Pair]:
         """A member that its leader cannot take goes to a fitter one that can, or else becomes a leader itself."""
         moved: dict[int, int] = {}
-        rivals = self._rival_leaders(proposed)
-        for member, homes in self._offers(proposed).items():
+        place = np.full(len(self._is_fixed), -1)
+        place[proposed.members] = np.arange(len(proposed.members))
+        rivals = self._fitter_rivals(proposed, place)
+        for member, homes in self._offers(proposed, place).items():
             barred = {moved.get(leader, leader) for leader in rivals.get(member, ())}
             for home in homes:
                 if home not in moved and home not in barred and self._are_alike_as_groups(home, member):
@@ -93,18 +95,17 @@ class Clustering:
                     yield home, member
                     break
 
-    def _rival_leaders(self, proposed: Proposals) -> dict[int, list[int]]:
-        """For each member, those of its group whose cluster holds a rival of one in its own."""
-        a, b = self._leader_of[self._rivals]
-        a, b = sides_of_codes(np.unique(pair_codes(a, b)[proposed.are_together(a, b, len(self._is_fixed))]))
-        return grouped(zip(np.append(a, b).tolist(), np.append(b, a).tolist(), strict=True))
+    def _fitter_rivals(self, proposed: Proposals, place: Indices) -> dict[int, list[int]]:
+        """For each member in turn, the fitter ones of its group whose cluster holds a rival of one in its own."""
+        pairs = np.sort(place[self.leader_of[self._rivals]], axis=0)
+        pairs = pairs[:, proposed.are_together(*pairs)]
+        fitter, members = proposed.members[pairs[:, np.argsort(pairs[1])]].tolist()
+        return grouped(zip(members, fitter, strict=True))
 
-    def _offers(self, proposed: Proposals) -> dict[int, list[int]]:
+    def _offers(self, proposed: Proposals, place: Indices) -> dict[int, list[int]]:
         """For each member in turn, the fitter ones of its group that could take it, the closest first."""
-        place = np.full(len(self._is_fixed), -1)
-        place[proposed.members] = np.arange(len(proposed.members))
         table = self._checked.table
-        table = table.where(proposed.are_together(table.rows, table.others, len(place)))
+        table = table.where(proposed.are_together(place[table.rows], place[table.others]))
         table = table.turned(place[table.rows] > place[table.others])
         least = np.where(table.rows == proposed.leaders[place[table.others]], FLOOR, THRESHOLD)
         table = table.where(self._takes(table, least) & ~self._is_fixed[table.others])
@@ -115,18 +116,19 @@ class Clustering:
         """Followers that the new leader cannot take stay behind, and meet again in the next round."""
         pairs = sides_of((leader, row) for leader, member in moves for row in (member, *self.clusters[member]))
         self._check(*pairs)
-        members = self._leader_of[pairs[1]]
+        members = self.leader_of[pairs[1]]
         waiting = members[self._checked.lacks(*pairs)]  # none moves before all its followers were checked
         table, found = self._checked.between(*pairs[:, ~np.isin(members, waiting)])
-        for member in np.setdiff1d(members, waiting).tolist():
+        for member in table.others[self.leader_of[table.others] == table.others].tolist():
             del self.clusters[member]
         homes = np.where(self._takes(table, FLOOR), table.rows, table.others)
-        self._leader_of[table.others] = homes
+        self.leader_of[table.others] = homes
         for home, row, evidence in zip(homes.tolist(), table.others.tolist(), found, strict=True):
             if home == row:
-                self.clusters[row] = {}
+                self.clusters[row] = []
             else:
-                self.clusters[home][row] = evidence
+                self.clusters[home].append(row)
+                self.joined_on[row] = evidence
 
     def _are_alike_as_groups(self, one: int, other: int) -> bool:
         """One close pair of leaders must not join two groups that have little else in common.

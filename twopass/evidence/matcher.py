@@ -9,7 +9,7 @@ import numpy as np
 
 from twopass.evidence.batches import best_few
 from twopass.evidence.candidates import Candidates, Neighbours
-from twopass.evidence.clustering import Clustering, Clusters
+from twopass.evidence.clustering import Clustering
 from twopass.evidence.documents import Document
 from twopass.evidence.encoded import Encoded
 from twopass.evidence.entailment_scorer import EntailmentScorer
@@ -39,7 +39,8 @@ class Matcher:
         self._documents, self.toolkit = documents, toolkit
         self._document_rows, _ = self._places_in([document.ids for document in documents])
         self._document_of = dict(zip(ids, self._document_rows.tolist(), strict=True))
-        self._joined: Clusters = {}
+        self._leader_of: Sequence[int] = range(len(documents))
+        self._joined_on: Sequence[Evidence] = ()
         self._known: dict[Pair, Evidence] = {}
         self._lock = threading.RLock()
 
@@ -171,8 +172,9 @@ class Matcher:
         return self.should_yield(than, item) or (theirs < ours and not {"and", "or"}.isdisjoint(ours - theirs))
 
     def has_narrower_heading(self, item: str, than: str) -> bool:
-        words, other_words = (self._encoded.terms.of_heading(self._document_of[each]) for each in (item, than))
-        return self.preset == "ideas" and bool(other_words) and other_words < words
+        terms, other = self._encoded.terms, self._document_of[than]
+        is_comparable = self.preset == "ideas" and bool(terms.has_heading[other])
+        return is_comparable and terms.of_heading(other) < terms.of_heading(self._document_of[item])
 
     def described(self, found: Mapping[tuple[str, str], Evidence]) -> list[str]:
         """Each pair's evidence as a sentence that a reader can check against the two items."""
@@ -192,12 +194,11 @@ class Matcher:
         topic = self.toolkit.encoder.encode([context])[0] if context.strip() else wholes.mean(axis=0)
         return np.asarray(self._similarity.wholes[self._document_rows[self.rows_of(items)]] @ topic)
 
-    def _in_order(self, leader: int, members: dict[int, Evidence]) -> list[str]:
+    def _in_order(self, leader: int, members: list[int]) -> list[str]:
         """Of two that are equally broad, neither is fitter, so the earlier survives."""
         order = [self._documents[row].ids for row in (leader, *members)]
-        is_tie = len(members) == 1 and not any(
-            e.first_is_broader or e.reversed().first_is_broader for e in members.values()
-        )
+        found = (self._joined_on[row] for row in members)
+        is_tie = len(members) == 1 and not any(e.first_is_broader or e.reversed().first_is_broader for e in found)
         if is_tie and not self._documents[leader].is_fixed:
             order.sort(key=lambda ids: self.row[ids[0]])
         return [item for ids in order for item in ids]
@@ -211,10 +212,10 @@ class Matcher:
     def _recall(self, a: int, b: int) -> Evidence:
         if a == b:
             return _COPY
-        if a in self._joined and (found := self._joined[a].get(b)):
-            return found
-        if b in self._joined and (found := self._joined[b].get(a)):
-            return found.reversed()
+        if self._leader_of[b] == a:
+            return self._joined_on[b]
+        if self._leader_of[a] == b:
+            return self._joined_on[a].reversed()
         return self._known.get((a, b), _UNSEEN) if a < b else self._known.get((b, a), _UNSEEN).reversed()
 
     @cached_property
@@ -225,7 +226,7 @@ class Matcher:
     def _clustering(self) -> Clustering:
         with self._lock:
             clustering = Clustering(self._similarity, self._scorer)
-            self._joined = clustering.clusters
+            self._joined_on, self._leader_of = clustering.joined_on, clustering.leader_of.tolist()
         return clustering
 
     @cached_property

@@ -34,11 +34,10 @@ class Proposals(NamedTuple):
     """The one that each should go to."""
     scores: Vectors
 
-    def are_together(self, a: Indices, b: Indices, rows: int) -> NDArray[np.bool_]:
-        """Whether each pair, in a list of so many `rows`, lies within one group."""
-        group_of = np.full(rows, -1)
-        group_of[self.members] = self.groups
-        return np.asarray((group_of[a] == group_of[b]) & (group_of[a] >= 0))
+    def are_together(self, a: Indices, b: Indices) -> NDArray[np.bool_]:
+        """Whether each pair of places lies within one group. -1 is the place of a row in no group."""
+        groups = np.append(self.groups, -1)
+        return np.asarray((groups[a] == groups[b]) & (a >= 0))
 
 
 def proposals(blocks: Sequence[Indices], similarity: Similarity, checked: Table, followers: Indices) -> Proposals:
