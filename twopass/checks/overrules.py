@@ -39,9 +39,9 @@ def warranted_overrules(resolution: Resolution, matcher: Matcher) -> list[Overru
 def withhold_conflicts(resolution: Resolution, matcher: Matcher) -> Iterator[Overrule]:
     """A merge of opposites, or of other numbers, would lose one of them. Both stay, and a person can decide."""
     while True:  # an item that stays gets its followers back, and they may conflict with it in turn
-        pairs = list(links(resolution.verdicts).items())
+        pairs = [(into, item) for item, into in links(resolution.verdicts).items()]
         found = zip(pairs, matcher.evidence(pairs), strict=True)
-        clashes = {item: (into, evidence.seen) for (item, into), evidence in found if evidence.is_conflict}
+        clashes = {item: (into, evidence.seen) for (into, item), evidence in found if evidence.is_conflict}
         nearest = [item for item in clashes if resolution.given[item]["absorbed_into"] not in clashes]
         if not nearest:
             return

@@ -59,11 +59,9 @@ def finalize(state: State, context: Context) -> State:
 
 def _similarities(state: State, run: Run) -> dict[str, float]:
     """Each absorbed item's score with its survivor."""
-    intake = state["intake"]
-    pairs = {item: (stand_in(item, intake), stand_in(into, intake)) for item, into in links(state["outcome"]).items()}
-    judged = {item: pair for item, pair in pairs.items() if pair[0] != pair[1]}
-    scores = run.matcher(intake["contents"]).scores(list(judged.values())) if judged else []
-    return dict.fromkeys(pairs, 1.0) | dict(zip(judged, scores, strict=True))
+    intake, homes = state["intake"], links(state["outcome"])
+    pairs = [(stand_in(into, intake), stand_in(item, intake)) for item, into in homes.items()]
+    return dict(zip(homes, run.matcher(intake["contents"]).scores(pairs), strict=True))
 
 
 def _decisions(state: State, scores: dict[str, float]) -> Iterator[Decision]:
