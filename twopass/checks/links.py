@@ -17,24 +17,23 @@ def mend(
     The result is a view and is never stored: if B's merge into C is undone later, A goes back to B.
     """
     mended = dict(verdicts)
-    return mended, [
-        *_hold_to_scopes(mended, scopes),
-        *_break_cycles(mended),
-        *_follow_duplicates(mended),
-        *_hold_apart(mended, keep_apart),
-    ]
+    findings = list(_hold_to_scopes(mended, scopes))
+    if _passing_on(links(mended)):
+        findings += [*_break_cycles(mended), *_follow_duplicates(mended)]
+    return mended, [*findings, *_hold_apart(mended, keep_apart)]
 
 
 def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
     """Links that only a judge can mend. `ids` is the item, then what it should be compared with."""
     targets = links(verdicts)
-    ends = _ends(_passing_on(targets))
+    ends = _ends(passing_on := _passing_on(targets))
+    removed = {item for item, verdict in verdicts.items() if verdict["decision"] == "remove"}
     found = []
     for item, into in targets.items():
-        if into in targets:
+        if into in passing_on:
             message = f"{item!r} was absorbed into {into!r}, which went into {targets[into]!r} as a subset."
             found.append(diagnostic("chain", [item, ends[into]], message))
-        elif into in verdicts and verdicts[into]["decision"] == "remove":
+        elif into in removed:
             found.append(
                 diagnostic("link_to_removed", [item, into], f"{item!r} was absorbed into the removed {into!r}.")
             )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from twopass.checks.links import broken_links, nothing_survives
+from twopass.checks.links import nothing_survives
 from twopass.checks.resolution import Resolution
 from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, links, members_by_target, unresolved
@@ -28,8 +28,9 @@ def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str
         if withdrawn:
             given = {item: verdict for item, verdict in resolution.given.items() if item not in withdrawn}
             resolution = replace(resolution, given=given)
-        broken = broken_links(resolution.verdicts)
-        broken = broken or ([] if resolution.fixed else nothing_survives(resolution.verdicts, len(resolution.free)))
+        broken = resolution.broken
+        if not (broken or resolution.fixed):
+            broken = nothing_survives(resolution.verdicts, len(resolution.free))
         if not broken:
             break
         withdrawn = {finding["ids"][0] for finding in broken}

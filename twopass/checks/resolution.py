@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from twopass.checks.links import Pair, mend
+from twopass.checks.links import Pair, broken_links, mend
 from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import Verdicts, links
 
@@ -49,6 +49,10 @@ class Resolution:
         homes = self.home(one), self.home(other)
         is_ruled = any({self.home(a), self.home(b)} == set(homes) for a, b in self.keep_apart)
         return None not in homes and homes[0] != homes[1] and not is_ruled
+
+    @cached_property
+    def broken(self) -> list[Diagnostic]:
+        return broken_links(self.verdicts)
 
     @cached_property
     def followed(self) -> Counter[str]:

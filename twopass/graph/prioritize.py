@@ -1,5 +1,6 @@
 """Pass 2. Sorts the settled survivors into primary and secondary, and checks that. It cannot change who survives."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from twopass.checks.priorities import missing_priorities, overlooked_categories, uniform_priorities, yardstick
@@ -17,13 +18,13 @@ def prioritize(state: State, context: Context) -> State:
     run = run_of(state, context)
     if not run.settings.prioritize:
         return State()
-    update = State()
+    update, survivors = State(), stand_ins(state)
     if state["phase"] != "priority":
-        update = State(phase="priority", ranks=_ruled(state["intake"], stand_ins(state)), route=["prioritize"])
+        update = State(phase="priority", ranks=_ruled(state["intake"], survivors), route=["prioritize"])
     now = state | update
-    if (waiting := _not_yet_asked(now)) and not halts_in(state):
+    if (waiting := _not_yet_asked(now, survivors.values())) and not halts_in(state):
         return update | State(batches=_next_batches(now, run, waiting), route=["prioritize"])
-    return update | _check(now, run)
+    return update | _check(now, run, list(survivors.values()))
 
 
 def after_prioritizing(state: State, context: Context) -> list[Errand] | Literal["repair", "order", "finalize"]:
@@ -44,10 +45,10 @@ def _ruled(intake: Intake, survivors: dict[str, str]) -> dict[str, Rank]:
     return ranks
 
 
-def _not_yet_asked(state: State) -> list[str]:
+def _not_yet_asked(state: State, survivors: Iterable[str]) -> list[str]:
     attempts = [attempt for attempt in state["attempts"] if attempt["phase"] == "priority"]
     closed = {*state["ranks"], *refused_in(state), *(item for each in attempts for item in each.get("unanswered", ()))}
-    return [item for item in stand_ins(state).values() if item not in closed]
+    return [item for item in survivors if item not in closed]
 
 
 def _next_batches(state: State, run: Run, waiting: list[str]) -> list[list[Ask]]:
@@ -64,8 +65,8 @@ def _asks(items: list[str], state: State, batcher: Batcher) -> list[Ask]:
     return [Ask(id=item, compare_with=shown) for item in items]
 
 
-def _check(state: State, run: Run) -> State:
-    survivors, ranks = list(stand_ins(state).values()), state["ranks"]
+def _check(state: State, run: Run, survivors: list[str]) -> State:
+    ranks = state["ranks"]
     repairs = [each for each in state["attempts"] if each["phase"] == "priority" and each["is_repair"]]
     asked_again = {item for each in repairs for item in each.get("answered", ())}
     uniform = [found for found in uniform_priorities(survivors, ranks) if not asked_again.issuperset(found["ids"])]

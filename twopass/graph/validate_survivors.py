@@ -6,7 +6,7 @@ from typing import Literal
 
 from twopass.checks.agreement import carefully_read
 from twopass.checks.band import second_look, still_open
-from twopass.checks.links import broken_links, nothing_survives
+from twopass.checks.links import nothing_survives
 from twopass.checks.meaning import doubtful_absorptions, doubtful_removals, overlapping_survivors
 from twopass.checks.outcome import close, elect, first_and_broader, join, unfold
 from twopass.checks.overrules import Overruling, warranted_overrules, withhold_broader, withhold_conflicts
@@ -93,7 +93,7 @@ def _structural(state: State, resolution: Resolution) -> list[Diagnostic]:
     latest_fault = {fault["ids"][0]: fault for fault in state["faults"]}
     return [
         *(latest_fault[item] for item in resolution.undecided),
-        *broken_links(resolution.verdicts),
+        *resolution.broken,
         *([] if resolution.fixed else nothing_survives(resolution.verdicts, len(resolution.free))),
     ]
 
