@@ -1,11 +1,12 @@
 """Blocking code that calls coroutines."""
 
 import asyncio
+import threading
 from contextvars import ContextVar
 
 import pytest
 
-from twopass.chat.threads import wait_for
+from twopass.chat.threads import in_thread, run_here, wait_for
 
 
 async def running_loop():
@@ -39,3 +40,13 @@ def test_a_blocking_call_on_the_shared_loop_is_refused_and_does_not_hang():
 
     with pytest.raises(RuntimeError, match="wait for itself"):
         wait_for(blocking)
+
+
+async def test_work_that_is_run_here_stays_in_the_callers_thread_even_under_a_loop():
+    assert run_here(in_thread(threading.get_ident)) == threading.get_ident()
+    assert await in_thread(threading.get_ident) != threading.get_ident()
+
+
+def test_work_that_waits_cannot_be_run_here():
+    with pytest.raises(RuntimeError, match="needs an event loop"):
+        run_here(asyncio.sleep(0))

@@ -8,12 +8,14 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
 _GLANCE, _LOOP_THREAD = 0.05, "twopass-loop"
 _starting = threading.Lock()
+_without_a_loop: list[int] = []
+"""The threads that are inside `run_here`."""
 
 
 def wait_for(function: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -> T:
@@ -21,6 +23,19 @@ def wait_for(function: Callable[..., Coroutine[Any, Any, T]], *arguments: Any) -
     if threading.current_thread().name == _LOOP_THREAD:
         raise RuntimeError("a blocking call from inside a run would wait for itself; await its async form instead")
     return asyncio.run_coroutine_threadsafe(function(*arguments), _shared_loop()).result()
+
+
+def run_here(work: Coroutine[Any, Any, T]) -> T:
+    """For a coroutine that awaits only `in_thread`. Ctrl-C then ends the work, which can reuse this thread's memory."""
+    _without_a_loop.append(thread := threading.get_ident())
+    try:
+        work.send(None)
+    except StopIteration as end:
+        return cast(T, end.value)
+    finally:
+        _without_a_loop.remove(thread)
+        work.close()
+    raise RuntimeError("the coroutine waited for something, so it needs an event loop")
 
 
 async def on_shared_loop(work: Coroutine[Any, Any, T]) -> T:
@@ -63,6 +78,8 @@ def _loop_of(process: int) -> asyncio.AbstractEventLoop:
 
 async def in_thread(blocking: Callable[[], T]) -> T:
     """Unlike in asyncio's pool, a call that hangs holds no slot and does not keep the process alive."""
+    if threading.get_ident() in _without_a_loop:
+        return blocking()
     future: Future[T] = Future()
 
     def run() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
-from twopass.chat.threads import wait_for
+from twopass.chat.threads import run_here
 from twopass.graph.ask import ask_judge
 from twopass.graph.flow import DEDUPLICATION, WORKERS
 from twopass.graph.prepare import prepare
@@ -31,7 +31,4 @@ def walk(setup: Setup, given: Mapping[str, Any], on_progress: Callable[[Progress
             continue
         for worker, task in then:
             phase, name = WORKERS[worker]
-            events: list[Progress] = []
-            state = updated(state, wait_for(ask_judge, task, phase, context, events.append))
-            for event in events:  # in the caller's thread, which the worker's is not
-                on_progress(event)
+            state = updated(state, run_here(ask_judge(task, phase, context, on_progress)))
