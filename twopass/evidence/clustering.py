@@ -135,7 +135,7 @@ class Clustering:
 
         A long list has larger groups, whose members are further apart. There the discount does this job.
         """
-        if not (self.clusters[one] or self.clusters[other]) or len(self._whole_list.rows) > _SHORT_LIST:
+        if len(self._whole_list.rows) > _SHORT_LIST or not (self.clusters[one] or self.clusters[other]):
             return True
         rows, others = (np.array([leader, *self.clusters[leader]][:_SAMPLED]) for leader in (one, other))
         scores = self._whole_list.scores(rows[:, None], others[None, :])

@@ -213,8 +213,9 @@ def _beside(column: _Column, main: _Column, has_email: bool) -> Role | None:
     if len(column.texts) >= _FEWEST_ROWS and len(set(column.texts.values())) == 1 < len(set(main.texts.values())):
         return "person" if column.mostly(_is_proper_name) and _NAMES.intersection(column.words) else "label"
     rows = column.texts.keys() & main.texts.keys()
-    echoes = sum(not _roots(column.texts[row]).isdisjoint(_roots(main.texts[row])) for row in rows)
-    if 3 * echoes >= len(rows):  # a heading shares words with what it heads
+    echoes = (row for row in rows if not _roots(column.texts[row]).isdisjoint(_roots(main.texts[row])))
+    third = math.ceil(len(rows) / 3)
+    if len(list(islice(echoes, third))) == third:  # a heading shares words with what it heads
         return None
     subjects = {(column.texts[row], main.texts[row]) for row in rows}
     repeats = len(subjects) >= _FEWEST_ROWS and 3 * len({value for value, _ in subjects}) <= 2 * len(subjects)

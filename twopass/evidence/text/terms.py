@@ -1,7 +1,6 @@
 """Word statistics: TF-IDF over the stems of one list."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -27,9 +26,9 @@ class Terms:
         for matrix in (self._heading, self._whole):
             matrix.data = 1 + np.log(matrix.data)
         self.has_heading, self.sizes = np.diff(self._heading.indptr) > 0, np.diff(self._whole.indptr)
-        rarest_first = np.argsort(np.bincount(self._whole.indices), kind="stable")
+        rarest_first = np.argsort(np.bincount(self._whole.indices, minlength=len(columns)), kind="stable")
         spellings = {stem: word for word, stem in reversed(stem_of.items())}
-        self._rarest_first = [spellings[columns[column]] for column in rarest_first.tolist()]
+        self._rarest_first = np.array([spellings.get(stem) for stem in columns], object)[rarest_first]
         self._rarity = np.argsort(rarest_first).astype(np.int32)
         self._present = _like(self._whole, np.ones(self._whole.nnz, np.int8))
 
@@ -48,9 +47,10 @@ class Terms:
         for part in slices(len(a), _PAIRS_AT_ONCE):
             both = self._present[a[part]] * self._present[b[part]]
             by_rarity = sparse.csr_array((both.data, self._rarity[both.indices], both.indptr), both.shape)
-            places, starts = by_rarity.sorted_indices().indices.tolist(), both.indptr.tolist()
-            for first, end in pairwise(starts):
-                yield [self._rarest_first[place] for place in places[first : min(first + count, end)]]
+            by_rarity.sort_indices()
+            firsts = np.append(by_rarity.indices, [0] * count)[both.indptr[:-1, None] + np.arange(count)]
+            for words, size in zip(self._rarest_first[firsts].tolist(), np.diff(both.indptr).tolist(), strict=True):
+                yield words[:size]
 
 
 def _tf_idf(weights: sparse.csr_array, among: np.ndarray) -> sparse.csr_array:
