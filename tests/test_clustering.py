@@ -11,8 +11,8 @@ from scipy.spatial.distance import squareform
 
 from tests.support.lists import WORDS, homes, invented, similarity_of
 from twopass import deduplicate
-from twopass.evidence import clustering, leads
-from twopass.evidence.checked import Checked
+from twopass.evidence import clustering, leads, proposals
+from twopass.evidence.checked import Checked, Table
 from twopass.evidence.leads import Leads
 from twopass.evidence.linkage import count_joins, linked_groups
 from twopass.evidence.pairs import Evidence, sides_of
@@ -20,15 +20,36 @@ from twopass.evidence.pairs import Evidence, sides_of
 
 @pytest.mark.parametrize("seed", range(10))
 def test_the_linkage_is_scipys(seed):
-    scores = squareform(np.random.default_rng(seed).random(40 * 39 // 2) ** 4)
-    labels = fcluster(linkage(squareform(1 - scores, checks=False), "average"), 0.7, "distance").tolist()
-    assert linked_groups(scores, 0.3).tolist() == [labels.index(label) for label in labels] != list(range(40))
+    blocks = np.random.default_rng(seed).random((3, 40 * 39 // 2)) ** [[4], [3], [8]]
+    trees = (linkage(1 - scores, "average") for scores in blocks)
+    labels = [(block, label) for block, tree in enumerate(trees) for label in fcluster(tree, 0.7, "distance")]
+    found = linked_groups(np.array(list(map(squareform, blocks))), 0.3).tolist()
+    assert found == [labels.index(label) for label in labels] != list(range(120))
+
+
+@pytest.mark.parametrize("pairs_a_stack", [2_000, 200_000])
+def test_blocks_in_a_stack_get_the_proposals_that_each_gets_alone(monkeypatch, pairs_a_stack):
+    monkeypatch.setattr(proposals, "_PAIRS_A_STACK", pairs_a_stack)
+    chance = np.random.default_rng(0)
+    similarity = similarity_of([item["text"] for item in invented(8, size=12).inputs["items"]])
+    similarity.encoded.is_fixed[::5] = True
+    blocks, followers = np.split(chance.permutation(96), [2, 22, 52]), chance.integers(3, size=96)
+    rows, others = np.triu_indices(96, 1)
+    checked = Table(rows, others, chance.random(len(rows), np.float32), chance.random(len(rows)))
+    checked = checked.where(chance.random(len(rows)) < 0.2)
+
+    def proposed(blocks):
+        found = proposals.proposals(list(map(np.sort, blocks)), similarity, checked, followers)
+        return set(zip(found.members, found.groups, found.leaders, strict=True))
+
+    assert proposed(blocks) == set().union(*(proposed([block]) for block in blocks))
+    assert len(proposed(blocks)) > 60
 
 
 @pytest.mark.parametrize("rows", [1, 2, 3, 50])
 def test_equal_scores_form_whole_groups(rows):
     kinds = np.arange(rows) % 3
-    assert linked_groups(0.9 * (kinds[:, None] == kinds), 0.3).tolist() == kinds.tolist()
+    assert linked_groups(0.9 * (kinds[None, :, None] == kinds), 0.3).tolist() == kinds.tolist()
 
 
 @pytest.mark.parametrize("pairs", [0, 1, 30, 100, 400])

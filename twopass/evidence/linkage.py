@@ -5,35 +5,36 @@ import numpy as np
 from twopass.evidence.index import Indices
 from twopass.evidence.vectors import Vectors
 
-_AS_GOOD = 1 - 1e-9
-"""Rounding must not tell equal means apart, or a chain of best matches could run in a circle."""
+_UNITS = 2**32
+"""Scores are summed as whole numbers of this fraction. Rounding could make best matches run in a circle."""
 
 
 def linked_groups(scores: Vectors, least: float) -> Indices:
-    """For each row, the lowest row of its group by average linkage, which is cut at the mean score `least`.
+    """Average linkage within each of a stack of blocks, cut at the mean score `least`.
 
-    It follows best matches until two are each other's. Joining those first gives the same groups.
+    Rows are counted through the stack, and each gets the lowest row of its group. Every step joins all the groups that
+    are each other's best match, which ends as joining the best two at a time would.
     """
-    sums = np.maximum(scores, scores.T, dtype=np.float64)  # rounding may tell the two orders apart
-    np.fill_diagonal(sums, 0)
-    sizes = dict.fromkeys(np.flatnonzero(sums.max(axis=1) >= least).tolist(), 1)  # of the groups that may still grow
-    weights, parents, chain = np.ones(len(sums)), np.arange(len(sums)), list[int]()
-    while sizes:
-        chain = chain or [next(iter(sizes))]
-        last = chain[-1]
-        pulls = sums[last] * weights  # its mean score with each group, times its own size
-        best = int(pulls.argmax())
-        if pulls.item(best) < least * sizes[last] or best not in sizes:
-            del sizes[chain.pop()]
-            weights[last] = 0
-        elif len(chain) > 1 and pulls.item(chain[-2]) >= _AS_GOOD * pulls.item(best):
-            kept, gone = sorted((chain.pop(), chain.pop()))
-            sums[kept] = sums[:, kept] = sums[kept] + sums[gone]
-            sizes[kept] += sizes.pop(gone)
-            sums[kept, kept], weights[kept], weights[gone], parents[gone] = 0, 1 / sizes[kept], 0, kept
-        else:
-            chain.append(best)
-    return _roots(parents)
+    blocks, width, _ = scores.shape
+    columns, parents, sizes = np.arange(width), np.arange(blocks * width), np.ones((blocks, width))
+    # Copies tie. If they all chose the first of them, each would take a step of its own.
+    stack = np.rint(np.maximum(scores, scores.mT, dtype=np.float64) * _UNITS) + (columns[:, None] ^ columns)
+    stack[:, columns, columns] = 0
+    sums, size_of, growing, best = stack.reshape(-1, width), sizes.ravel(), parents.copy(), parents.copy()
+    while True:
+        pulls = sums[growing] / sizes[growing // width]  # its mean score with each group, times its own size
+        closest = pulls.argmax(axis=1)
+        best[growing] = growing // width * width + closest
+        growing = growing[pulls[np.arange(len(growing)), closest] >= least * _UNITS * size_of[growing]]
+        kept = growing[(best[best[growing]] == growing) & (growing < best[growing])]
+        if not len(kept):
+            return _roots(parents)
+        gone, (block, column) = best[kept], np.divmod(kept, width)
+        sums[kept] += sums[gone]
+        stack[block, :, column] += stack[block, :, gone % width]
+        size_of[kept] += size_of[gone]
+        sums[kept, column], size_of[gone], parents[gone] = 0, np.inf, kept
+        growing = growing[parents[growing] == growing]
 
 
 def count_joins(a: Indices, b: Indices) -> int:

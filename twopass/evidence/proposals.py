@@ -1,8 +1,6 @@
 """Which rows might form a group, by average linkage, and which of them should lead it."""
 
-from collections.abc import Sequence
-from functools import partial
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +12,11 @@ from twopass.evidence.index import Indices, by_label
 from twopass.evidence.linkage import linked_groups
 from twopass.evidence.similarity import Similarity
 from twopass.evidence.vectors import Vectors
-from twopass.grouping import parts
 
 THRESHOLD = 0.3
 """The mean pair score at which two groups join."""
 
-_BREADTH_WEIGHT, _BLOCKS_AT_ONCE = 0.1, 16
+_BREADTH_WEIGHT, _PAIRS_A_STACK, _FILLER = 0.1, 200_000, -1
 _DIGITS = 6
 """Rounding errors must not choose between two that are equally fit."""
 
@@ -42,52 +39,65 @@ class Proposals(NamedTuple):
 
 def proposals(blocks: Sequence[Indices], similarity: Similarity, checked: Table, followers: Indices) -> Proposals:
     """No group reaches beyond its block, whose rows are sorted. `followers` counts each row's."""
-    block_of = np.full(len(followers), -1)
-    for number, rows in enumerate(blocks):
-        block_of[rows] = number
+    block_of, stack_of, place_of = np.full((3, len(followers)), -1)
+    stacks = list(_stacked(blocks))
+    for number, stack in enumerate(stacks):
+        places = np.flatnonzero(stack != _FILLER)
+        rows = stack.ravel()[places]
+        block_of[rows], stack_of[rows], place_of[rows] = stack[places // stack.shape[1], 0], number, places
     checked = checked.where(block_of[checked.rows] == block_of[checked.others])
-    checked_by_block = map(checked.where, by_label(block_of[checked.rows], len(blocks)))
-    # All of a part is scored before any is linked, since threads get nowhere while Python code runs beside them.
-    quick = chain.from_iterable(
-        multiplied(partial(_scores_within, similarity), part) for part in parts(blocks, _BLOCKS_AT_ONCE)
-    )
-    found = [Proposals(followers[:0], followers[:0], followers[:0], checked.scores[:0])]
-    for rows, scores, known in zip(blocks, quick, checked_by_block, strict=True):
-        known = known._replace(rows=np.searchsorted(rows, known.rows), others=np.searchsorted(rows, known.others))
-        found.append(_in_block(rows, scores, known, similarity, followers[rows]))
-    return Proposals(*map(np.concatenate, zip(*found, strict=True)))
+    by_place = checked._replace(rows=place_of[checked.rows], others=place_of[checked.others])
+    known = by_label(stack_of[checked.rows], len(stacks))
+
+    def within(number: int) -> Proposals:
+        return _in_stack(stacks[number], by_place.where(known[number]), similarity, followers)
+
+    none = Proposals(followers[:0], followers[:0], followers[:0], checked.scores[:0])
+    return Proposals(*map(np.concatenate, zip(none, *multiplied(within, range(len(stacks))), strict=True)))
 
 
-def _scores_within(similarity: Similarity, rows: Indices) -> Vectors:
-    return similarity.scores(rows[:, None], rows[None, :])
+def _stacked(blocks: Sequence[Indices]) -> Iterator[Indices]:
+    """Blocks of about one length, filled up to the same. Alone, one would cost more in calls to NumPy than in work."""
+    waiting = sorted(blocks, key=len)
+    while waiting:
+        width = len(waiting[-1])
+        stack = np.full((min(len(waiting), 1 + _PAIRS_A_STACK // width**2), width), _FILLER)
+        for line in stack:
+            rows = waiting.pop()
+            line[: len(rows)] = rows
+        yield stack
 
 
-def _in_block(rows: Indices, scores: Vectors, checked: Table, similarity: Similarity, followers: Indices) -> Proposals:
-    """`checked` holds places in `rows`."""
-    scores[checked.rows, checked.others] = scores[checked.others, checked.rows] = checked.scores
-    scores = similarity.discounted(scores, rows[:, None], rows[None, :])
-    np.fill_diagonal(scores, 0)
+def _in_stack(stack: Indices, checked: Table, similarity: Similarity, followers: Indices) -> Proposals:
+    """`checked` holds places in the stack, which are counted through all its blocks."""
+    scores, rows, width = _scores_within(stack, checked, similarity), stack.ravel(), stack.shape[1]
     group_of = linked_groups(scores, THRESHOLD)
+    groups = group_of.reshape(stack.shape)
+    scores, together = scores.reshape(-1, width), (groups[:, :, None] == groups[:, None, :]).reshape(-1, width)
+    sizes = np.bincount(group_of)[group_of]
     # A leader should be central and cover the others, and one that already has followers should keep them.
+    centrality = np.vecdot(scores, together) / np.maximum(sizes - 1, 1)
     weight = _BREADTH_WEIGHT if similarity.preset == "ideas" else 1
-    fitness = _centrality(scores, group_of) + weight * _breadth(checked, group_of) + np.log1p(followers)
+    fitness = centrality + weight * _breadth(checked, group_of) + np.log1p(followers[rows])
     is_fixed = similarity.encoded.is_fixed[rows]
     members = np.lexsort((-fitness.round(_DIGITS), ~is_fixed, group_of))
-    members = members[np.bincount(group_of)[group_of[members]] > 1]
+    members = members[sizes[members] > 1]
     fittest = members[np.searchsorted(group_of[members], group_of[members])]
-    # Fixed rows come first in their group, and each of them leads.
-    leaders = np.where(is_fixed[members], members, fittest)
-    if len(fixed := members[is_fixed[members]]):
-        are_together = group_of[members, None] == group_of[fixed]
-        closest = fixed[np.where(are_together, scores[members[:, None], fixed], -1).argmax(axis=1)]
-        leaders = np.where(is_fixed[fittest] & ~is_fixed[members], closest, leaders)
-    return Proposals(rows[members], rows[fittest], rows[leaders], scores[members, leaders])
+    # Fixed rows come first in their group. Each of them leads, and the others go to the closest.
+    leaders, has_choice = np.where(is_fixed[members], members, fittest), is_fixed[fittest] & ~is_fixed[members]
+    choosing = members[has_choice]
+    may_lead = together[choosing] & is_fixed.reshape(stack.shape)[choosing // width]
+    leaders[has_choice] = choosing // width * width + np.where(may_lead, scores[choosing], -1).argmax(axis=1)
+    return Proposals(rows[members], rows[fittest], rows[leaders], scores[members, leaders % width])
 
 
-def _centrality(scores: Vectors, group_of: Indices) -> NDArray[np.float64]:
-    """Each row's mean score with the rest of its group."""
-    together = group_of[:, None] == group_of
-    return np.asarray((scores * together).sum(axis=1) / np.maximum(together.sum(axis=1) - 1, 1))
+def _scores_within(stack: Indices, checked: Table, similarity: Similarity) -> Vectors:
+    """The checked score or else the quick one, discounted. A row has none with itself or with a filler."""
+    a, b, width = stack[:, :, None], stack[:, None, :], stack.shape[1]
+    scores = similarity.scores(a, b)
+    by_place = scores.reshape(-1, width)
+    by_place[checked.rows, checked.others % width] = by_place[checked.others, checked.rows % width] = checked.scores
+    return np.asarray(similarity.discounted(scores * ((a != b) & (a != _FILLER) & (b != _FILLER)), a, b))
 
 
 def _breadth(checked: Table, group_of: Indices) -> NDArray[np.float64]:

@@ -79,7 +79,7 @@ class Similarity:
         return self.scores_and_word_cosines(a, b)[0]
 
     def scores_and_word_cosines(self, a: Indices, b: Indices) -> tuple[Vectors, Vectors]:
-        if a.ndim == 2:
+        if a.ndim > 1:
             return self._measured(a, b)
         found = multiplied(lambda part: self._measured(a[part], b[part]), slices(len(a) or 1, _PAIRS_AT_ONCE))
         scores, words = np.hstack(found)

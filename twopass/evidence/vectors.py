@@ -22,8 +22,13 @@ def sigmoid(logits: Any) -> Any:
 
 
 def dots(matrix: Any, a: NDArray[np.intp], b: NDArray[np.intp]) -> Vectors:
-    """Of the rows of a dense or sparse matrix: pair by pair, or of every combination if `a` is a column."""
+    """Of the rows of a dense or sparse matrix: pair by pair, or of every combination if `a` is a column.
+
+    It may also be a stack of columns.
+    """
     is_sparse = sparse.issparse(matrix)
+    if a.ndim == 3:
+        return np.stack([dots(matrix, *block) for block in zip(a, b, strict=True)])
     if a.ndim == 2:
         rows, others = a.ravel(), b.ravel()
         if is_sparse:
@@ -53,7 +58,7 @@ def _sparse_products(matrix: sparse.csr_array, rows: NDArray[np.intp], others: N
 
 def _entries(matrix: sparse.csr_array, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], Any, Any]:
     """Each one's place among `rows`, its column and its value."""
-    ends = matrix.indptr[rows + 1]
-    counts = ends - matrix.indptr[rows]
+    ends = matrix.indptr[1:][rows]  # -1 is the last row here too
+    counts = ends - matrix.indptr[:-1][rows]
     entries = np.repeat(ends - np.cumsum(counts), counts) + np.arange(counts.sum())
     return np.repeat(np.arange(len(rows)), counts), matrix.indices[entries], matrix.data[entries]
