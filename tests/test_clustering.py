@@ -46,6 +46,16 @@ def test_blocks_in_a_stack_get_the_proposals_that_each_gets_alone(monkeypatch, p
     assert len(proposed(blocks)) > 60
 
 
+def test_in_a_long_list_a_wording_without_a_figure_takes_in_only_one_figure(monkeypatch):
+    monkeypatch.setattr(leads, "WHOLE_LIST", 100)
+    chance = random.Random(0)
+    ideas = [chance.sample(WORDS, 12) for _ in range(40)]
+    figures = [f"{' '.join(idea)} for {years} years" for idea in ideas for years in chance.sample(range(2, 99), 5)]
+    result = deduplicate(figures + [" ".join(idea[:8]) for idea in ideas], effort="fast")
+    assert len({decision.home for decision in result.decisions[: len(figures)]}) == len(figures)
+    assert len(result.survivors) == len(figures)
+
+
 @pytest.mark.parametrize("rows", [1, 2, 3, 50])
 def test_equal_scores_form_whole_groups(rows):
     kinds = np.arange(rows) % 3

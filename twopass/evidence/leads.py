@@ -66,7 +66,10 @@ class Leads:
         rows, others, scores = self.near
         # Among look-alikes, the one with the same numbers comes first.
         doubled = scores * (1 + (has_numbers[rows] & (numbers[rows] == numbers[others])))
-        near = best_few(Neighbours(rows, others, doubled).in_order(), _EXPLORED_IF_LONG if self._is_long else _EXPLORED)
+        near = Neighbours(rows, others, doubled).in_order()
+        # Unless all the figures for one idea meet, a wording without a figure takes in several.
+        are_figures = has_numbers[near.rows] & has_numbers[near.others]
+        near = near.where(places(near) < np.where(self._is_long & ~are_figures, _EXPLORED_IF_LONG, _EXPLORED))
         promise = np.where(near.scores >= _WORTH_EXPLORING, near.scores * 0.5 ** places(near), 0)
         near = near.where(np.argsort(-promise, kind="stable")[: np.count_nonzero(promise)])
         near = near.where(checked.lacks(near.rows, near.others))
