@@ -26,7 +26,7 @@ from evals.publish import hardware, publish
 from evals.synthetic import counts_within, one_line_cases, one_liners, real_levers
 from evals.timing import Timing, run_for, timed
 from twopass import deduplicate
-from twopass.evaluation.metrics import METRICS
+from twopass.evaluation.metrics import METRICS, pooled
 from twopass.evaluation.scoring import Counts
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
@@ -34,6 +34,7 @@ from twopass.evaluation.tables import table
 from twopass.models.content import text_of
 
 _RECORDED_CALL_SECONDS, _TURNS, _TURNS_ON_LEVERS = 40, 3, 15
+_DRAWS, _LEFT_OUT = 12, 0.03
 _NAMES = {
     "fast": "twopass, fast",
     "standard": "twopass, standard",
@@ -65,12 +66,27 @@ def _levers(data: Path) -> Iterator[str]:
         f"{ours.gigabytes / theirs.gigabytes:.2f} times its memory. In single turns it took from {min(ratios):.2f} to "
         f"{max(ratios):.2f} times the time."
     )
-    homes = dict(zip((lever["lever_id"] for lever in levers), ours.homes, strict=True))
-    cases = [case for case in load_cases([data / "lists"]) if all(item in homes for item in case.ids)]
-    f1, lost = _scores(counts_within(cases, lambda content: homes[content["id"]]), "f1", "lost")
-    yield (
-        f"Among the levers are {len(cases)} of the model-labelled lists. On those, this run has an F1 of {f1}, and the "
-        f"share of items lost is {lost}."
+    yield _quality_on(levers, data)
+
+
+def _quality_on(levers: list[dict[str, Any]], data: Path) -> str:
+    ids = {lever["lever_id"] for lever in levers}
+    cases = [case for case in load_cases([data / "lists"]) if ids.issuperset(case.ids)]
+    labelled = {item for case in cases for item in case.ids}
+
+    def counted(chance: random.Random) -> Counts:
+        kept = [lever for lever in levers if lever["lever_id"] in labelled or chance.random() > _LEFT_OUT]
+        decisions = deduplicate(kept, effort="fast").decisions
+        place = {decision.id: number for number, decision in enumerate(decisions)}
+        homes = {decision.id: place[decision.absorbed_into or decision.id] for decision in decisions}
+        return counts_within(cases, lambda content: homes[content["id"]])
+
+    runs = [counted(random.Random(seed)) for seed in range(_DRAWS)]
+    (f1, lost), singles = _scores(pooled(runs), "f1", "lost"), sorted(_scores(run, "f1")[0] for run in runs)
+    return (
+        f"Among the levers are {len(cases)} of the model-labelled lists. Their scores turn on small changes in the "
+        f"rest, so {_DRAWS} runs each left out another {_LEFT_OUT:.0%} of that. Together they have an F1 of {f1} "
+        f"({singles[0]} to {singles[-1]} in single runs), and the share of items lost is {lost}."
     )
 
 
