@@ -24,6 +24,7 @@ from typing import Any
 
 from evals.publish import hardware, publish
 from evals.synthetic import counts_within, one_line_cases, one_liners, real_levers
+from evals.timed_job import twopass_job
 from evals.timing import Timing, run_for, timed
 from twopass import deduplicate
 from twopass.evaluation.metrics import METRICS, pooled
@@ -76,9 +77,7 @@ def _quality_on(levers: list[dict[str, Any]], data: Path) -> str:
 
     def counted(chance: random.Random) -> Counts:
         kept = [lever for lever in levers if lever["lever_id"] in labelled or chance.random() > _LEFT_OUT]
-        decisions = deduplicate(kept, effort="fast").decisions
-        place = {decision.id: number for number, decision in enumerate(decisions)}
-        homes = {decision.id: place[decision.absorbed_into or decision.id] for decision in decisions}
+        homes = dict(zip((lever["lever_id"] for lever in kept), twopass_job(kept, effort="fast"), strict=True))
         return counts_within(cases, lambda content: homes[content["id"]])
 
     runs = [counted(random.Random(seed)) for seed in range(_DRAWS)]
