@@ -1,6 +1,7 @@
-"""Values by key, and in parts."""
+"""Values by key, in parts, and by the count."""
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -13,6 +14,11 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
+
+
+def are_at_least(count: int, values: Iterable[Value]) -> bool:
+    """It reads no more of them than it needs."""
+    return len(list(islice(values, count))) == count
 
 
 def parts(values: Sequence[Value], size: int) -> list[list[Value]]:

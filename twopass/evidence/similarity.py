@@ -36,6 +36,7 @@ class Similarity:
     """Scores are relative to a list: what all of it shares is its topic, and a shared topic is not overlap.
 
     Methods take row numbers. Two arrays of one shape are read as pairs; a column and a row, as every combination.
+    So is each column and row of two stacks.
     """
 
     def __init__(self, encoded: Encoded, preset: Preset, among: Indices | None = None) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import regex
 
 from twopass.dictionary import word_counts
+from twopass.grouping import are_at_least
 from twopass.intake.values import as_number, text_in
 from twopass.models.result import Role
 
@@ -91,7 +92,7 @@ class _Column:
     def mostly(self, test: Callable[[str], object]) -> bool:
         """It stops at the first failure too many."""
         allowed = len(self.texts) - math.ceil(_MOST * len(self.texts))
-        return next(islice(filterfalse(test, self.texts.values()), allowed, None), None) is None
+        return not are_at_least(allowed + 1, filterfalse(test, self.texts.values()))
 
     @cached_property
     def length(self) -> float:
@@ -214,8 +215,7 @@ def _beside(column: _Column, main: _Column, has_email: bool) -> Role | None:
         return "person" if column.mostly(_is_proper_name) and _NAMES.intersection(column.words) else "label"
     rows = column.texts.keys() & main.texts.keys()
     echoes = (row for row in rows if not _roots(column.texts[row]).isdisjoint(_roots(main.texts[row])))
-    third = math.ceil(len(rows) / 3)
-    if len(list(islice(echoes, third))) == third:  # a heading shares words with what it heads
+    if are_at_least(math.ceil(len(rows) / 3), echoes):  # a heading shares words with what it heads
         return None
     subjects = {(column.texts[row], main.texts[row]) for row in rows}
     repeats = len(subjects) >= _FEWEST_ROWS and 3 * len({value for value, _ in subjects}) <= 2 * len(subjects)

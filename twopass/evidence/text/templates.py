@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 
 from twopass.evidence.text.english import STOP_WORDS
 from twopass.evidence.text.words import stem, words_in
+from twopass.grouping import are_at_least
 
 Text = tuple[str, str]
 """A heading and a body."""
@@ -42,8 +43,7 @@ def without_templates(texts: Sequence[Text]) -> list[Text]:
             return False
         sample = rows[:_HOLDERS_SAMPLED]
         votes = (pair for pair in pairwise(sample) if have_their_own(*pair, len(rows) < _MANY))
-        needed = len(sample) // 2  # half of the pairs; once they agree, the rest are not read
-        return passage not in alone and len(list(islice(votes, needed))) == needed
+        return passage not in alone and are_at_least(len(sample) // 2, votes)  # half of the pairs
 
     templates = {passage for passage, rows in holders.items() if is_template(passage, rows)}
     filled_in = {row for passage in templates for row in holders[passage]}
