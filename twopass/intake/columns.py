@@ -10,7 +10,7 @@ from typing import Any
 
 import regex
 
-from twopass.dictionary import word_counts
+from twopass.dictionary import times_seen
 from twopass.grouping import are_at_least
 from twopass.intake.values import as_number, text_in
 from twopass.models.result import Role
@@ -228,7 +228,7 @@ def _beside(column: _Column, main: _Column, has_email: bool) -> Role | None:
 
 
 def _has_a_rare_word(text: str) -> bool:
-    return any(word_counts().get(word, 0) < _EVERYDAY for word in _words(text.casefold()))
+    return any(times_seen(word) < _EVERYDAY for word in _words(text.casefold()))
 
 
 def _roots(text: str) -> set[str]:

@@ -6,7 +6,7 @@ from itertools import groupby
 import regex
 from rapidfuzz.distance import OSA
 
-from twopass.dictionary import word_counts
+from twopass.dictionary import times_seen
 from twopass.evidence.text.english import STOP_WORDS
 
 _COMMON = 500
@@ -31,7 +31,7 @@ def is_typo(one: str, other: str, *, of_name: bool) -> bool:
         return True
     if not (one + other).isalpha() or OSA.distance(one, other, score_cutoff=2) > 2:
         return False
-    rarer, commoner = sorted(word_counts().get(word, 0) for word in (one, other))
+    rarer, commoner = sorted(map(times_seen, (one, other)))
     is_jumble = sorted(one) == sorted(other)
     if rarer or (of_name and not (longest >= 5 and (is_jumble or _undoubled(one) == _undoubled(other)))):
         return False
@@ -42,7 +42,7 @@ def is_typo(one: str, other: str, *, of_name: bool) -> bool:
 
 
 def is_word(token: str) -> bool:
-    return token in STOP_WORDS or (len(token) > 1 and token in word_counts())
+    return token in STOP_WORDS or (len(token) > 1 and times_seen(token) > 0)
 
 
 def is_latin(text: str) -> bool:
@@ -58,7 +58,7 @@ def is_english(text: str) -> bool:
     if len(words) < 2 or sum(word in STOP_WORDS and len(word) > 2 for word in words) >= 0.15 * len(words):
         return True
     longer = [word for word in words if len(word) > 3]
-    return 2 * sum(word in word_counts() for word in longer) >= len(longer)
+    return 2 * sum(times_seen(word) > 0 for word in longer) >= len(longer)
 
 
 def _without_accents(word: str) -> str:
