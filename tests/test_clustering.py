@@ -1,10 +1,12 @@
 """From pairs to groups: the linkage, the table of checked pairs, and the odds that a crowded list needs."""
 
 import random
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.cluster import hierarchy
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import squareform
@@ -25,6 +27,18 @@ def test_the_linkage_is_scipys(seed):
     labels = [(block, label) for block, tree in enumerate(trees) for label in fcluster(tree, 0.7, "distance")]
     found = linked_groups(np.array(list(map(squareform, blocks))), 0.3).tolist()
     assert found == [labels.index(label) for label in labels] != list(range(120))
+
+
+@pytest.mark.parametrize(("powers", "dense"), [([2, 12, 3], 2), ([2, 3], 2), ([12], 0)])
+def test_dense_blocks_go_to_scipy_and_get_the_same_groups(monkeypatch, powers, dense):
+    monkeypatch.setattr(hierarchy, "linkage", spy := Mock(wraps=linkage))
+    pairs = np.random.default_rng(0).random((len(powers), 200 * 199 // 2), np.float32) ** np.c_[powers]
+    scores = np.pad(list(map(squareform, pairs)), [(0, 0), (0, 5), (0, 5)])
+    in_steps = linked_groups(scores, 0.3)
+    assert not spy.called
+    assert linked_groups(scores, 0.3, repays_import=True).tolist() == in_steps.tolist()
+    assert spy.call_count == dense
+    assert 6 * len(powers) < len(set(in_steps)) < 150 * len(powers)
 
 
 @pytest.mark.parametrize("pairs_a_stack", [2_000, 200_000])

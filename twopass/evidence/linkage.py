@@ -1,31 +1,59 @@
 """From pairs to groups. SciPy's functions for this take longer to import than a short list takes to judge."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from twopass.evidence.index import Indices
 from twopass.evidence.vectors import Vectors
 
 _UNITS = 2**32
 """Scores are summed as whole numbers of this fraction. Rounding could make best matches run in a circle."""
+_DENSE = 10_000
+"""With this many scores that reach the cut, a block holds a group of a hundred or so."""
 
 
-def linked_groups(scores: Vectors, least: float) -> Indices:
+def linked_groups(scores: Vectors, least: float, *, repays_import: bool = False) -> Indices:
     """Average linkage within each of a stack of blocks, cut at the mean score `least`.
 
-    Rows are counted through the stack, and each gets the lowest row of its group. Every step joins all the groups that
-    are each other's best match, which ends as joining the best two at a time would.
+    Rows are counted through the stack, and each gets the lowest row of its group. If the list is so long that it
+    `repays_import`, the dense blocks go to SciPy.
     """
     blocks, width, _ = scores.shape
-    columns, parents, sizes = np.arange(width), np.arange(blocks * width), np.ones((blocks, width))
-    # Copies tie. If they all chose the first of them, each would take a step of its own.
-    stack = np.rint(np.maximum(scores, scores.mT, dtype=np.float64) * _UNITS) + (columns[:, None] ^ columns)
-    stack[:, columns, columns] = 0
-    sums, size_of, growing, best = stack.reshape(-1, width), sizes.ravel(), parents.copy(), parents.copy()
+    if not repays_import:
+        return _linked_in_steps(scores, least)
+    is_dense, lowest = np.count_nonzero(scores >= least, axis=(1, 2)) >= _DENSE, np.empty((blocks, width), np.intp)
+    lowest[~is_dense] = _linked_in_steps(scores[~is_dense], least).reshape(-1, width) % width
+    for block in np.flatnonzero(is_dense):
+        lowest[block] = _linked_by_scipy(scores[block], least)
+    return np.asarray(lowest + width * np.arange(blocks)[:, None]).ravel()
+
+
+def _linked_by_scipy(scores: Vectors, least: float) -> Indices:
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    distances = 1 - squareform(np.maximum(scores, scores.T), checks=False).astype(np.float64)
+    labels = fcluster(linkage(distances, "average"), 1 - least, "distance")
+    _, lowest, groups = np.unique(labels, return_index=True, return_inverse=True)
+    return np.asarray(lowest[groups])
+
+
+def _linked_in_steps(scores: Vectors, least: float) -> Indices:
+    """Every step joins all the groups that are each other's best match, which ends as joining two at a time would.
+
+    That is quick for many small groups. A large one takes a step for each member, so its time grows with the cube.
+    """
+    blocks, width, _ = scores.shape
+    stack, parents, sizes = _in_units(scores), np.arange(blocks * width), np.ones((blocks, width))
+    sums, size_of = stack.reshape(-1, width), sizes.ravel()
+    best, best_pull = parents.copy(), np.zeros(len(parents))
+    growing = searching = parents.copy()
+    pulls = sums  # a group's mean score with each other one, times its own size; all sizes start at 1
     while True:
-        pulls = sums[growing] / sizes[growing // width]  # its mean score with each group, times its own size
         closest = pulls.argmax(axis=1)
-        best[growing] = growing // width * width + closest
-        growing = growing[pulls[np.arange(len(growing)), closest] >= least * _UNITS * size_of[growing]]
+        best[searching] = searching // width * width + closest
+        best_pull[searching] = pulls[np.arange(len(searching)), closest]
+        growing = growing[best_pull[growing] >= least * _UNITS * size_of[growing]]
         kept = growing[(best[best[growing]] == growing) & (growing < best[growing])]
         if not len(kept):
             return _roots(parents)
@@ -35,6 +63,11 @@ def linked_groups(scores: Vectors, least: float) -> Indices:
         size_of[kept] += size_of[gone]
         sums[kept, column], size_of[gone], parents[gone] = 0, np.inf, kept
         growing = growing[parents[growing] == growing]
+        # A mean is never above both its parts, so a best match stays the best until it is itself joined.
+        has_grown = np.bincount(kept, minlength=len(parents)) > 0
+        searching = growing[has_grown[parents[best[growing]]]]
+        pulls = sums[searching]
+        pulls /= sizes[searching // width]
 
 
 def count_joins(a: Indices, b: Indices) -> int:
@@ -54,6 +87,16 @@ def downstream(a: Indices, b: Indices) -> Indices:
     (lower, higher), parents = np.sort(places, axis=0), np.arange(len(rows))
     np.minimum.at(parents, higher, lower)
     return np.asarray(rows[_roots(parents)[higher]])
+
+
+def _in_units(scores: Vectors) -> NDArray[np.float64]:
+    """The same for either order of a pair, and none for a row with itself."""
+    columns, units = np.arange(scores.shape[1], dtype=np.int32), np.maximum(scores, scores.mT, dtype=np.float64)
+    np.rint(np.multiply(units, _UNITS, out=units), out=units)
+    # Copies tie. If they all chose the first of them, each would take a step of its own.
+    units += columns[:, None] ^ columns
+    units[:, columns, columns] = 0
+    return units
 
 
 def _roots(parents: Indices) -> Indices:

@@ -1,5 +1,6 @@
 """Which rows might form a group, by average linkage, and which of them should lead it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,10 @@ from twopass.evidence.vectors import Vectors
 THRESHOLD = 0.3
 """The mean pair score at which two groups join."""
 
-_BREADTH_WEIGHT, _PAIRS_A_STACK, _FILLER = 0.1, 200_000, -1
+_BREADTH_WEIGHT = 0.1
+_PAIRS_A_STACK, _FILLER, _LEAST_FILLED = 200_000, -1, 0.7
+_ROWS_THAT_REPAY_SCIPY = 150_000
+"""A shorter list has too few dense blocks to make up for the import."""
 _DIGITS = 6
 """Rounding errors must not choose between two that are equally fit."""
 
@@ -61,7 +65,8 @@ def _stacked(blocks: Sequence[Indices]) -> Iterator[Indices]:
     waiting = sorted(blocks, key=len)
     while waiting:
         width = len(waiting[-1])
-        stack = np.full((min(len(waiting), 1 + _PAIRS_A_STACK // width**2), width), _FILLER)
+        alike = len(waiting) - bisect_left(waiting, _LEAST_FILLED * width, key=len)
+        stack = np.full((min(alike, 1 + _PAIRS_A_STACK // width**2), width), _FILLER)
         for line in stack:
             rows = waiting.pop()
             line[: len(rows)] = rows
@@ -71,7 +76,7 @@ def _stacked(blocks: Sequence[Indices]) -> Iterator[Indices]:
 def _in_stack(stack: Indices, checked: Table, similarity: Similarity, followers: Indices) -> Proposals:
     """`checked` holds places in the stack, which are counted through all its blocks."""
     scores, rows, width = _scores_within(stack, checked, similarity), stack.ravel(), stack.shape[1]
-    group_of = linked_groups(scores, THRESHOLD)
+    group_of = linked_groups(scores, THRESHOLD, repays_import=len(followers) >= _ROWS_THAT_REPAY_SCIPY)
     groups = group_of.reshape(stack.shape)
     scores, together = scores.reshape(-1, width), (groups[:, :, None] == groups[:, None, :]).reshape(-1, width)
     sizes = np.bincount(group_of)[group_of]
