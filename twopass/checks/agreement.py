@@ -98,7 +98,7 @@ def _links_seen(batches: Batches, matcher: Matcher) -> list[Pair]:
 def _loose_links(resolution: Resolution, matcher: Matcher) -> list[Pair]:
     """The unlikeliest first."""
     merges = [pair for pair in links(resolution.verdicts).items() if _is_judged(pair[0], resolution)]
-    strangers = [pair for pair in merges if not matcher.together(*pair)]
+    strangers = matcher.strangers_among(merges)
     return [pair for score, pair in sorted(zip(matcher.scores(strangers), strangers, strict=True)) if score < _LOOSE]
 
 

@@ -24,7 +24,7 @@ def second_look(side: Side, resolution: Resolution, matcher: Matcher, asked: Ite
         message = "Many items survive; {!r} and {!r} are among the closest."
         return [diagnostic("above_band", list(pair), message.format(*pair)) for _, pair in closest]
     if side == "below":
-        pairs = [p for p in resolution.unconfirmed_links if not matcher.together(*p) and frozenset(p) not in doubted]
+        pairs = [p for p in matcher.strangers_among(resolution.unconfirmed_links) if frozenset(p) not in doubted]
         weakest = [pair for _, pair in sorted(zip(matcher.scores(pairs), pairs, strict=True))[:count]]
         message = "Few items survive; the verdict on {!r} is among the weakest."
         removals = [(item,) for item in resolution.unconfirmed_removals]

@@ -21,7 +21,7 @@ _ALWAYS_A_COLLAPSE = {False: 15, True: 50}
 def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_thrifty: bool = False) -> Iterator[Diagnostic]:
     """A merge that the evidence supports is not asked about again."""
     pairs = resolution.unconfirmed_links
-    strangers = [(item, into) for item, into in pairs if not matcher.together(item, into)]
+    strangers = matcher.strangers_among(pairs)
     unsupported = unsupported_members(resolution, matcher) if strangers else set()
     loose = {pair: e for pair, e in zip(strangers, matcher.evidence(strangers), strict=True) if e.same < THRESHOLD}
     swallowed = Counter(into for _, into in loose)

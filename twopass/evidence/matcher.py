@@ -1,9 +1,9 @@
 """What the evidence has to say about a list, by item ID. The checks and the local judge read this."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
@@ -39,8 +39,7 @@ class Matcher:
         self._documents, self.toolkit = documents, toolkit
         self._document_rows, _ = self._places_in([document.ids for document in documents])
         self._document_of = dict(zip(ids, self._document_rows.tolist(), strict=True))
-        self._leader_of: Sequence[int] = range(len(documents))
-        self._joined_on: Sequence[Evidence] = ()
+        self._leader_of, self._joined_on = np.arange(len(documents)), [_COPY] * len(documents)
         self._known: dict[Pair, Evidence] = {}
         self._lock = threading.RLock()
 
@@ -89,7 +88,7 @@ class Matcher:
     @property
     def unchecked(self) -> int:
         """How many likely merges were not made, because the entailment model had done all the work allowed."""
-        return len(self._clustering.unchecked) if "places" in vars(self) else 0
+        return len(self._clustering.unchecked) if "_clustering" in vars(self) else 0
 
     def links_from(self, least_if_short: float) -> dict[str, str]:
         """Members with their leaders. Long items need less, because their scores mislead less."""
@@ -115,19 +114,23 @@ class Matcher:
     def together(self, one: str, other: str) -> bool:
         return self.places[one][0] == self.places[other][0]
 
+    def strangers_among(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+        """The pairs that are not together."""
+        if not pairs:
+            return []
+        ones, others = self._clustering.leader_of[self._sides_of(pairs)]
+        return list(compress(pairs, (ones != others).tolist()))
+
     def evidence(self, pairs: Sequence[tuple[str, str]], *, exploring: bool = False) -> list[Evidence]:
         """For a member and its leader, that on which they were joined."""
-        wanted = [(self._document_of[one], self._document_of[other]) for one, other in pairs]
+        a, b = self._sides_of(pairs)
         with self._lock:
-            found = [self._recall(a, b) for a, b in wanted]
-            open_pairs = (pair for pair, known in zip(wanted, found, strict=True) if not known.is_checked)
-            if unknown := list(dict.fromkeys((a, b) if a < b else (b, a) for a, b in open_pairs)):
-                scored = self._scorer.score(unknown, self._similarity, exploring=exploring)
-                self._known.update(zip(unknown, scored, strict=True))
-                return [
-                    known if known.is_checked else self._recall(*pair)
-                    for pair, known in zip(wanted, found, strict=True)
-                ]
+            found = list(map(self._joined_on.__getitem__, b.tolist()))  # most pairs are a leader and its member
+            rest = np.flatnonzero((self._leader_of[b] != a) | (a == b))
+            wanted = list(zip(a[rest].tolist(), b[rest].tolist(), strict=True))
+            self._learn(wanted, exploring)
+            for place, pair in zip(rest.tolist(), wanted, strict=True):
+                found[place] = self._recall(*pair)
         return found
 
     def scores(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -178,7 +181,7 @@ class Matcher:
 
     def described(self, found: Mapping[tuple[str, str], Evidence]) -> list[str]:
         """Each pair's evidence as a sentence that a reader can check against the two items."""
-        a, b = (np.array([self._document_of[pair[side]] for pair in found], np.intp) for side in (0, 1))
+        a, b = self._sides_of(found)
         return list(map(Evidence.described, found.values(), self._encoded.terms.shared(a, b, _WORDS_NAMED)))
 
     def absorptions(self, found: Mapping[tuple[str, str], Evidence], source: Source = "judge") -> dict[str, Verdict]:
@@ -192,7 +195,8 @@ class Matcher:
         """How close each item is to the context, or else to the theme of the list."""
         wholes = self._encoded.wholes
         topic = self.toolkit.encoder.encode([context])[0] if context.strip() else wholes.mean(axis=0)
-        return np.asarray(self._similarity.wholes[self._document_rows[self.rows_of(items)]] @ topic)
+        vectors = self._similarity.wholes[self._document_rows[self.rows_of(items)]]
+        return np.asarray(np.vecdot(vectors, topic))  # `@` would leave BLAS's threads spinning beside the next search
 
     def _in_order(self, leader: int, members: list[int]) -> list[str]:
         """Of two that are equally broad, neither is fitter, so the earlier survives."""
@@ -208,6 +212,15 @@ class Matcher:
         numbers = np.repeat(np.arange(len(groups)), list(map(len, groups)))
         in_order = np.argsort(self.rows_of(list(chain.from_iterable(groups))))
         return numbers[in_order], in_order - np.searchsorted(numbers, numbers)[in_order]
+
+    def _sides_of(self, pairs: Iterable[tuple[str, str]]) -> Indices:
+        """The documents of all the firsts, and of all the seconds."""
+        return np.fromiter(map(self._document_of.__getitem__, chain.from_iterable(pairs)), np.intp).reshape(-1, 2).T
+
+    def _learn(self, pairs: list[Pair], exploring: bool) -> None:
+        if unknown := list(dict.fromkeys((min(p), max(p)) for p in pairs if not self._recall(*p).is_checked)):
+            scored = self._scorer.score(unknown, self._similarity, exploring=exploring)
+            self._known.update(zip(unknown, scored, strict=True))
 
     def _recall(self, a: int, b: int) -> Evidence:
         if a == b:
@@ -226,7 +239,7 @@ class Matcher:
     def _clustering(self) -> Clustering:
         with self._lock:
             clustering = Clustering(self._similarity, self._scorer)
-            self._joined_on, self._leader_of = clustering.joined_on, clustering.leader_of.tolist()
+            self._joined_on, self._leader_of = clustering.joined_on, clustering.leader_of
         return clustering
 
     @cached_property

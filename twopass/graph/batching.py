@@ -116,7 +116,8 @@ class Batcher:
 
     def fair_samples(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """Lists often run from the obvious to the odd, so each batch takes from the whole length."""
-        count = len(self.in_order(asks))
+        if (count := len(batches := self.in_order(asks))) == 1:
+            return batches
         return self.in_order([ask for start in range(count) for ask in asks[start::count]])
 
     def shuffled_sets(self, asks: Sequence[Ask], time: int = 0) -> list[list[Ask]]:

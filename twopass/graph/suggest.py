@@ -26,5 +26,5 @@ def suggestions_in(state: State, run: Run) -> list[Suggestion]:
     in_order = {names[own]: names[own] for own in sorted(names, key=matcher.row.__getitem__)}
     homes = {item: outcome[item]["absorbed_into"] or item for item in intake["free"]} | names
     refused = ([heads.get(home := homes.get(item, item), home) for item in pair] for pair in intake["keep_apart"])
-    named = (each.model_copy(update={"ids": tuple(names[item] for item in each.ids)}) for each in found)
+    named = (each.about(names[item] for item in each.ids) for each in found)
     return still_open(named, in_order, refused)

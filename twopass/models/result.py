@@ -156,6 +156,10 @@ class Suggestion(BaseModel):
     approved: bool = False
     """A person let the two stay apart. That binds no later run."""
 
+    def about(self, ids: Iterable[str]) -> Self:
+        """The same suggestion for these two items. It is itself, if they are its own."""
+        return self if (pair := tuple(ids)) == self.ids else self.model_copy(update={"ids": pair})
+
 
 class Result(BaseModel):
     """`decisions` and `items` are in input order and of one length."""

@@ -21,5 +21,5 @@ def still_open(
     for suggestion in sorted(suggestions, key=lambda each: (not each.approved, -each.score)):
         if len(pair := homes_of(suggestion.ids)) == 2 and frozenset(pair) not in closed:
             closed.add(frozenset(pair))
-            found.append(suggestion.model_copy(update={"ids": tuple(sorted(pair, key=place.__getitem__))}))
+            found.append(suggestion.about(sorted(pair, key=place.__getitem__)))
     return sorted(found, key=lambda each: -each.score)
