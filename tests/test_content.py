@@ -1,17 +1,19 @@
 """A merge rests on what two items say. Metadata, markup and a shared template neither cause one nor block one."""
 
 import json
+import random
 from itertools import combinations
 
 import pytest
 
 from tests.support.data import DISTINCT, SHARED, needs_shared
-from tests.support.lists import invented
+from tests.support.lists import WORDS, invented
 from tests.support.promises import fates, kinds
 from tests.support.scripted import Scripted, says
 from twopass import InputError, deduplicate
 from twopass.evaluation.suites import load_cases
 from twopass.evidence.text.markup import plain_text
+from twopass.evidence.text.templates import without_templates
 from twopass.intake.fields import choose_fields
 from twopass.models.content import text_of
 
@@ -189,6 +191,21 @@ def test_a_template_neither_causes_a_merge_nor_blocks_one(count, effort):
     items = [*map(FORM.format, DISTINCT[:count]), DISTINCT[0]]
     assert groups_of(items[:-1]) == {}
     assert count == 2 or groups_of(items) == {"0": [str(count)]}
+
+
+@pytest.mark.parametrize(
+    "opening", ["Build a hospital in St.\xa0Albans by the station. ", "Make buses free.\n\u2003\n"]
+)
+def test_a_shared_proposal_is_no_template_however_it_is_spaced(opening):
+    texts = [("", opening + reason) for reason in ("It cuts travel times.", "It helps families.", "Air gets cleaner.")]
+    assert without_templates(texts) == texts
+
+
+def test_a_column_of_some_hundred_labels_is_not_compared():
+    chance = random.Random(0)
+    areas = [f"{side} {place}" for side in WORDS[:20] for place in WORDS[20:35]]
+    rows = [{"text": " ".join(chance.sample(WORDS[35:], 7)), "area": chance.choice(areas)} for _ in range(499)]
+    assert choose_fields(rows).left_out == {"area": "label"}
 
 
 def test_a_prefix_that_names_the_subject_is_no_template(effort):

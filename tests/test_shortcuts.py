@@ -1,29 +1,39 @@
 """Each quick way to a value gives what the plain way gives."""
 
 import random
+import re
 import sys
 import threading
 import time
 import unicodedata
 from collections import Counter
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
 from scipy import sparse
+from spellchecker import SpellChecker
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from twopass import deduplicate
+from twopass.dictionary import times_seen
+from twopass.errors import InputError
 from twopass.evidence import documents, vectors, wordllama
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.compute import multiplied
 from twopass.evidence.index import by_label
 from twopass.evidence.linkage import downstream
+from twopass.evidence.matcher import Matcher
 from twopass.evidence.text import chunks, guard, word_rules, words
 from twopass.evidence.text.corpus import Corpus
 from twopass.evidence.text.guard import Wording
+from twopass.evidence.text.passages import passages_of
 from twopass.evidence.text.spelling import is_typo, may_be_typo
 from twopass.evidence.text.terms import Terms
 from twopass.evidence.text.word_rules import opposition
+from twopass.evidence.toolkit import toolkit_of
+from twopass.evidence.weights import shipped_weights
+from twopass.intake.items import read_records
 from twopass.intake.rules import fold
 from twopass.models.corrections import Corrections
 from twopass.models.verdicts import links
@@ -52,10 +62,10 @@ def test_words_counted_in_bytes_are_those_of_each_text(monkeypatch, texts_at_onc
     monkeypatch.setattr(chunks, "_TEXTS_AT_ONCE", texts_at_once)
     chance, pieces = random.Random(0), [*"  \n\t\u00a0\u3000.-5aAÉΣ語→", "eighteen", "Eighteen", "seventy"]
     texts = ["".join(chance.choices(pieces, k=chance.randrange(12))) for _ in range(1_000)]
-    by_word, found, lengths = Corpus(texts).counts
+    by_chunk, by_word, found, lengths = Corpus(texts).counts
     expected = [[word for chunk in text.lower().split() for word in words.words_in(chunk)] for text in texts]
     assert found == list(dict.fromkeys(word for each in expected for word in each))
-    counted = [{found[column]: row[column] for column in np.flatnonzero(row)} for row in by_word.toarray()]
+    counted = [{found[column]: row[column] for column in np.flatnonzero(row)} for row in (by_chunk @ by_word).toarray()]
     assert counted == list(map(Counter, expected))
     assert lengths.tolist() == list(map(words.length_in_words, texts))
 
@@ -70,8 +80,25 @@ def test_chunks_that_differ_in_one_letter_or_in_order_are_told_apart():
 
 @pytest.mark.parametrize("texts", [[], [""], [" ", "\n"]])
 def test_texts_without_words_have_no_counts(texts):
-    by_word, _, lengths = Corpus(texts).counts
-    assert (by_word.shape[0], by_word.nnz, lengths.tolist()) == (len(texts), 0, [0] * len(texts))
+    by_chunk, _, _, lengths = Corpus(texts).counts
+    assert (by_chunk.shape[0], by_chunk.nnz, lengths.tolist()) == (len(texts), 0, [0] * len(texts))
+
+
+def test_passages_cut_in_bytes_are_those_of_each_text():
+    spaces = filter(str.isspace, map(chr, range(sys.maxunicode)))
+    chance, pieces = random.Random(0), [*spaces, *"   \n.!?:]|,。：5aÉ語→" * 3, "word"]
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(12))) for _ in range(1_000)]
+    for text, found in zip(texts, passages_of(texts), strict=True):
+        lines = re.split(r"(?<=[.!?:\]|]) |(?<=[。：])|\n", text)
+        assert [passage.decode() for passage in found] == [line.strip() for line in lines if line.strip()], text
+
+
+@pytest.mark.parametrize(
+    "bad", [None, "\ud800", {"\ud800": "a"}, "a" * 1_000_001, {"tags": map(int, ["1", "x", "3"])}], ids=range(5)
+)
+def test_a_bad_item_among_many_is_named_by_its_own_position(bad):
+    with pytest.raises(InputError, match=r"^item at position 250 "):
+        read_records([*["a bus"] * 250, bad, "a tram"])
 
 
 def test_latin_words_are_cut_into_the_pieces_that_the_whole_tokenizer_gives():
@@ -105,6 +132,13 @@ def test_only_whole_copies_are_folded_however_they_end():
     assert links(fold(contents, (), Corrections())) == {"2": "0"}
 
 
+def test_a_search_of_the_dictionary_finds_what_its_own_checker_has():
+    counts = SpellChecker().word_frequency.dictionary
+    known = [min(counts), max(counts), "café", *random.Random(0).sample(sorted(counts), 3_000)]
+    for word in [*known, *(word[:-1] for word in known), *(f"{word}q" for word in known), "", "!", '"', "50", "語"]:
+        assert times_seen(word) == counts[word], word
+
+
 def test_the_quick_test_lets_every_typo_through():
     chance, typos = random.Random(0), 0
     for word in chance.choices(["the", "spend", "library", "government", "bus", "café", "night"], k=3_000):
@@ -125,6 +159,29 @@ def test_products_of_sparse_rows(monkeypatch, most_cells, others):
     dense[0] = 0
     found = vectors.dots(sparse.csr_array(dense), rows[:, None], others[None, :])
     assert found == pytest.approx(dense[rows] @ dense[others].T)
+
+
+def test_weights_for_the_sentence_encoder_also_serve_a_run_without_it():
+    result = deduplicate(
+        ["Plant trees", "Plant trees now", "Cut fares"], effort="fast", weights=shipped_weights("english")
+    )
+    assert (result.status, result.decisions[2].decision) == ("ok", "keep")
+
+
+def test_many_pairs_at_once_are_told_what_the_clustering_found():
+    texts = ["Plant trees", "plant trees!", "Plant trees and install benches", "Plant the trees", "Cut bus fares"]
+    contents = [{"id": text, "fields": {"text": text}} for text in texts]
+    matcher = Matcher(texts, documents.documents_of(contents), toolkit_of({}), "ideas")
+    pairs = list(product(texts, repeat=2))
+    assert matcher.strangers_among(pairs) == [pair for pair in pairs if not matcher.together(*pair)]
+    assert len(matcher.strangers_among(pairs)) == 8
+
+    found = dict(zip(pairs, matcher.evidence(pairs), strict=True))
+    assert all(evidence == found[other, one].reversed() for (one, other), evidence in found.items())
+    assert {pair for pair, evidence in found.items() if evidence.same == 1} == {
+        *zip(texts, texts, strict=True),
+        *permutations(texts[:2]),
+    }
 
 
 def test_neighbours_are_ordered_by_row_and_then_the_best_first():

@@ -8,7 +8,7 @@ import regex
 
 from twopass.evidence.text.guard import Wording
 from twopass.evidence.text.markup import plain_text
-from twopass.evidence.text.templates import without_templates
+from twopass.evidence.text.templates import Text, without_templates
 from twopass.evidence.text.words import length_in_words
 from twopass.grouping import grouped
 from twopass.models.content import Content, heading_of
@@ -29,14 +29,18 @@ class Document(NamedTuple):
     """The items that are copies of this text but for case, punctuation and markup, in input order."""
     heading: str
     body: str
-    with_template: str
-    """The whole text, if a template was taken out of heading and body."""
+    with_template: Text | None
+    """Both as they were, if a template was taken out of them."""
     scope: str
     is_fixed: bool
 
     @property
     def text(self) -> str:
         return _joined(self.heading, self.body)
+
+    @property
+    def whole(self) -> str:
+        return _joined(*self.with_template) if self.with_template else self.text
 
     @property
     def is_short(self) -> bool:
@@ -57,19 +61,15 @@ def documents_of(contents: Sequence[Content]) -> list[Document]:
     items = [_Item(plain_text(heading_of(content)), _plain_body(content), content) for content in contents]
     groups = _copies_in(items)
     firsts = [min(copies, key=_neatness) if len(copies) > 1 else copies[0] for copies in groups]
-    distinct: dict[tuple[str, str], int] = {}
-    places = [distinct.setdefault((first.heading, first.body), len(distinct)) for first in firsts]
-    own = without_templates(list(distinct))
-    return [
-        Document(
-            [item.content["id"] for item in copies],
-            *(text := own[place]),
-            with_template="" if text == (first.heading, first.body) else first.text,
-            scope=first.content.get("scope", ""),
-            is_fixed=any(item.content.get("is_fixed") for item in copies),
-        )
-        for first, copies, place in zip(firsts, groups, places, strict=True)
-    ]
+    return list(map(_document, groups, firsts, without_templates([first[:2] for first in firsts])))
+
+
+def _document(copies: list[_Item], first: _Item, own: Text) -> Document:
+    ids, is_fixed = [], False
+    for item in copies:
+        ids.append(item.content["id"])
+        is_fixed |= item.content.get("is_fixed", False)
+    return Document(ids, *own, None if own == first[:2] else first[:2], first.content.get("scope", ""), is_fixed)
 
 
 def _copies_in(items: list[_Item]) -> list[list[_Item]]:

@@ -15,6 +15,7 @@ from twopass.evidence.text.spelling import is_latin
 from twopass.evidence.text.terms import Terms
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Vectors, unit
+from twopass.grouping import slices
 
 _HEADING_SHARE, _ROWS_AT_ONCE, _WORTH_A_THREAD = 0.35, 2_000, 4_000
 _TAG_WIDTH, _SCOPE_PULL, _NUMBER_PULL = 32, 2, 0.55
@@ -29,7 +30,7 @@ class Encoded:
         texts = Corpus([*(each.heading for each in documents), *(each.body for each in documents)])
         self.terms, vectors = _terms_and_vectors(texts, toolkit.encoder)
         self.headings, self.wholes = np.split(np.require(vectors, requirements="W"), 2)
-        for rows in np.array_split(np.arange(count), 1 + count // _ROWS_AT_ONCE):
+        for rows in slices(count, _ROWS_AT_ONCE):
             self.wholes[rows] = unit(_HEADING_SHARE * self.headings[rows] + self.wholes[rows])
         self.is_fixed = np.array([each.is_fixed for each in documents], bool)
         self.lengths = np.floor(texts.counts.lengths.reshape(2, count).sum(axis=0))
@@ -41,7 +42,7 @@ class Encoded:
             self.is_short &= np.array(list(map(is_latin, short_texts)), bool)
             texts_read = [text if is_read else "" for text, is_read in zip(short_texts, self.is_short, strict=True)]
             self.sentences = toolkit.sentences.encode(texts_read)
-        numbers = [" ".join(sorted(_numbers(text))) for text in short_texts]
+        numbers = [text and " ".join(sorted(_numbers(text))) for text in short_texts]
         self.scopes, self._scope_tags = _labelled([f"scope{each.scope}" for each in documents])
         self.numbers, self._number_tags = _labelled(numbers)
         """Equal for short documents that hold the same numbers."""

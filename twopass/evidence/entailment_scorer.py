@@ -11,8 +11,8 @@ from twopass.evidence.encoded import Encoded
 from twopass.evidence.neural.networks import Entailment
 from twopass.evidence.pairs import SURE, UNCONFIRMED, Evidence, Pair, sides_of
 from twopass.evidence.similarity import Similarity
+from twopass.evidence.text.passages import differing_passages
 from twopass.evidence.text.spelling import is_english, is_latin
-from twopass.evidence.text.templates import differing_passages
 from twopass.evidence.text.word_rules import appended, fools_the_model, more_words_cover_more
 from twopass.evidence.vectors import Vectors, sigmoid
 from twopass.evidence.word_reading import NEAR_COPY, WordReader, is_inside, is_one_clause
@@ -44,7 +44,8 @@ class EntailmentScorer:
     def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
         readable = [(a, b) for a, b in pairs if self._can_read(a) and self._can_read(b)]
         firsts, seconds = sides_of(pairs)
-        bounds = dict(zip(pairs, self._words.bounds(firsts, seconds, similarity), strict=True))
+        word_cosines = similarity.word_cosines(firsts, seconds)
+        bounds = dict(zip(pairs, self._words.bounds(firsts, seconds, word_cosines), strict=True))
         found = {pair: each.at_most for pair, each in bounds.items() if each.is_final}
         allowance = _EXPLORED + _EXPLORED_AN_ITEM * len(similarity.rows) if exploring else None
         wanted = [pair for pair in readable if pair not in found]

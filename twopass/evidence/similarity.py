@@ -129,13 +129,17 @@ class Similarity:
         return {"meaning": meaning, "words": words, "claims": float(self.preset == "claims")}
 
     def _short_features(self, a: Indices, b: Indices, cosines: _Cosines) -> Features:
-        encoded, common, sentence = self.encoded, self._common_features(cosines), dots(self.encoded.sentences, a, b)
-        return common | {
-            "plain_meaning": sentence if encoded.toolkit.sentences else cosines.plain,
+        encoded, common = self.encoded, self._common_features(cosines)
+        features = common | {
+            "plain_meaning": cosines.plain,
             "claim_similarity": (common["meaning"] + common["words"]) * common["claims"],
-            "sentence": self._sentences.cosines(a, b, sentence),
+            "sentence": 0.0,
             "length": (np.log1p(encoded.lengths[a]) + np.log1p(encoded.lengths[b])) / 2,
         }
+        if encoded.toolkit.sentences:
+            plain = dots(encoded.sentences, a, b)
+            features |= {"plain_meaning": plain, "sentence": self._sentences.cosines(a, b, plain)}
+        return features
 
     def _long_features(self, a: Indices, b: Indices, cosines: _Cosines) -> Features:
         encoded, common = self.encoded, self._common_features(cosines)

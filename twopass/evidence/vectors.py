@@ -47,9 +47,10 @@ def _sparse_products(matrix: sparse.csr_array, rows: NDArray[np.intp], others: N
     if np.array_equal(rows, others):
         owners, columns, values = _entries(matrix, rows)
         is_shared = np.bincount(columns) > 1
-        if len(rows) * (width := np.count_nonzero(is_shared)) <= _MOST_CELLS:
-            shared, wanted = np.zeros((len(rows), width), np.float32), is_shared[columns]
-            shared[owners[wanted], (np.cumsum(is_shared) - 1)[columns[wanted]]] = values[wanted]
+        if len(rows) * (width := np.count_nonzero(is_shared) + 1) <= _MOST_CELLS:
+            cells = np.zeros(len(rows) * width, np.float32)
+            cells[owners * width + (np.cumsum(is_shared) * is_shared)[columns]] = values
+            shared = cells.reshape(-1, width)[:, 1:]  # the first column took what no two rows share
             products = shared @ shared.T
             np.fill_diagonal(products, np.bincount(owners, values**2, len(rows)))
             return products

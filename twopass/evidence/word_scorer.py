@@ -13,6 +13,7 @@ from twopass.evidence.index import Indices
 from twopass.evidence.linkage import downstream
 from twopass.evidence.pairs import UNCONFIRMED, Evidence, Pair, sides_of
 from twopass.evidence.similarity import Similarity
+from twopass.evidence.vectors import Vectors
 from twopass.evidence.word_reading import CLAUSE, Bounds, Side, TextPair, extends, final, read_pairs
 from twopass.grouping import slices
 from twopass.models.settings import Preset
@@ -33,31 +34,35 @@ class WordScorer:
 
     def score(self, pairs: Sequence[Pair], similarity: Similarity, *, exploring: bool = False) -> list[Evidence]:
         a, b = sides_of(pairs)
-        return list(map(Bounds.around, self.bounds(a, b, similarity), similarity.scores(a, b).tolist()))
+        scores, word_cosines = similarity.scores_and_word_cosines(a, b)
+        return list(map(Bounds.around, self.bounds(a, b, word_cosines), scores.tolist()))
 
-    def bounds(self, a: Indices, b: Indices, similarity: Similarity) -> list[Bounds]:
+    def bounds(self, a: Indices, b: Indices, word_cosines: Vectors) -> list[Bounds]:
         """Each pair's words are read once. A plain pair's were not, and in another list they may have to be."""
         keys = a * len(self._encoded.documents) + b  # a number takes a quarter of a pair's memory
         known = list(map(self._read.get, keys.tolist()))
         unread = np.flatnonzero([bounds is None for bounds in known])
-        found = self._read_now(a[unread], b[unread], similarity) if len(unread) else []
+        found = self._read_now(a[unread], b[unread], word_cosines[unread]) if len(unread) else []
         self._read.update(entry for entry in zip(keys[unread].tolist(), found, strict=True) if entry[1] is not _PLAIN)
         in_turn = iter(found)
         return [bounds or next(in_turn) for bounds in known]
 
     def side(self, row: int) -> Side:
         document = self._encoded.documents[row]
-        text = document.text
-        return Side(text, document.with_template or text, int(self._encoded.terms.sizes[row]))
+        return Side(document.text, document.whole, int(self._encoded.terms.sizes[row]))
 
-    def _read_now(self, a: Indices, b: Indices, similarity: Similarity) -> list[Bounds]:
+    def _read_now(self, a: Indices, b: Indices, word_cosines: Vectors) -> list[Bounds]:
         encoded = self._encoded
-        shared, are_apart = encoded.terms.count_shared(a, b), encoded.scopes[a] != encoded.scopes[b]
-        are_unlike = encoded.lengths[[a, b]].min(axis=0) >= _ESSAY
-        are_unlike &= ~are_apart & (shared < _SHARED_BY_ESSAYS * encoded.terms.sizes[[a, b]].min(axis=0))
+        are_long, are_essays = self._are_long(a, b), encoded.lengths[[a, b]].min(axis=0) >= _ESSAY
+        # Most long texts are too far apart to be near-copies, and their words need no reading.
+        are_plain = are_long & ~are_essays & (word_cosines < _SHARED_BY_NEAR_COPIES)
+        shared, are_apart = np.zeros(len(a), int), encoded.scopes[a] != encoded.scopes[b]
+        shared[~are_plain] = encoded.terms.count_shared(a[~are_plain], b[~are_plain])
+        are_plain |= are_long & self._differ_in_many_stems(a, b, shared)  # those not counted are plain already
+        are_unlike = are_essays & (shared < _SHARED_BY_ESSAYS * encoded.terms.sizes[[a, b]].min(axis=0))
         found = [(_PLAIN, _APART, _UNLIKE)[kind] for kind in np.select([are_apart, are_unlike], [1, 2]).tolist()]
 
-        wanted = np.flatnonzero(~(are_apart | are_unlike | self._are_plain(a, b, shared, similarity)))
+        wanted = np.flatnonzero(~(are_apart | are_unlike | are_plain))
         places = wanted[np.argsort(downstream(a[wanted], b[wanted]), kind="stable")]  # so that a task meets texts again
         batches = map(places.__getitem__, slices(len(places), _PAIRS_A_TASK))
         tasks = (self._text_pairs(a[batch], b[batch], shared[batch]) for batch in batches)
@@ -71,14 +76,14 @@ class WordScorer:
         side = cache(self.side)
         return list(map(TextPair, map(side, a.tolist()), map(side, b.tolist()), shared.tolist()))
 
-    def _are_plain(self, a: Indices, b: Indices, shared: Indices, similarity: Similarity) -> np.ndarray:
-        """Most long texts are too far apart to be near-copies, and their words need no reading."""
+    def _are_long(self, a: Indices, b: Indices) -> np.ndarray:
+        """A claim of any length has its words read."""
         shorter, longer = np.sort(self._encoded.lengths[[a, b]], axis=0)
-        are_long = (longer >= LONG) & (shorter > CLAUSE) & (self._preset == "ideas")
+        return np.asarray((longer >= LONG) & (shorter > CLAUSE) & (self._preset == "ideas"))
+
+    def _differ_in_many_stems(self, a: Indices, b: Indices, shared: Indices) -> np.ndarray:
+        shorter, longer = np.sort(self._encoded.lengths[[a, b]], axis=0)
         fewer, more = np.sort(self._encoded.terms.sizes[[a, b]], axis=0)
         # Without spaces, one character makes several stems, so only texts with fewer stems than words are counted.
         are_far = (fewer + more - 2 * shared > _MOST_CHANGED) & (fewer - shared >= _OWN_STEMS) & (more <= longer)
-        are_far &= (shorter >= LONG) & ~extends(more, fewer, shared)
-        unsure = np.flatnonzero(are_long & ~are_far & (shorter < _ESSAY))
-        are_far[unsure] = similarity.word_cosines(a[unsure], b[unsure]) < _SHARED_BY_NEAR_COPIES
-        return np.asarray(are_long & are_far)
+        return np.asarray(are_far & (shorter >= LONG) & ~extends(more, fewer, shared))

@@ -44,14 +44,14 @@ class WordLlama:
     name = "wordllama/l2_supercat_256"
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        counts, words, _ = (texts if isinstance(texts, Corpus) else Corpus(texts)).counts
+        by_chunk, by_word, words, _ = (texts if isinstance(texts, Corpus) else Corpus(texts)).counts
         pieces = _pieces(words)
         used = np.unique(pieces.indices)
-        pieces, table = pieces[:, used], load_table()[0][used].astype(np.float32)
+        pieces, table = by_word @ pieces[:, used], load_table()[0][used].astype(np.float32)
         vectors = np.zeros((len(texts), table.shape[1]), np.float32)
 
         def add_up(rows: slice) -> None:
-            if (part := counts[rows]).nnz:  # else its memory is never touched
+            if (part := by_chunk[rows]).nnz:  # else its memory is never touched
                 vectors[rows] = unit((part @ pieces) @ table)
 
         multiplied(add_up, slices(len(texts), _TEXTS_AT_ONCE))
@@ -69,6 +69,9 @@ def _pieces(words: list[str]) -> sparse.csr_array:
         else [piece.id for piece in split(f"▁{word}")]
         for word in words
     ]
-    signed, starts = np.fromiter(chain.from_iterable(pieces), np.int32), np.cumsum([0, *map(len, pieces)])
+    signed, starts = (
+        np.fromiter(chain.from_iterable(pieces), np.int32),
+        np.cumsum([0, *map(len, pieces)], dtype=np.int32),
+    )
     entries = np.where(signed < 0, -1, 1).astype(np.float32), np.abs(signed) % len(table), starts
     return sparse.csr_array(entries, (len(words), len(table)))

@@ -17,10 +17,10 @@ _HEADING_WEIGHT, _PAIRS_AT_ONCE = 3, 2_000
 class Terms:
     def __init__(self, texts: WordCounts) -> None:
         """`texts` holds every item's heading, and then every item's body."""
-        by_word, words, lengths = texts
+        by_chunk, by_word, words, lengths = texts
         stem_of = {word: stem for word, stem in zip(words, stems(words), strict=True) if word not in STOP_WORDS}
-        by_stem, columns = tally([stem_of[word]] if word in stem_of else [] for word in words)
-        counts, items = by_word @ by_stem, len(lengths) // 2
+        by_stem, columns = tally([(stem_of[word],) if word in stem_of else () for word in words])
+        counts, items = by_chunk @ (by_word @ by_stem), len(lengths) // 2
         counts.sum_duplicates()
         self._heading, self._whole = counts[:items], _HEADING_WEIGHT * counts[:items] + counts[items:]
         for matrix in (self._heading, self._whole):
