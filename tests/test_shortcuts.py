@@ -203,8 +203,8 @@ def test_of_several_opposites_the_same_one_is_always_named():
 
 
 def pairs_of_wordings():
-    chance, pieces = random.Random(0), ["bus", "buses", "Bus", "lane", "night", "a", "5"]
-    for _ in range(2_000):
+    chance, pieces = random.Random(0), ["bus", "buses", "Bus", "lane", "night", "nihgt", "a", "5", "8"]
+    for _ in range(5_000):
         yield [Wording(" ".join(chance.choices(pieces, k=chance.randint(1, 6)))) for _ in range(2)]
 
 
@@ -214,9 +214,13 @@ def test_the_surplus_of_a_text_is_what_subtracting_counts_leaves():
 
 
 def test_texts_are_reordered_if_their_common_stems_are():
+    answers = set()
     for one, other in pairs_of_wordings():
-        first, second = word_rules._orders(one, other)
-        assert word_rules._is_reordered(one, other) == (first != second), (one.tokens, other.tokens)
+        if change := guard.difference(one, other):
+            first, second = word_rules._orders(one, other)
+            assert word_rules._is_reordered(change, one, other) == (first != second), (one.tokens, other.tokens)
+            answers.add((change.kind, first != second))
+    assert answers >= set(product(["word", "addition", "typo", "number"], [False, True])) - {("typo", True)}
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,10 @@ class Wording:
         """The words of identifiers and paths, in which one letter makes another thing."""
         return set(chain.from_iterable(map(_codes_in, self._text.split())))
 
+    def has_possessive(self, tokens: list[str]) -> bool:
+        has_apostrophe = "'" in self._text or "’" in self._text
+        return has_apostrophe and any(self.written[token].endswith(("'s", "’s")) for token in tokens)
+
 
 class Difference(NamedTuple):
     kind: Kind
@@ -165,7 +169,7 @@ def _decisive(one: Wording, other: Wording, lost: list[str], gained: list[str]) 
         return found
     for a, b in product(lost, gained):
         if (
-            ((a in one.codes or b in other.codes) and Levenshtein.normalized_similarity(a, b) > 0.3)
+            (Levenshtein.normalized_similarity(a, b) > 0.3 and (a in one.codes or b in other.codes))
             or (one.numbers and _is_unit(a, one) and _is_unit(b, other))
             or not (a.isalnum() or any(map(str.isalnum, a + b)))
         ):

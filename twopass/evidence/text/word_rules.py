@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import product
 
 import regex
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import Indel, LCSseq
 
 from twopass.evidence.text import english
 from twopass.evidence.text.guard import Difference, Wording
@@ -44,23 +44,24 @@ def is_harmless(change: Difference, one: Wording, other: Wording, preset: Preset
         return False
     if preset == "claims":
         is_trifle = _FREE_IN_A_CLAIM.issuperset(change.lost + change.gained)
-        return (is_trifle or appended(one, other)[:1] == ["and"]) and not _order_matters(one, other)
+        return (is_trifle or appended(one, other)[:1] == ["and"]) and not _order_matters(change, one, other)
     lost, gained = _roots(one, change.lost), _roots(other, change.gained)
-    own_lost, own_gained = _unmatched(lost, gained), _unmatched(gained, lost)
-    added = own_lost + own_gained
-    if own_lost and own_gained and change.kind == "word":
+    if lost and gained:
+        lost, gained = _unmatched(lost, gained), _unmatched(gained, lost)
+    if lost and gained and change.kind == "word":
         return False
+    added = lost + gained
     if denies[0] and added:  # "not all" is not "no"
         return False
-    has_possessive = _has_possessive(one, change.lost) or _has_possessive(other, change.gained)
-    if has_possessive and (added or _is_reordered(one, other)):  # it may be about someone else
+    has_possessive = one.has_possessive(change.lost) or other.has_possessive(change.gained)
+    if has_possessive and (added or _is_reordered(change, one, other)):  # it may be about someone else
         return False
-    return not (_may_reverse(added) or _order_matters(one, other))
+    return not (_may_reverse(added) or _order_matters(change, one, other))
 
 
 def fools_the_model(change: Difference, one: Wording, other: Wording) -> bool:
     """The entailment model overlooks who does what in "is caused by" against "causes", and where an "only" stands."""
-    if _is_reordered(one, other):
+    if _is_reordered(change, one, other):
         return "only" in one.written and "only" not in (one.tokens[-1], other.tokens[-1])
     return "by" in change.lost + change.gained and not one.numbers
 
@@ -78,35 +79,32 @@ def more_words_cover_more(one: Wording, other: Wording, preset: Preset) -> bool:
 
 def _joins_more_on(text: Wording, base: Wording) -> bool:
     """As "… and build benches" does. "… in parks and streets" has an "and" too, but only narrows."""
-    if english.CONJUNCTIONS.isdisjoint(text.written) or not base.stems - _SMALL_STEMS < text.stems:
+    if text.written.keys().isdisjoint(english.CONJUNCTIONS) or not base.stems - _SMALL_STEMS < text.stems:
         return False
     edits = LCSseq.opcodes(list(map(stem, base.tokens)), list(map(stem, text.tokens)))
     added = (text.tokens[edit.dest_start : edit.dest_end] for edit in edits if edit.tag == "insert")
     return any(english.CONJUNCTIONS & {run[0], run[-1]} and not english.STOP_WORDS.issuperset(run) for run in added)
 
 
-def _has_possessive(text: Wording, tokens: list[str]) -> bool:
-    return any(text.written[token].endswith(("'s", "’s")) for token in tokens)
-
-
 def _may_reverse(added: list[str]) -> bool:
     letters = "".join(added)
     may_spell_not = not letters.isascii() and any(map(is_unspaced, added)) and not _is_one_ideograph(letters)
-    return may_spell_not or any(root in _REVERSING or root[-1].isdecimal() for root in added)
+    has_number = not letters.isalpha() and any(root[-1].isdecimal() for root in added)
+    return may_spell_not or has_number or not _REVERSING.isdisjoint(added)
 
 
-def _is_reordered(one: Wording, other: Wording) -> bool:
-    edits = list(LCSseq.editops(one.tokens, other.tokens))
-    dropped = {stem(one.tokens[edit.src_pos]) for edit in edits if edit.tag == "delete"}
-    if dropped.isdisjoint([stem(other.tokens[edit.dest_pos]) for edit in edits if edit.tag == "insert"]):
-        return False  # a word that has moved is dropped here and added there
+def _is_reordered(change: Difference, one: Wording, other: Wording) -> bool:
+    # A word that has moved takes edits beyond the change, unless it is lost in one form and gained in another.
+    is_all_change = Indel.distance(one.tokens, other.tokens) == len(change.lost) + len(change.gained)
+    if is_all_change and set(map(stem, change.lost)).isdisjoint(map(stem, change.gained)):
+        return False
     first, second = _orders(one, other)
     return first != second
 
 
-def _order_matters(one: Wording, other: Wording) -> bool:
+def _order_matters(change: Difference, one: Wording, other: Wording) -> bool:
     """Where a "not" or an "only" stands is what it means."""
-    if not _is_reordered(one, other):
+    if not _is_reordered(change, one, other):
         return False
     return not _BOUND_TO_ITS_PLACE.isdisjoint(one.written) or _roles_differ(*_orders(one, other))
 
