@@ -46,6 +46,22 @@ def test_cells_that_are_themselves_searched_by_cells_find_the_twins():
     assert np.mean(built.nearest(both, 2)[:6_000, 1] == np.arange(6_000, 12_000)) > 0.99
 
 
+def test_cells_trained_on_a_growing_sample_find_as_many_neighbours(monkeypatch):
+    chance, exact, by_cells = np.random.default_rng(0), ExactIndex(), CellIndex(cell_size=50)
+    topics = chance.standard_normal((60, 32), np.float32)[chance.integers(60, size=(2, 8_000))].sum(axis=0)
+    exact.add(vectors := unit(topics + chance.standard_normal(topics.shape, np.float32)))
+    by_cells.add(vectors)
+    closest = exact.nearest(vectors, 2)[:, 1]
+
+    def share_found(**training):
+        for name, value in training.items():
+            monkeypatch.setattr(f"twopass.evidence.index.{name}", value)
+        return np.mean(by_cells.nearest(vectors, 2)[:, 1] == closest)
+
+    on_all, on_parts, untrained = share_found(), share_found(_SMALL_SAMPLE=0), share_found(_SHARES_OF_SAMPLE=())
+    assert on_parts > on_all - 0.01 > untrained
+
+
 def test_the_networks_give_what_pytorch_gives(models):
     """The expected numbers are from transformers, on the same files."""
     toolkit = toolkit_of({model: folder_of(model, None, 0) for model in (ENGLISH, ENTAILMENT)})

@@ -14,9 +14,11 @@ from twopass.evidence.vectors import Vectors, unit
 Indices = NDArray[np.intp]
 
 _PAIRS_AT_ONCE, _PAIRS_SEARCHED_EXACTLY, _FEW = 700**2, 3_000**2, 500
-_CELL_SIZE, _SAMPLED_A_CELL, _TRAINING_ROUNDS = 200, 50, 5
+_CELL_SIZE, _SAMPLED_A_CELL, _SMALL_SAMPLE = 200, 50, 10_000
+_SHARES_OF_SAMPLE = 0.15, 0.2, 0.3, 0.5, 1
+"""For each round of training. Rough centres move as far on a part of a large sample as on all of it."""
 _CELLS_SEARCHED, _CELLS_FOR_ONE_NEIGHBOUR = 6, 2
-_CENTRES_A_CELL = 50
+_CENTRES_A_CELL = 30
 """Among centres, small cells find as many of the nearest as large ones, in half the time."""
 
 
@@ -107,12 +109,11 @@ def _largest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
 def _centres(vectors: Vectors, cells: int) -> Vectors:
     """Spherical k-means on a sample."""
     sample = vectors[np.random.default_rng(0).permutation(len(vectors))[: cells * _SAMPLED_A_CELL]]
-    centres, columns = sample[:cells], np.arange(len(sample))
-    for _ in range(_TRAINING_ROUNDS):
-        homes = _nearest_centres(sample, centres, 1).ravel().clip(0)
-        centres = unit(
-            sparse.csr_array((np.ones(len(sample), np.float32), (homes, columns)), (cells, len(sample))) @ sample
-        )
+    centres = sample[:cells]
+    for share in _SHARES_OF_SAMPLE:
+        part = sample[: max(int(share * len(sample)), _SMALL_SAMPLE)]
+        entries = np.ones(len(part), np.float32), _nearest_centres(part, centres, 1).ravel().clip(0)
+        centres = unit(sparse.csr_array((*entries, np.arange(len(part) + 1)), (len(part), cells)).T @ part)
     return centres
 
 
