@@ -41,6 +41,21 @@ def test_dense_blocks_go_to_scipy_and_get_the_same_groups(monkeypatch, powers, d
     assert 6 * len(powers) < len(set(in_steps)) < 150 * len(powers)
 
 
+def test_a_list_that_repays_the_import_gets_the_same_decisions(monkeypatch):
+    monkeypatch.setattr(hierarchy, "linkage", spy := Mock(wraps=linkage))
+    chance = random.Random(0)
+    texts = [
+        " ".join(word for word in idea if chance.random() > 0.2)
+        for idea in [chance.sample(WORDS, 60) for _ in range(2)]
+        for _ in range(110)
+    ]
+    in_steps = deduplicate(texts, effort="fast").redirects()
+    assert not spy.called
+    monkeypatch.setattr(proposals, "_ROWS_THAT_REPAY_SCIPY", len(texts))
+    assert deduplicate(texts, effort="fast").redirects() == in_steps
+    assert spy.called
+
+
 @pytest.mark.parametrize("pairs_a_stack", [2_000, 200_000])
 def test_blocks_in_a_stack_get_the_proposals_that_each_gets_alone(monkeypatch, pairs_a_stack):
     monkeypatch.setattr(proposals, "_PAIRS_A_STACK", pairs_a_stack)
