@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from twopass import deduplicate
 from twopass.dictionary import times_seen
 from twopass.errors import InputError
-from twopass.evidence import documents, vectors, wordllama
+from twopass.evidence import documents, index, vectors, wordllama
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.compute import multiplied
 from twopass.evidence.index import by_label
@@ -229,6 +229,17 @@ def test_texts_are_reordered_if_their_common_stems_are():
 )
 def test_any_capital_inside_a_sentence_marks_a_name(text, names):
     assert Wording(text).names == names
+
+
+@pytest.mark.parametrize("width", [0, 1, 5, 64, 65])
+def test_the_largest_of_narrow_and_wide_rows_are_those_of_a_stable_sort(width):
+    chance = np.random.default_rng(0)
+    values = np.array([-np.inf, -0.5, 0, 0.3, np.nextafter(0.3, 1, dtype=np.float32), 5.3], np.float32)
+    cosines = chance.choice(values, (200, width))
+    expected = np.argsort(-cosines, kind="stable")[:, :7]
+    columns, found = index._largest(cosines.copy(), 7)
+    assert found.tolist() == np.take_along_axis(cosines, expected, axis=1).tolist()
+    assert columns[np.isfinite(found)].tolist() == expected[np.isfinite(found)].tolist()
 
 
 @pytest.mark.parametrize("count", [1, 255, 256, 65_535, 65_536])

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from twopass.evidence.compute import multiplied
 from twopass.evidence.vectors import Vectors, unit
+from twopass.grouping import slices
 
 Indices = NDArray[np.intp]
 
@@ -20,6 +21,7 @@ _SHARES_OF_SAMPLE = 0.15, 0.2, 0.3, 0.5, 1
 _CELLS_SEARCHED, _CELLS_FOR_ONE_NEIGHBOUR = 6, 2
 _CENTRES_A_CELL = 30
 """Among centres, small cells find as many of the nearest as large ones, in half the time."""
+_QUERIES_AT_ONCE, _NARROW, _COLUMNS_A_PASS = 4_000, 64, 10
 
 
 class CandidateIndex(Protocol):
@@ -78,10 +80,13 @@ class CellIndex(ExactIndex):
                 best, scores = _largest(queries[asking // probes.shape[1]] @ held.T, count)
                 found[asking, : best.shape[1]], cosines[asking, : best.shape[1]] = members[best], scores
 
+        def best_of_all_cells(part: slice) -> Indices:
+            best, scores = _largest(cosines.reshape(len(queries), -1)[part], count)
+            rows = np.take_along_axis(found.reshape(len(queries), -1)[part], best, axis=1)
+            return np.where(np.isfinite(scores), rows, -1).astype(np.intp)
+
         multiplied(search, range(len(centres)))
-        best, scores = _largest(cosines.reshape(len(queries), -1), count)
-        rows = np.take_along_axis(found.reshape(len(queries), -1), best, axis=1)
-        return np.where(np.isfinite(scores), rows, -1).astype(np.intp)
+        return np.vstack(multiplied(best_of_all_cells, slices(len(queries), _QUERIES_AT_ONCE)))
 
 
 def nearest(queries: Vectors, among: Vectors, count: int, cell_size: int = _CELL_SIZE) -> Indices:
@@ -97,7 +102,23 @@ def _nearest_centres(queries: Vectors, centres: Vectors, count: int) -> Indices:
 
 
 def _largest(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
-    """Uses up `cosines`. For a few places, taking the maximum again and again beats partitioning."""
+    """The columns of each row's largest, and their values. Of equals the first wins. It may use up `cosines`."""
+    is_narrow = cosines.shape[1] <= min(_NARROW, _COLUMNS_A_PASS * count)
+    return (_largest_by_sorting if is_narrow else _largest_in_passes)(cosines, count)
+
+
+def _largest_by_sorting(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
+    """Positive floats sort as their bits do. With the column in the spare ones, that is far quicker than `argsort`."""
+    keys = np.subtract(cosines.max(initial=0) + 1, cosines, dtype=np.float64).view(np.int64)
+    keys &= -_NARROW
+    keys |= np.arange(cosines.shape[1])
+    keys.sort()
+    columns = keys[:, :count] % _NARROW
+    return columns, np.take_along_axis(cosines, columns, axis=1)
+
+
+def _largest_in_passes(cosines: Vectors, count: int) -> tuple[Indices, Vectors]:
+    """For a few places, taking the maximum again and again beats partitioning."""
     shape, rows = (len(cosines), min(count, cosines.shape[1])), np.arange(len(cosines))
     columns, values = np.empty(shape, np.intp), np.empty(shape, np.float32)
     for place in range(shape[1]):
