@@ -21,7 +21,7 @@ from twopass.models.settings import Preset
 _SHARED_BY_NEAR_COPIES, _MOST_CHANGED, _OWN_STEMS = 0.6, 12, 3
 _ESSAY, _SHARED_BY_ESSAYS = 200, 0.35
 """Any two texts of this many words have vectors alike, so they must also share this much of their vocabulary."""
-_PAIRS_A_TASK = 2_000
+_PAIRS_A_TASK = 5_000
 _UNLIKE = Bounds(Evidence(UNCONFIRMED, seen="most of their words differ"))
 _PLAIN = Bounds(Evidence(1, 1, 1))
 _APART = final(Evidence(0, seen="they differ in a field that keeps items apart"))

@@ -81,8 +81,8 @@ def _joins_more_on(text: Wording, base: Wording) -> bool:
     """As "… and build benches" does. "… in parks and streets" has an "and" too, but only narrows."""
     if text.written.keys().isdisjoint(english.CONJUNCTIONS) or not base.stems - _SMALL_STEMS < text.stems:
         return False
-    edits = LCSseq.opcodes(list(map(stem, base.tokens)), list(map(stem, text.tokens)))
-    added = (text.tokens[edit.dest_start : edit.dest_end] for edit in edits if edit.tag == "insert")
+    edits = LCSseq.opcodes(list(map(stem, base.tokens)), list(map(stem, text.tokens))).as_list()
+    added = [text.tokens[start:end] for tag, _, _, start, end in edits if tag == "insert"]
     return any(english.CONJUNCTIONS & {run[0], run[-1]} and not english.STOP_WORDS.issuperset(run) for run in added)
 
 
