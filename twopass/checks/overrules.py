@@ -80,7 +80,7 @@ def join_sure_pairs(resolution: Resolution, matcher: Matcher) -> Iterator[Overru
     strays = {item: home for item, home in _strays(resolution, matcher) if _are_long(item, home, matcher)}
     for (item, home), found in zip(strays.items(), matcher.evidence(list(strays.items())), strict=True):
         would_lose_a_fact = found.first_is_broader and matcher.preset == "claims"
-        would_chain = found.reversed().first_is_broader and item in resolution.followed
+        would_chain = found.second_is_broader and item in resolution.followed
         if found.same >= FLOOR and not (home in strays or would_lose_a_fact or would_chain):
             message = f"{item!r} went into {home!r} on the evidence, though the judge did not put them together."
             verdict = by_evidence({item: home}, matcher)[item]

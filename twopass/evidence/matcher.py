@@ -166,8 +166,8 @@ class Matcher:
 
     def should_yield(self, item: str, to: str) -> bool:
         """Whether `to` covers more than `item`."""
-        known = self._recall(self._document_of[to], self._document_of[item])
-        return (self.evidence([(to, item)])[0] if known is _UNSEEN else known).first_is_broader
+        known = self._recall(self._document_of[item], self._document_of[to])
+        return (self.evidence([(item, to)])[0] if known is _UNSEEN else known).second_is_broader
 
     def holds_more(self, item: str, than: str) -> bool:
         """It is broader, or joins something further on. Other added words narrow an idea; "and …" does not."""
@@ -202,7 +202,7 @@ class Matcher:
         """Of two that are equally broad, neither is fitter, so the earlier survives."""
         order = [self._documents[row].ids for row in (leader, *members)]
         found = (self._joined_on[row] for row in members)
-        is_tie = len(members) == 1 and not any(e.first_is_broader or e.reversed().first_is_broader for e in found)
+        is_tie = len(members) == 1 and not any(e.first_is_broader or e.second_is_broader for e in found)
         if is_tie and not self._documents[leader].is_fixed:
             order.sort(key=lambda ids: self.row[ids[0]])
         return [item for ids in order for item in ids]

@@ -38,6 +38,10 @@ class Evidence(NamedTuple):
         return self.first_covers - self.second_covers > CLEARLY_BROADER
 
     @property
+    def second_is_broader(self) -> bool:
+        return self.second_covers - self.first_covers > CLEARLY_BROADER
+
+    @property
     def is_conflict(self) -> bool:
         return self.conflict >= SURE
 

@@ -63,7 +63,7 @@ class LocalJudge:
             yield from ((home, item) for home in homes[matcher.cluster_of(item)] if home != item)
 
     def _may_absorb(self, found: Evidence) -> bool:
-        loses_a_fact = self._matcher.preset == "claims" and found.reversed().first_is_broader
+        loses_a_fact = self._matcher.preset == "claims" and found.second_is_broader
         return found.is_checked and found.same >= FLOOR and not loses_a_fact
 
     def _why_kept(self, kept: list[str], shown: Sequence[str]) -> Iterator[tuple[str, str]]:
