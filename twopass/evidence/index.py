@@ -21,7 +21,9 @@ _SHARES_OF_SAMPLE = 0.15, 0.2, 0.3, 0.5, 1
 _CELLS_SEARCHED, _CELLS_FOR_ONE_NEIGHBOUR = 6, 2
 _CENTRES_A_CELL = 30
 """Among centres, small cells find as many of the nearest as large ones, in half the time."""
-_QUERIES_AT_ONCE, _NARROW, _COLUMNS_A_PASS = 4_000, 64, 10
+_QUERIES_AT_ONCE = 4_000
+_NARROW, _COLUMNS_A_PASS = 2**6, 10
+"""A narrow row's column fits in six bits. Sorting ten columns costs about as much as one pass for a maximum."""
 
 
 class CandidateIndex(Protocol):

@@ -69,9 +69,7 @@ def _pieces(words: list[str]) -> sparse.csr_array:
         else [piece.id for piece in split(f"▁{word}")]
         for word in words
     ]
-    signed, starts = (
-        np.fromiter(chain.from_iterable(pieces), np.int32),
-        np.cumsum([0, *map(len, pieces)], dtype=np.int32),
-    )
+    signed = np.fromiter(chain.from_iterable(pieces), np.int32)
+    starts = np.cumsum([0, *map(len, pieces)], dtype=np.int32)
     entries = np.where(signed < 0, -1, 1).astype(np.float32), np.abs(signed) % len(table), starts
     return sparse.csr_array(entries, (len(words), len(table)))
