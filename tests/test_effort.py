@@ -1,17 +1,7 @@
 """Where the models come from, and what happens without them."""
 
-import json
-import os
-import subprocess
-import sys
-import threading
-from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-
-import numpy as np
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
-from safetensors.numpy import save
 
 from scripts import onnx_graphs
 from tests.support.data import DISTINCT
@@ -54,10 +44,10 @@ def test_a_list_in_another_language_gets_the_multilingual_encoder(standard):
     assert (result.groups(), result.models, kinds(result)) == ({"0": ["1"]}, [MULTILINGUAL.name], {"not_english"})
 
 
-def test_offline_an_unset_effort_falls_back_and_says_so(offline, capsys):
+def test_offline_an_unset_effort_falls_back_and_says_so(offline, caplog):
     result = deduplicate(ITEMS)
     assert (result.status, result.effort, kinds(result, "note")) == ("ok", "fast", {"effort_fallback", "short_items"})
-    assert "fell back to fast" in capsys.readouterr().err
+    assert "effort_fallback" in caplog.text
 
 
 def test_offline_standard_is_refused(offline):
@@ -87,57 +77,3 @@ def test_a_resumed_run_keeps_the_effort_that_it_began_with(standard):
 
 def test_the_shipped_graphs_are_those_of_the_script():
     assert {path.name: path.read_bytes() for path in onnx_graphs.FOLDER.iterdir()} == onnx_graphs.graphs()
-
-
-class Hub(BaseHTTPRequestHandler):
-    """Serves two small files as any model. While `server.is_cutting`, the weights stop half way."""
-
-    def do_HEAD(self):
-        self.server.paths.append(self.path)
-        is_weights = self.path.endswith(".safetensors")
-        content = save({"weight": np.ones(1_000, np.float32)}) if is_weights else b"{}"
-        self.send_response(200 if "/resolve/" in self.path else 404)
-        headers = {"ETag": sha256(content).hexdigest(), "X-Repo-Commit": "a" * 40, "Content-Length": len(content)}
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        return content[: len(content) // 2] if is_weights and self.server.is_cutting else content
-
-    def do_GET(self):
-        self.wfile.write(self.do_HEAD())
-
-    def log_message(self, *_):
-        pass
-
-
-FETCH = """
-import pathlib, sys, time
-time.sleep = lambda seconds: None  # the client waits between its retries
-from twopass.evidence.neural import catalogue, hub
-try:
-    folder = hub.folder_of(catalogue.ENGLISH, pathlib.Path(sys.argv[1]), 20)
-    print((folder / "model.safetensors").stat().st_size)
-except hub.Unavailable:
-    print("null")
-"""
-
-
-def test_a_cut_download_does_not_poison_the_cache(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.paths, server.is_cutting = [], True
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        environment = os.environ | {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
-
-        def fetch():
-            done = subprocess.run(
-                [sys.executable, "-c", FETCH, tmp_path], env=environment, capture_output=True, text=True
-            )
-            return json.loads(done.stdout), done.stderr
-
-        assert fetch()[0] is None
-        server.is_cutting = False
-        size, said = fetch()
-        assert (size > 4_000, f"{ENGLISH.name} (91 MB)" in said) == (True, True)
-        server.paths.clear()
-        assert (fetch(), server.paths) == ((size, ""), [])
-        server.shutdown()

@@ -1,6 +1,5 @@
 """Turns an effort into the models that read a list, and says what they cannot do for it."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import HubModel
 from twopass.evidence.neural.hub import Unavailable, folder_of
 from twopass.evidence.toolkit import Toolkit, is_foreign, is_mostly_short, models_for, toolkit_of
+from twopass.log import logger
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.settings import Effort, Settings
 
@@ -37,7 +37,7 @@ def folders_for(
         if effort:
             remedy = "connect once, name a folder that holds it with models_dir, or choose effort fast"
             raise InputError(f"standard effort needs its models: {error}; {remedy}") from None
-        print(f"twopass: fell back to fast effort, which misses more: {error}", file=sys.stderr)
+        logger().warning("effort_fallback", cause=str(error))
         return {}, "fast", [diagnostic("effort_fallback", [], f"Fell back to fast effort: {error}.")]
 
 

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Sequence
 from functools import cache
 from hashlib import blake2s
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 
@@ -15,10 +15,13 @@ from scipy import sparse
 from tokenizers import Tokenizer
 
 from twopass.evidence.compute import multiplied
+from twopass.evidence.neural.catalogue import TABLE
+from twopass.evidence.neural.hub import folder_of
 from twopass.evidence.neural.tensors import mapped
 from twopass.evidence.text.corpus import Corpus
 from twopass.evidence.vectors import Vectors, unit
 from twopass.grouping import slices
+from twopass.models.settings import Settings
 
 _TEXTS_AT_ONCE = 2_000
 _is_foreign = regex.compile(r"[^\p{Latin}\x00-\x7f]").search
@@ -32,10 +35,12 @@ def load_table() -> tuple[NDArray[np.float16], Tokenizer]:
 
 @cache
 def _files() -> tuple[Path, Tokenizer]:
-    # Importing wordllama would configure logging, and its loader looks online.
-    locate = distribution("wordllama").locate_file
-    tokenizer = Tokenizer.from_file(str(locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")))
-    return Path(str(locate("wordllama/weights/l2_supercat_256.safetensors"))), tokenizer
+    """From the `wordllama` wheel, or else from the hub. Importing the package would configure logging."""
+    if package := find_spec("wordllama"):
+        weights, tokenizers = (Path(str(package.origin)).with_name(name) for name in ("weights", "tokenizers"))
+    else:
+        weights = tokenizers = folder_of(TABLE, Settings.of().models_dir, patience=30)
+    return weights / TABLE.weights.name, Tokenizer.from_file(str(tokenizers / TABLE.tokenizer.name))
 
 
 class WordLlama:

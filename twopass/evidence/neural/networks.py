@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from twopass.cache import digest
 from twopass.evidence.compute import HERE, Compute, on_all_cores, on_executor
-from twopass.evidence.neural.catalogue import TOKENIZER, HubModel
+from twopass.evidence.neural.catalogue import HubModel
 from twopass.evidence.neural.sessions import Batch, Network, unusable
 from twopass.evidence.vectors import Vectors, unit
 from twopass.grouping import parts
@@ -76,7 +76,7 @@ class EntailmentNetwork(_Model):
 @cache
 def _tokenizer(model: HubModel, folder: Path) -> Tokenizer:
     try:
-        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        tokenizer = Tokenizer.from_file(str(folder / model.tokenizer.name))
     except Exception as error:  # it raises no class of its own
         raise unusable(model, folder, error) from None
     tokenizer.no_padding()

@@ -1,5 +1,6 @@
 """Runs a model's own weights through one of the graphs that twopass ships. This is all that a worker does."""
 
+import os
 import threading
 from functools import cache
 from importlib.resources import files
@@ -9,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twopass.errors import InputError
-from twopass.evidence.neural.catalogue import WEIGHTS, HubModel
-from twopass.evidence.neural.hub import folder_of
+from twopass.evidence.neural.catalogue import HubModel
+from twopass.evidence.neural.hub import folder_of, is_intact
 from twopass.evidence.neural.tensors import mapped
 from twopass.evidence.vectors import Vectors
 from twopass.models.settings import Settings
@@ -19,6 +20,7 @@ Batch = list[list[int]]
 """The tokens of some inputs, the longest first."""
 
 _SECONDS_TO_REACH_THE_HUB = 30
+_NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 _loading = threading.Lock()
 
 
@@ -37,11 +39,8 @@ class Network(NamedTuple):
 
 
 class _Session:
-    def __init__(self, graph: bytes, folder: Path, provider: str) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        stored = mapped(folder / WEIGHTS)
+    def __init__(self, graph: bytes, weights: Path, provider: str) -> None:
+        onnxruntime, stored = _onnxruntime(), mapped(weights)
         # The table of words is most of the file. Outside the graph, only the rows in use are ever read.
         self._words = next(tensor for name, tensor in stored.items() if "word_embeddings" in name)
         self._tensors = {name: tensor for name, tensor in stored.items() if name.encode() in graph}
@@ -62,16 +61,30 @@ class _Session:
 
 
 @cache
-def _load(network: Network) -> _Session:
-    import onnxruntime
+def _onnxruntime() -> Any:
+    """Imports ONNX Runtime with its telemetry off. Only the variable does that, and only before the import."""
+    earlier, os.environ[_NO_TELEMETRY] = os.environ.get(_NO_TELEMETRY), "1"
+    try:
+        import onnxruntime
 
+        onnxruntime.disable_telemetry_events()  # Windows has a backend of its own
+    finally:
+        del os.environ[_NO_TELEMETRY]
+        os.environ.update({} if earlier is None else {_NO_TELEMETRY: earlier})
+    return onnxruntime
+
+
+@cache
+def _load(network: Network) -> _Session:
     model, folder, provider = network
-    if provider not in (providers := onnxruntime.get_available_providers()):  # it would only warn, and use the CPU
+    if provider not in (providers := _onnxruntime().get_available_providers()):  # it would only warn, and use the CPU
         raise InputError(f"onnx_provider {provider!r} is not in this ONNX Runtime, which has {', '.join(providers)}")
-    if not (folder / WEIGHTS).exists():  # another machine has its own
+    if not is_intact(model, folder):  # another machine has its own
         folder = folder_of(model, Settings.of().models_dir, _SECONDS_TO_REACH_THE_HUB)
     try:
-        return _Session(files(__package__).joinpath("graphs", model.graph).read_bytes(), folder, provider)
+        return _Session(
+            files(__package__).joinpath("graphs", model.graph).read_bytes(), folder / model.weights.name, provider
+        )
     except Exception as error:  # the runtime raises no class of its own
         raise unusable(model, folder, error) from None
 
