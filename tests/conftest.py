@@ -21,6 +21,7 @@ QUIET = {
     "LANGGRAPH_NO_VERSION_CHECK": "true",
     "HF_HUB_OFFLINE": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
 }
 SETTINGS = ("TWOPASS_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OLLAMA_", "LANGSMITH_", "LANGCHAIN_")
 for name in list(os.environ):
