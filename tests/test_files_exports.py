@@ -77,7 +77,12 @@ def test_excels_line_break_is_not_text(read):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        *((text, "cp1252") for text in ("café", "Größe ändern", "niño", "naïve £5 fee", "Don’t “quote” – €5", "20°C")),
+        *((text, "cp1252") for text in ("café", "Größe ändern", "niño", "Don’t “quote” – €5", "20°C")),
+        ("Posadzić więcej drzew wzdłuż głównej ulicy", "cp1250"),
+        ("Otevřít knihovnu v neděli", "cp1250"),
+        ("Kütüphaneyi pazar günü açın, ışıkları değiştirin", "cp1254"),
+        ("Νυχτερινό λεωφορείο", "cp1253"),
+        ("병원까지 야간 버스", "cp949"),
         ("Ночной автобус до больницы", "cp1251"),
         ("病院まで夜行バスを走らせる", "cp932"),
         ("开通夜间巴士到医院", "gbk"),
@@ -89,6 +94,12 @@ def test_an_encoding_is_recognised_and_named(read, text, encoding):
     assert (items[0], "Read as " in items.notes[0]) == ({"text": text}, True)
 
 
+def test_a_text_too_short_to_tell_names_the_flag_that_settles_it(read):
+    data = "text\nnaïve £5 fee\nRun a bus\n".encode("cp1252")
+    assert "name another with --encoding" in read("a.csv", data).notes[0]
+    assert read("a.csv", data, encoding="cp1252")[0] == {"text": "naïve £5 fee"}
+
+
 def test_a_named_encoding_is_obeyed_and_utf_8_needs_no_word(read):
     assert read("a.txt", "Łódź".encode("cp1250"), encoding="cp1250") == ["Łódź"]
     with pytest.raises(InputError, match="not valid utf-8"):
@@ -96,6 +107,26 @@ def test_a_named_encoding_is_obeyed_and_utf_8_needs_no_word(read):
     for text in ("plain", "a \x1b[0m +AGE-", "x\n" * 150_000 + "café"):
         items = read("a.txt", text)
         assert (items[-1], items.notes) == (text.splitlines()[-1], [])
+
+
+@pytest.mark.parametrize(
+    ("columns", "index"),
+    [
+        ({"Q1": ["staff", "guest", "staff", "guest", "staff"], "Q2": ANSWERS}, range(5)),
+        ({"Q1": ["staff", "guest", "staff", "guest", "staff"], "Q2": ANSWERS}, [3, 8, 9, 12, 20]),
+        ({"Q1": [4, 2, 5, 5, 1], "Q2": ANSWERS}, [3, 8, 9, 12, 20]),
+        ({"Name one thing that the town should do.": ANSWERS}, range(5)),
+        ({"0": ANSWERS}, range(5)),
+    ],
+)
+def test_a_table_of_pandas_with_its_unnamed_index(read, columns, index):
+    items = read("a.csv", pd.DataFrame(columns, index).to_csv())
+    assert (list(items[0]), [item[list(columns)[-1]] for item in items]) == (["column_1", *columns], ANSWERS)
+
+
+def test_an_unnamed_index_may_be_the_last_column(read):
+    rows = "".join(f"{text},staff,{n}\n" for n, text in enumerate(ANSWERS))
+    assert [item["Q2"] for item in read("a.csv", f"Q2,Q1,\n{rows}")] == ANSWERS
 
 
 @pytest.mark.parametrize("orient", ["columns", "index", "split", "records", "table"])

@@ -1,5 +1,6 @@
 """A file as people save it gives the same items as a clean one, or a message that names the way out."""
 
+import csv
 import gzip
 import json
 from datetime import date, datetime
@@ -8,7 +9,7 @@ import pytest
 
 from tests.support.workbooks import workbook
 from twopass import InputError
-from twopass.files import decoding
+from twopass.files import decoding, workbooks
 
 ITEMS = [
     {"id": "a", "text": "Run a night bus, hourly"},
@@ -28,6 +29,7 @@ RECORDS = {
     "bom-crlf.CSV": "\ufeff" + CSV.replace("\n", "\r\n"),
     "windows.csv": CSV.encode("cp1252"),
     "unicode.txt": TSV.encode("utf-16"),
+    "no-mark.csv": CSV.encode("utf-16-le"),
     "old-mac.csv": CSV.replace("\n", "\r"),
     "semicolons.csv": 'id;text\na;Run a night bus, hourly\nb;"Say ""café""; mean it"\nc;Mend the wall\n',
     "hint.csv": "sep=|\n" + TSV.replace("\t", "|"),
@@ -65,6 +67,11 @@ def test_standard_input_needs_no_format(read, name):
     assert read("-", RECORDS[name]) == ITEMS
 
 
+@pytest.mark.parametrize("top", ["Town report,\n\n", "# Exported: 2024-03-01\n", "sep=,\n"])
+def test_a_piped_table_may_have_lines_above_a_header_with_one_known_name(read, top):
+    assert [item["wish"] for item in read("-", top + CSV.replace("text", "wish"))] == TEXTS
+
+
 @pytest.mark.parametrize(
     ("name", "template"),
     [
@@ -99,8 +106,33 @@ def test_prose_is_not_taken_for_another_format(read, first):
     assert read("-", f"{first}\nRun a bus\n") == [first, "Run a bus"]
 
 
+@pytest.mark.parametrize("later", [["Title, in bold", "A wall, soon"], ["text,image", "Mend the wall"]])
+def test_a_later_line_with_a_known_name_and_a_comma_is_no_header(read, later):
+    assert read("-", "\n".join(["Run a bus", *later])) == ["Run a bus", *later]
+
+
 def test_a_single_column_may_hold_unquoted_commas(read):
     assert read("a.csv", "Idea\nA bus, hourly\nA wall, soon\n") == [{"Idea": "A bus, hourly"}, {"Idea": "A wall, soon"}]
+
+
+def test_utf_16_needs_no_byte_order_mark(read):
+    assert read("a.txt", "Bus\nWall".encode("utf-16-le")) == ["Bus", "Wall"]
+
+
+@pytest.mark.parametrize(
+    "texts", [["A bus, hourly", "A wall, soon", "A pier, too"], ["A bus; or a van", "Mend the wall"]]
+)
+def test_punctuation_is_no_delimiter_under_an_unfamiliar_name(read, texts):
+    assert read("a.csv", "\n".join(["Wunsch", *texts])) == [{"Wunsch": text} for text in texts]
+
+
+def test_a_long_cell_is_read_without_raising_the_limit_of_the_process(read):
+    text, limit = "long " * 40_000 + "cell", csv.field_size_limit(1000)
+    try:
+        assert read("a.csv", f"id,text\na,{text}\n") == [{"id": "a", "text": text}]
+        assert csv.field_size_limit() == 1000
+    finally:
+        csv.field_size_limit(limit)
 
 
 def test_a_single_column_may_have_a_title(read):
@@ -135,7 +167,6 @@ def test_excel_keeps_numbers_and_dates(read):
 @pytest.mark.parametrize(
     ("name", "content", "flag", "layout", "count"),
     [
-        ("a.txt", "Bus\nWall".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}, 2),
         ("a.csv", "Night bus\nHarbour wall\n", "--header-row", {"header_row": 0}, 2),
         ("a.csv", "b1,Night bus\nb2,Harbour wall\n", "--header-row", {"header_row": 0}, 2),
         ("a.csv", "Our best ideas\nHarbour wall\n", "--header-row", {"header_row": 1}, 1),
@@ -158,11 +189,14 @@ def test_a_doubtful_file_names_the_flag_that_settles_it(read, name, content, fla
     [
         ("a.json", '[\n"Bus",\n]', "line 3, column 1: not valid JSON"),
         ("a.jsonl", '"Bus"\n\n{"text": }', "line 3, column 10: not valid JSON"),
+        ("-", f"// exported today\n{JSON}", "line 1, column 1: not valid JSON"),
         ("a.json", '{"text": "Bus"}', "neither a JSON list nor"),
         ("a.json", "[" * 100_000, "nested deeper"),
         ("a.json", f"[{'9' * 5000}]", "too many digits"),
         ("a.csv", 'id,text\na,"Bus\nb,Wall\n', "row 2: a quote is not closed"),
         ("a.csv", " \n", "is empty"),
+        ("a.xlsx", b"", "is empty"),
+        ("a.xlsx", workbook(ideas=[]), "is empty"),
         ("a.json.gz", gzip.compress(JSON.encode())[:-12], "damaged gzip"),
         ("a.xlsx", workbook(ideas=ROWS)[:-99], "not a readable .xlsx"),
         ("a.xls", b"\xd0\xcf\x11\xe0 and so on", "save it as plain .xlsx"),
@@ -176,6 +210,7 @@ def test_a_broken_file_names_the_cause(read, name, content, cause):
 
 @pytest.mark.parametrize("name", ["packed.json.gz", "clean.xlsx", "clean.json"])
 def test_size_is_limited_before_and_after_unpacking(read, monkeypatch, name):
-    monkeypatch.setattr(decoding, "MAX_BYTES" if name == "clean.json" else "MAX_UNPACKED_BYTES", 50)
+    module = workbooks if name == "clean.xlsx" else decoding
+    monkeypatch.setattr(module, "MAX_BYTES" if name == "clean.json" else "MAX_UNPACKED_BYTES", 50)
     with pytest.raises(InputError, match="the limit of 50 bytes"):
         read(name, RECORDS[name])

@@ -32,3 +32,10 @@ def test_it_is_read_whole(name, effort):
     groups = sorted(sorted(map(ids.index, (head, *members))) for head, members in result.groups().items())
     assert (len(ids), groups) == (expected["count"], expected["groups"])
     assert all(line in first for line in expected["first_text"].splitlines())
+
+
+@pytest.mark.parametrize("name", ["pandas-numbered-questions.csv", "polish-windows.csv"])
+def test_a_header_and_an_encoding_are_found(name):
+    expected = json.loads((SHARED / "more-files" / "expected.json").read_text(encoding="utf-8"))[name]
+    items = read_items(SHARED / "more-files" / name)
+    assert (len(items), list(items[0].values())[-1]) == (expected["count"], expected["first_text"])

@@ -1,5 +1,6 @@
 import csv
 import os
+from datetime import date, datetime
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from tests.fixtures import FORMAT_1, HOSTILE
 from tests.support.scripted import Scripted
 from twopass import InputError, deduplicate, load_result
 from twopass.files import check_outputs, read_items, write_atomically, write_survivors
-from twopass.files.cells import guarded, unguarded
+from twopass.files.escaping import escape_formula, unescape_formula
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =A1", "\t=A1", "＝A1"]
 
@@ -63,14 +64,55 @@ def test_no_cell_becomes_a_formula(tmp_path):
 
 @given(st.text("'=+- \t5a"))
 def test_guarding_a_cell_can_be_undone(text):
-    assert unguarded(guarded(text)) == text
+    assert unescape_formula(escape_formula(text)) == text
 
 
-def test_excel_gets_what_it_cannot_hold_as_text_or_not_at_all(tmp_path):
-    write_survivors(all_kept([{"id": 2**60, "text": "a\x07b", "tags": ["x"]}]), tmp_path / "s.xlsx")
-    assert read_items(tmp_path / "s.xlsx") == [{"id": str(2**60), "text": "a\ufffdb", "tags": '["x"]'}]
-    with pytest.raises(InputError, match="32,767 characters"):
-        write_survivors(all_kept(["long " * 8000]), tmp_path / "s.xlsx")
+def test_excel_gets_what_it_cannot_hold_as_text(tmp_path):
+    days = {"old": date(1850, 5, 1), "leap": date(1900, 2, 28), "new": date(2024, 3, 1)}
+    write_survivors(all_kept([{"id": 2**60, "text": "Bus", "tags": ["x"], "done": True, **days}]), tmp_path / "s.xlsx")
+    cells = [cell.value for cell in load_workbook(tmp_path / "s.xlsx").active[2]]
+    assert cells[:7] == [str(2**60), "Bus", '["x"]', True, "1850-05-01", "1900-02-28", datetime(2024, 3, 1)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a_x0020_b",
+        "a_x005F_x0020_b",
+        "a_x0041_x0042_b",
+        "=_x0041_x0042_x0043_ <&>",
+        "a\x07b",
+        "<r>a & b</r>",
+        "{=A1}",
+        "http://a.example",
+        "#N/A",
+    ],
+)
+def test_excel_text_reads_back_as_it_was(tmp_path, text):
+    write_survivors(all_kept([text]), tmp_path / "s.xlsx")
+    assert read_items(tmp_path / "s.xlsx") == [{"text": text}]
+
+
+@pytest.mark.parametrize(
+    ("item", "cause"),
+    [
+        ("long " * 8000, "32,767 characters"),
+        ("bus 🚌 " * 5000, "32,767 characters"),
+        ({"text": "Bus"} | {f"c{n}": n for n in range(16_379)}, "16,384 columns, not 16,385"),
+    ],
+    ids=["letters", "emoji", "columns"],
+)
+def test_what_excel_cannot_hold_is_refused(tmp_path, item, cause):
+    with pytest.raises(InputError, match=cause):
+        write_survivors(all_kept([item]), tmp_path / "s.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_collected_values_are_cut_to_fit_a_cell(tmp_path):
+    result = deduplicate([{"text": "Bus", "tag": f"{n}" + "🚌" * 9000} for n in range(2)], text_fields=["text"])
+    write_survivors(result, tmp_path / "s.xlsx", collects=["tag"])
+    tags = load_workbook(tmp_path / "s.xlsx").active["B2"].value
+    assert (tags[-2:], len(tags.encode("utf-16-le")) // 2) == ("🚌…", 32_767)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):

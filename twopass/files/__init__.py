@@ -1,4 +1,4 @@
-"""Files in and out. Every refusal is an `InputError` that names the file."""
+"""Reads and writes files. Every refusal is an `InputError` that names the file."""
 
 from twopass.files.decoding import read_json, read_text
 from twopass.files.items import read_items

@@ -1,4 +1,4 @@
-"""A Markdown text as a row of blocks: its headings, list entries, paragraphs, table rows and fenced records."""
+"""Parses Markdown into a flat list of blocks: headings, list entries, paragraphs, table rows and fenced records."""
 
 import json
 import re
@@ -13,8 +13,7 @@ from markdown_it.rules_block.table import escapedSplit
 from markdown_it.tree import SyntaxTreeNode
 
 from twopass.errors import InputError
-from twopass.files.bullets import NOTE
-from twopass.files.decoding import check_line_count
+from twopass.files.escaping import NOTE
 from twopass.files.headers import Row
 from twopass.files.json_lists import is_like_json, read_json_list
 from twopass.files.layout import Layout
@@ -22,8 +21,8 @@ from twopass.files.tables import records_under
 
 Kind = Literal["heading", "entry", "paragraph", "row", "record", "rule", "other"]
 
-_MOST_LEVELS = 200
-_NOT_THE_ANSWER = re.compile(
+_MAX_NESTING = 200
+_PREAMBLE = re.compile(
     r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$|\A\s*<(think|thinking)>.*?</\1>", re.DOTALL | re.MULTILINE
 )
 """Front matter, or a model's reasoning."""
@@ -47,9 +46,9 @@ class Block:
     first_line: int
     last_line: int
     text: str = ""
-    """Its own, without its number."""
+    """Its own text, without its number or its children."""
     level: int = 0
-    """Of a heading."""
+    """A heading's level, and 0 for any other block."""
     number: int | None = None
     is_titled: bool = False
     """It opens in bold. Every entry of a list has what most of them have."""
@@ -66,7 +65,7 @@ class Block:
 
     @property
     def shape(self) -> tuple[object, ...]:
-        """Equal for the members of one series."""
+        """A key that is equal for the members of one series."""
         if self.kind == "row":
             return self.kind, *self.record
         is_numbered = self.number is not None
@@ -91,12 +90,11 @@ class Block:
 
 
 def read_blocks(text: str, name: str, layout: Layout) -> list[Block]:
-    check_line_count(text, name)
     text = _PASTED_BULLET.sub(r"\1- ", _PASTED_NUMBER.sub(r"\1 ", text))
-    text = _NOT_THE_ANSWER.sub(lambda found: "\n" * found[0].count("\n"), text)
-    tokens = MarkdownIt(options_update={"maxNesting": _MOST_LEVELS}).enable("table").disable("inline").parse(text)
-    if too_deep := next((token for token in tokens if token.map and token.level >= _MOST_LEVELS - 2), None):
-        raise InputError(f"{name}, line {_span(too_deep)[0]}: nested deeper than the limit of {_MOST_LEVELS // 2 - 1}")
+    text = _PREAMBLE.sub(lambda found: "\n" * found[0].count("\n"), text)
+    tokens = MarkdownIt(options_update={"maxNesting": _MAX_NESTING}).enable("table").disable("inline").parse(text)
+    if too_deep := next((token for token in tokens if token.map and token.level >= _MAX_NESTING - 2), None):
+        raise InputError(f"{name}, line {_span(too_deep)[0]}: nested deeper than the limit of {_MAX_NESTING // 2 - 1}")
     return list(_Reader(text.split("\n"), name, layout).blocks(SyntaxTreeNode(tokens).children))
 
 
@@ -119,7 +117,7 @@ class _Reader:
     def _blocks_of(self, node: SyntaxTreeNode) -> Iterator[Block]:
         match node.type:
             case "heading" | "paragraph":
-                yield from _worded(node)
+                yield from _text_blocks(node)
             case "bullet_list" | "ordered_list":
                 entries = [entry for child in node.children if (entry := self._entry(child))]
                 is_titled = 2 * sum(entry.is_titled for entry in entries) > len(entries)
@@ -161,7 +159,7 @@ class _Reader:
             yield Block("row", row.number, row.number, " ".join(row.filled), record=record)
 
     def _records(self, code: SyntaxTreeNode) -> list[Block]:
-        """None for code that is no list of items, which is then just text."""
+        """Return the records of fenced JSON, and no blocks for any other code."""
         if code.type != "fence" or not is_like_json(code.content):
             return []
         try:
@@ -175,18 +173,18 @@ class _Reader:
         )
 
 
-def _worded(node: SyntaxTreeNode) -> list[Block]:
-    """A paragraph whose lines all open with a number, or all with a title, is a block for each."""
+def _text_blocks(node: SyntaxTreeNode) -> list[Block]:
+    """Convert a heading or a paragraph. One whose lines all open with a number, or a title, gives a block each."""
     source, (first, last) = node.children[0].content, _span(node)
     if node.type == "heading":
-        return [_described(Block("heading", first, last, level=int(node.tag[1])), source)]
+        return [_fill_from_source(Block("heading", first, last, level=int(node.tag[1])), source)]
     lines, is_in_an_entry = source.split("\n"), node.parent is not None and node.parent.type == "list_item"
     if not is_in_an_entry and any(all(map(opening.match, lines)) for opening in (_NUMBER, _TITLE)):
-        return [_described(Block("paragraph", number, number), line) for number, line in enumerate(lines, first)]
-    return [_described(Block("paragraph", first, last), source)]
+        return [_fill_from_source(Block("paragraph", number, number), line) for number, line in enumerate(lines, first)]
+    return [_fill_from_source(Block("paragraph", first, last), source)]
 
 
-def _described(block: Block, source: str) -> Block:
+def _fill_from_source(block: Block, source: str) -> Block:
     source = _CHECKBOX.sub("", source)
     if numbered := _NUMBER.match(source):
         block.number = int("".join(filter(str.isdecimal, numbered[0]))[-4:] or 0)
@@ -207,5 +205,5 @@ def _prose(source: str) -> str:
 
 
 def _span(node: Any) -> tuple[int, int]:
-    """Its first and its last line, counted from 1."""
+    """Return a node's first and last line, counted from 1."""
     return node.map[0] + 1, node.map[1]

@@ -1,4 +1,4 @@
-"""From a path to bytes, text or JSON. The path `-` is standard input, and gzip is unpacked."""
+"""Reads a file as bytes, text or JSON. The path `-` is standard input, and gzip is unpacked."""
 
 import gzip
 import io
@@ -17,8 +17,6 @@ STDIN = "-"
 MAX_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_LINES = 5_000_000
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp1251", "cp932", "gb18030")
-"""A few accents cannot tell one Latin code page from another, so only the commonest is a candidate."""
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -27,21 +25,32 @@ def name_of(path: Path | str) -> str:
 
 
 def read_text(path: Path | str, encoding: str = "utf-8", *, flag: str | None = None) -> str:
-    """Without a byte-order mark, and with every line end as a line feed. `flag` is what sets the encoding."""
-    return decode(read_bytes(path), encoding, name_of(path), flag)
+    """Read a text file. Errors name `flag` as the way to give another encoding."""
+    return decoded(read_bytes(path), encoding, name_of(path), flag)[0]
 
 
-def decoded(data: bytes, encoding: str | None, name: str, flag: str) -> tuple[str, list[str]]:
-    """With no `encoding` it is recognised, and a note names it unless it is UTF-8."""
-    import chardet
+def decoded(data: bytes, encoding: str | None, name: str, flag: str | None) -> tuple[str, list[str]]:
+    """Return the text, with line feeds and no byte-order mark, and a note if its encoding had to be guessed."""
+    notes = []
+    if not encoding:
+        import chardet
 
-    found = (
-        encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    )
-    is_news = not (encoding or found.lower().startswith(("utf-8", "ascii")))
-    return decode(data, found, name, flag), [
-        f"Read as {found}. If letters look wrong, name another with {flag}."
-    ] * is_news
+        found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)["encoding"]
+        encoding = found or "utf-8"
+        if not encoding.lower().startswith(("utf-8", "ascii")):
+            notes.append(f"Read as {encoding}. If letters look wrong, name another with {flag}.")
+    advice = f"name its encoding with {flag}, such as cp1252 or utf-16" if flag else "save it as UTF-8"
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except LookupError:
+        raise InputError(f"{encoding!r} is not a known text encoding; {advice}") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"{name}, line {line}: not valid {encoding}; {advice}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{name}, line {line}: a NUL byte, which text does not hold; remove it, or {advice}")
+    return text.removeprefix("\ufeff"), notes
 
 
 def read_json(path: Path | str, encoding: str = "utf-8") -> Any:
@@ -61,30 +70,8 @@ def read_bytes(path: Path | str) -> bytes:
     return _gunzip(data, name) if data.startswith(_GZIP_MAGIC) else data
 
 
-def check_unpacked_size(size: int, name: str) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
-
-
-def decode(data: bytes, encoding: str, name: str, flag: str | None) -> str:
-    advice = f"name its encoding with {flag}, such as cp1252 or utf-16" if flag else "save it as UTF-8"
-    try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
-    except LookupError:
-        raise InputError(f"{encoding!r} is not a known text encoding; {advice}") from None
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{name}, line {line}: not valid {encoding}; {advice}") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(
-            f"{name}, line {line}: a NUL byte, which {encoding} text does not hold; remove it, or {advice}"
-        )
-    return text.removeprefix("\ufeff")
-
-
 def numbered_lines(text: str, name: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. Only a line feed ends one: `splitlines` would also cut inside an item."""
+    """Yield the lines that are not blank, with their numbers. `splitlines` would also cut inside an item."""
     check_line_count(text, name)
     return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
@@ -112,5 +99,6 @@ def _gunzip(data: bytes, name: str) -> bytes:
         unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_UNPACKED_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged gzip file: {error}") from None
-    check_unpacked_size(len(unpacked), name)
+    if len(unpacked) > MAX_UNPACKED_BYTES:
+        raise InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
     return unpacked

@@ -1,4 +1,4 @@
-"""The items of a document, such as a chat model's answer: the series of like blocks that holds the most text."""
+"""Finds the items of a Markdown text, such as a chat's answer: the series of like blocks that holds the most text."""
 
 import re
 from collections import Counter
@@ -9,13 +9,13 @@ from twopass.errors import InputError
 from twopass.files.blocks import Block, read_blocks
 from twopass.files.layout import Layout, Unit
 from twopass.files.notes import left_out_lines
-from twopass.files.outline import outlined
+from twopass.files.outline import nest_blocks
 from twopass.grouping import grouped
 from twopass.models.rows import ItemList, TableRow
 
 Series = list[Block]
 
-_RIVALLING = 2 / 3
+_RIVAL_SHARE = 2 / 3
 _ASIDE = re.compile(
     r"(?i)\W*(?:(?:a few|some|my|additional|final|general|important|key|quick|suggested|recommended|possible) )?"
     r"(?:notes?|next steps?|tips?|caveats?|sources?|references?|assumptions?|considerations?|thoughts|takeaways?"
@@ -26,9 +26,9 @@ _REMARK_WORDS = 3
 
 
 def read_document(text: str, name: str, layout: Layout) -> ItemList | None:
-    """None if nothing in it is a list."""
-    blocks = outlined(read_blocks(text, name, layout))
-    units = list(_outermost(blocks, layout.unit)) if layout.unit else _chosen(_series_in(blocks), name, layout)
+    """Return the items of a Markdown text, or None if nothing in it is a list."""
+    blocks = nest_blocks(read_blocks(text, name, layout))
+    units = list(_outermost(blocks, layout.unit)) if layout.unit else _choose_series(_series_in(blocks), name, layout)
     if not units:
         return None
     units.sort(key=lambda block: block.first_line)
@@ -40,7 +40,7 @@ def read_document(text: str, name: str, layout: Layout) -> ItemList | None:
 
 
 def _series_in(blocks: Sequence[Block]) -> list[Series]:
-    """Goes inwards through whatever only sorts the items into sections."""
+    """Group like blocks into series, looking inside those that are only sections."""
     while True:
         series = grouped((block.shape, block) for block in blocks if not block.is_prose)
         sections = {id(block) for each in series.values() if _are_sections(each) for block in each}
@@ -66,7 +66,7 @@ def _are_sections(series: Series) -> bool:
     if 2 * len(titles) > len(inside) and 2 * sum(len(own) > 1 for own in parts) > len(parts):
         return are_few_and_full or 2 * sum(len(title.split()) == 1 for title in titles) <= len(titles)
     prose = [part for block in series for part in block.children if part.is_prose and not part.text.endswith(":")]
-    are_bare = first.number is None and 2 * _weight(prose) < _weight(inside)
+    are_bare = first.number is None and 2 * _text_length(prose) < _text_length(inside)
     return first.kind != "entry" and (are_few_and_full or are_bare)
 
 
@@ -75,19 +75,19 @@ def _has_title(block: Block) -> bool:
 
 
 def _share_a_label(parts: list[list[Block]]) -> bool:
-    """One label or line, such as "Cost:", stands under most. One that recurs in a section, as "Idea:", starts items."""
+    """Whether one label, such as "Cost:", stands under most. One that recurs in a section starts items instead."""
     labelled = [[part.label or part.text for part in own] for own in parts]
     labels = Counter(label for own in labelled if len(set(own)) == len(own) for label in own)
     shared = [count for count in labels.values() if count > max(1, len(parts) / 2)]
     return max(shared, default=0) > 2 or 2 * sum(shared) > labels.total()  # one title twice is only a duplicate
 
 
-def _chosen(found: list[Series], name: str, layout: Layout) -> Series:
-    """One list is as good as another, and so is one table as another of its width."""
+def _choose_series(found: list[Series], name: str, layout: Layout) -> Series:
+    """Choose the series with the most text. All lists count as one, and so do all tables of one width."""
     families = grouped((_family_of(block), block) for series in found for block in series).values()
     proper = [_without_asides(each) for each in families if len(each) > 1 or each[0].kind in ("entry", "row", "record")]
-    ranked = sorted([each for each in proper if not all(map(_is_aside, each))] or proper, key=_weight)
-    if len(ranked) > 1 and _weight(ranked[-2]) >= _RIVALLING * _weight(ranked[-1]):
+    ranked = sorted([each for each in proper if not all(map(_is_aside, each))] or proper, key=_text_length)
+    if len(ranked) > 1 and _text_length(ranked[-2]) >= _RIVAL_SHARE * _text_length(ranked[-1]):
         one, other = (f"the {len(each)} {_unit_of(each[0])} from line {each[0].first_line}" for each in ranked[:-3:-1])
         raise InputError(
             f"{name}: cannot tell whether the items are {one} or {other}; choose with {layout.flag('unit')}"
@@ -100,8 +100,8 @@ def _family_of(block: Block) -> object:
 
 
 def _without_asides(family: Series) -> Series:
-    """Only a small part at either end can be one: amid the items, "Notes" is an item."""
-    usual = max(grouped((block.shape, block) for block in family).values(), key=_weight)[0].shape
+    """Drop a few remarks from either end of a series. Amid the items, "Notes" is an item."""
+    usual = max(grouped((block.shape, block) for block in family).values(), key=_text_length)[0].shape
 
     def is_core(block: Block) -> bool:
         is_remark = block.shape != usual and not block.is_under_a_title and len(block.intro.split()) >= _REMARK_WORDS
@@ -110,7 +110,7 @@ def _without_asides(family: Series) -> Series:
     lines = [block.first_line for block in family if is_core(block)]
     first, last = min(lines, default=0), max(lines, default=0)
     core = [block for block in family if first <= block.first_line <= last]
-    return core if _weight(core) > _RIVALLING * _weight(family) else family
+    return core if _text_length(core) > _RIVAL_SHARE * _text_length(family) else family
 
 
 def _is_aside(block: Block) -> bool:
@@ -143,5 +143,5 @@ def _item_of(block: Block, first: Block) -> Any:
     return block.record if block.kind in ("row", "record") else "\n".join(p.text for p in block.walk() if p.text)
 
 
-def _weight(blocks: Iterable[Block]) -> int:
+def _text_length(blocks: Iterable[Block]) -> int:
     return sum(len(part.text) for block in blocks for part in block.walk())

@@ -1,4 +1,4 @@
-"""A result as DataFrames of the kind that its items came in."""
+"""Converts a result to DataFrames of the kind that its items came in."""
 
 import sys
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""JSON objects that stand for a list: a table by column, as pandas writes it, or items by ID."""
+"""Reads JSON objects that stand for a list: a table by column, as pandas writes it, or items by ID."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -13,7 +13,7 @@ Records = list[dict[Any, Any]]
 
 
 def as_records(value: dict[Any, Any], layout: Layout, *, is_whole: bool) -> Records | None:
-    """None for an object that only holds other things."""
+    """Return the records that an object stands for, or None if it is only a container."""
     return _from_lists(value, layout) or _from_objects(value, layout) or _from_texts(value, layout, is_whole=is_whole)
 
 
@@ -29,7 +29,7 @@ def _from_lists(value: dict[Any, Any], layout: Layout) -> Records | None:
 
 
 def _from_objects(value: dict[Any, Any], layout: Layout) -> Records | None:
-    """A few plain values may stand beside the objects, such as a version."""
+    """Read an object of objects, by row or by column. A few plain values, such as a version, may stand beside."""
     parts = {key: part for key, part in value.items() if isinstance(part, dict) and part}
     if 2 * len(parts) <= len(value) or any(isinstance(part, list) for part in value.values()) or _wraps_a_list(parts):
         return None
@@ -52,13 +52,13 @@ def _from_texts(value: dict[Any, Any], layout: Layout, *, is_whole: bool) -> Rec
 
 
 def _wraps_a_list(parts: dict[Any, dict[Any, Any]]) -> bool:
-    """One value inside holds most of the text, as under "data" in an API's answer."""
+    """Whether one value inside holds most of the text, as under "data" in an API's answer."""
     nested = [cell for part in parts.values() for cell in part.values() if isinstance(cell, list | dict)]
     return 2 * max((len(text_in(cell)) for cell in nested), default=0) > len(text_in(parts))
 
 
 def _are_columns(outer: Collection[Any], inner: Collection[Any], layout: Layout) -> bool:
-    """Of a table's two axes, the items' has fewer usual names, then numbers in its keys, then more keys."""
+    """Whether the outer keys name columns. Items' keys have fewer usual names, then numbers, then are more."""
 
     def likeness_to_ids(keys: Collection[Any]) -> tuple[int, bool, int]:
         return -count_names(map(str, keys), layout), _are_numbered(keys), len(keys) * (len(outer) > 1)

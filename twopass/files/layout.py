@@ -1,4 +1,4 @@
-"""The formats, and what a user can say about a file that does not speak for itself."""
+"""The file formats, and the options for reading a file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ EXTENSIONS: dict[str, Format] = {
 
 @dataclass(frozen=True)
 class Layout:
-    """Whatever is None is worked out from the file."""
+    """How to read a file. Whatever is None is worked out from the file."""
 
     format: Format | None = None
     encoding: str | None = None
@@ -40,7 +40,7 @@ class Layout:
     """A row with nothing in these is left out."""
 
     def flag(self, name: str) -> str:
-        """The flag that sets a field for this file, for messages."""
+        """Return the flag that sets a field for this file, for messages."""
         return self.flag_prefix + name
 
 

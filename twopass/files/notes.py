@@ -14,7 +14,7 @@ _QUOTED_CHARS = 40
 
 
 def left_out_lines(text: str, used: Collection[int], opening: str = "") -> list[str]:
-    """`used` holds line numbers, from 1. Lines with no letter or digit are not worth a word."""
+    """Return a note on the lines that have a letter or a digit and are not in `used`, which counts from 1."""
     lines = text.split("\n")
     rest = [n for n, line in enumerate(lines, 1) if n not in used and any(map(str.isalnum, line))]
     if not rest:

@@ -1,4 +1,4 @@
-"""Text of no stated format, as it is pasted from a chat or piped in."""
+"""Reads text of no stated format, as it is pasted from a chat or piped in."""
 
 import json
 import re
@@ -25,8 +25,8 @@ _TABLE_OR_FENCE = re.compile(
 )
 
 
-def unwrapped(text: str) -> tuple[str, list[str]]:
-    """The code fence or the JSON that makes up most of a text, without the talk around it. Lines keep their numbers."""
+def extract_payload(text: str) -> tuple[str, list[str]]:
+    """Return the fenced code or JSON that makes up most of a text, and a note on the rest. Line numbers stay."""
     if is_like_json(text):
         return text, []
     spans = [fence.span(2) for fence in _FENCE.finditer(text)]
@@ -43,7 +43,7 @@ def unwrapped(text: str) -> tuple[str, list[str]]:
     return "\n" * (first - 1) + text[begin:end], left_out_lines(text, range(first - ("`" in around), last + 1))
 
 
-def format_of(text: str, name: str, layout: Layout) -> Format:
+def detect_format(text: str, name: str, layout: Layout) -> Format:
     if layout.list_key or is_like_json(text):
         return "json"
     lines = [line for _, line in numbered_lines(text, name)]
@@ -61,7 +61,7 @@ def format_of(text: str, name: str, layout: Layout) -> Format:
 
 
 def read_lines(text: str, name: str, *, is_exact: bool) -> ItemList:
-    """Without a greeting or a closing remark that a blank line sets off. A title stays with its description."""
+    """Read one item a line, without a greeting or a closing remark. A title stays with its description."""
     lines = {number: line.strip() for number, line in numbered_lines(text, name)}
     if len(lines) < 3 or is_exact:
         return ItemList(lines.values())
@@ -81,23 +81,20 @@ def _is_title(line: str, after: str) -> bool:
 
 
 def _is_document(lines: list[str], text: str) -> bool:
-    """Two plain lines in a row are a sign of one item a line. Markdown would join them."""
+    """Whether the text is Markdown. Two plain lines in a row are a sign of one item a line instead."""
     outer = [line for line in lines if not line.startswith(("  ", "\t"))]
     if len(outer) == 1 < len(lines) and _BULLET.match(lines[1]):  # one line over an indented list
         return True
     marked, headings = sum(map(bool, map(_MARKED.match, outer))), sum(map(bool, map(_HEADING.match, outer)))
     numbers = [int(found[1]) for line in lines if (found := _NUMBERED.match(line))]
-    if (marked and marked + headings == len(outer)) or (numbers[:3] == [1, 2, 3] and any(map(_opens, lines[:3]))):
+    starts_as_list = any(_NUMBERED.match(line) or _HEADING.match(line) for line in lines[:3])
+    if (marked and marked + headings == len(outer)) or (numbers[:3] == [1, 2, 3] and starts_as_list):
         return True
     joined = (
         _is_plain(after) and not line.endswith(":") and (_is_plain(line) or bool(_BULLET.match(line)))
         for line, after in pairwise(text.split("\n"))
     )
     return marked + headings > 1 and 4 * (marked + headings) >= len(outer) and not any(joined)
-
-
-def _opens(line: str) -> bool:
-    return bool(_NUMBERED.match(line) or _HEADING.match(line))
 
 
 def _is_plain(line: str) -> bool:

@@ -1,4 +1,4 @@
-"""Saved results, and the corrections in them."""
+"""Saves and loads results, and the corrections in them."""
 
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from twopass.models.validation import explained
 
 
 def load_result(path: Path | str) -> Result:
-    """A saved result with its types. The items come back as JSON data."""
+    """Load a saved result. The items come back as JSON data."""
     return result_from(read_json(path), name_of(path))
 
 
@@ -21,7 +21,7 @@ def save_result(result: Result, path: Path | str) -> None:
 
 
 def load_corrections(path: Path | str) -> Corrections:
-    """From a result that holds them, or from a file of their own."""
+    """Load corrections from a result that holds them, or from a file of their own."""
     value, name = read_json(path), name_of(path)
     if is_result(value):
         return result_from(value, name).corrections
@@ -41,13 +41,13 @@ def result_from(value: Any, name: str) -> Result:
         raise InputError(f"{name} is in format {version}, and this twopass reads format {FORMAT_VERSION}; upgrade it")
     with explained(f"{name}: result"):
         result = Result.model_validate(value)
-    if fault := _fault_in(result):
+    if fault := _find_inconsistency(result):
         raise InputError(f"{name} is damaged: {fault}")
     return result
 
 
-def _fault_in(result: Result) -> str | None:
-    """What a hand edit may have broken, and all that reads a result relies on."""
+def _find_inconsistency(result: Result) -> str | None:
+    """Describe an inconsistency that a hand edit may have left in a result, if there is one."""
     if not all(isinstance(item, str | dict) for item in (*result.items, *result.accepted.values())):
         return "an item is neither a string nor an object"
     if len({*(d.id for d in result.decisions), *result.accepted}) != len(result.decisions) + len(result.accepted):

@@ -1,4 +1,4 @@
-"""The survivors of a result as a file, in the format of its extension."""
+"""Writes the survivors of a result to a file, in the format of its extension."""
 
 import csv
 import gzip
@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from twopass.errors import InputError
-from twopass.files.bullets import as_bullet
-from twopass.files.cells import MAX_CELL_CHARS, as_text, guarded, unguarded
+from twopass.files.escaping import NOTE, escape_formula, escape_markdown, unescape_formula
 from twopass.files.layout import EXTENSIONS, Format, format_by_extension
+from twopass.files.workbooks import cell_text, fit_cell, write_sheet
 from twopass.files.writing import write_atomically
 from twopass.intake.fields import canonical
 from twopass.intake.items import contents_of
@@ -22,53 +22,45 @@ from twopass.models.rows import TableRow
 from twopass.rollups import ABSORBED, ABSORBED_TEXT, ADDED, PRIORITY, SUPPORT, RollUp, record_of
 
 
-def survivors_format(path: Path | str) -> Format:
-    if found := format_by_extension(path):
-        return found
-    raise InputError(f"cannot tell the format of {path}; end its name in one of {', '.join(EXTENSIONS)}")
-
-
-def check_columns(path: Path | str, roll_up: RollUp) -> None:
-    if survivors_format(path) in ("lines", "markdown") and (roll_up.sums or roll_up.collects):
+def check_columns(path: Path | str, roll_up: RollUp) -> Format:
+    """Return the format that a name's extension stands for, or refuse one that cannot hold the roll-up."""
+    if not (format := format_by_extension(path)):
+        raise InputError(f"cannot tell the format of {path}; end its name in one of {', '.join(EXTENSIONS)}")
+    if format in ("lines", "markdown") and (roll_up.sums or roll_up.collects):
         raise InputError(f"{path} has no columns to sum or collect; write .csv, .xlsx or .json")
+    return format
 
 
 def write_survivors(
     result: Result, path: Path | str, *, top: int | None = None, sums: Sequence[str] = (), collects: Sequence[str] = ()
 ) -> None:
-    """`top` cuts the list, in the order of rank. `sums` and `collects` name fields to take over each group."""
-    check_columns(path, roll_up := RollUp(top, sums, collects))
+    """Write the survivors, or the best `top`. `sums` and `collects` name fields to aggregate over each group."""
+    format = check_columns(path, roll_up := RollUp(top, sums, collects))
     try:
-        content = _content(result, survivors_format(path), roll_up)
+        content = _serialize(result, format, roll_up)
     except InputError as error:
         raise InputError(f"cannot write {path}: {error}") from None
     data = content.encode() if isinstance(content, str) else content
     write_atomically(path, gzip.compress(data) if str(path).lower().endswith(".gz") else data)
 
 
-def is_rolled_up(item: Any) -> bool:
-    return isinstance(item, dict) and bool(item.get(ABSORBED))
-
-
 def without_added_columns(item: Any, *, is_delimited: bool) -> Any:
-    """An item of a survivors file as it was before it was written. Any other item is left alone."""
+    """Remove the columns and escapes that `write_survivors` added. Any other item is left alone."""
     if not isinstance(item, dict) or not any(
         canonical(name) in ADDED for name in item if "twopass" in str(name).lower()
     ):
         return item
     own = {name: value for name, value in item.items() if canonical(name) not in ADDED}
-    own = {unguarded(name): unguarded(value) for name, value in own.items()} if is_delimited else own
+    own = {unescape_formula(name): unescape_formula(value) for name, value in own.items()} if is_delimited else own
     return TableRow(own, item.number) if isinstance(item, TableRow) else own
 
 
-def _content(result: Result, format: Format, roll_up: RollUp) -> str | bytes:
+def _serialize(result: Result, format: Format, roll_up: RollUp) -> str | bytes:
     rolled = roll_up.records(result)
     if format in ("lines", "markdown"):
         contents = contents_of(result)
         texts = {item: " ".join(text_of(contents[item]).split()) for item in rolled}
-        return "".join(
-            f"{text}\n" if format == "lines" else as_bullet(text, _note(rolled[i])) for i, text in texts.items()
-        )
+        return "".join(f"{text}\n" if format == "lines" else _bullet(text, rolled[i]) for i, text in texts.items())
 
     records = list(rolled.values())
     if format == "json":
@@ -81,26 +73,24 @@ def _content(result: Result, format: Format, roll_up: RollUp) -> str | bytes:
     flat = (record | {name: _joined(record[name], by) for name, by in separators.items()} for record in records)
     rows: list[list[Any]] = [header, *([cells.get(name) for name in header] for cells in flat)]
     if format == "xlsx":
-        from twopass.files.workbooks import write_sheet
-
         return write_sheet(rows)
     return _delimited(rows, "\t" if format == "tsv" else ",")
 
 
-def _note(record: dict[str, Any]) -> str:
+def _bullet(text: str, record: dict[str, Any]) -> str:
+    """Format a survivor in Markdown, with a note of its priority, what it absorbed and its support."""
     support = f"support {record[SUPPORT]:,}" if record[SUPPORT] not in (1, None) else ""
-    return "; ".join(
-        filter(None, [record[PRIORITY], *(f"absorbed “{text}”" for text in record[ABSORBED_TEXT]), support])
-    )
+    parts = [record[PRIORITY], *(f"absorbed “{absorbed}”" for absorbed in record[ABSORBED_TEXT]), support]
+    note = escape_markdown("; ".join(filter(None, parts)))
+    return f"- {escape_markdown(text)}\n" + (f"  > {NOTE} {note}\n" if note else "")
 
 
 def _joined(parts: list[Any], separator: str) -> str:
-    text = separator.join(" ".join(as_text(part).split()) for part in parts)
-    return text if len(text) <= MAX_CELL_CHARS else text[: MAX_CELL_CHARS - 1] + "…"
+    return fit_cell(separator.join(" ".join(cell_text(part).split()) for part in parts))
 
 
 def _delimited(rows: list[list[Any]], delimiter: str) -> bytes:
     file = io.StringIO()
-    csv.writer(file, delimiter=delimiter).writerows([guarded(as_text(cell)) for cell in row] for row in rows)
+    csv.writer(file, delimiter=delimiter).writerows([escape_formula(cell_text(cell)) for cell in row] for row in rows)
     text = file.getvalue()
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")  # without the mark, Excel garbles accents

@@ -1,14 +1,14 @@
-"""From the rows of a table to records."""
+"""Turns the rows of a table into records."""
 
 from collections.abc import Sequence
 
 from twopass.errors import InputError
-from twopass.files.headers import NO_HEADER, Row, count_names, count_subheaders, find_header, without_trimmings
+from twopass.files.headers import NO_HEADER, Row, count_names, count_subheaders, drop_repeats_and_footer, find_header
 from twopass.files.layout import Layout
 from twopass.intake.textless import spans
 from twopass.models.rows import ItemList, TableRow
 
-_MAX_CELLS = 50_000_000
+MAX_CELLS = 50_000_000
 
 
 def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
@@ -16,7 +16,7 @@ def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
         raise InputError(f"{name} is empty")
     header = NO_HEADER if layout.header_row == 0 else find_header(rows, name, layout)
     below = [row for row in rows if row.number > header.number]
-    body = without_trimmings(header, below[count_subheaders(header, below) :])
+    body = drop_repeats_and_footer(header, below[count_subheaders(header, below) :])
     for row in body if header.cells else ():
         if row.extent > len(header.cells):
             raise InputError(
@@ -37,24 +37,20 @@ def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
 
 def records_under(header: Row, body: Sequence[Row], name: str) -> list[TableRow]:
     columns = _columns(header, body)
-    check_cell_count(len(columns) * len(body), name)
+    if len(columns) * len(body) > MAX_CELLS:
+        raise InputError(f"{name} has more cells than the limit of {MAX_CELLS:,}")
     return [
         TableRow({title: cells[at] if at < len(cells) else "" for title, at in columns.items()}, number)
         for number, cells in body
     ]
 
 
-def check_cell_count(cells: int, name: str) -> None:
-    if cells > _MAX_CELLS:
-        raise InputError(f"{name} has more cells than the limit of {_MAX_CELLS:,}")
-
-
 def _columns(header: Row, body: Sequence[Row]) -> dict[str, int]:
-    """Each column that has a name or a value, under a name of its own."""
+    """Map a unique name to the position of each column that has a name or a value."""
     used = {at for row in (header, *body) for at, cell in enumerate(row.cells) if cell != ""}
     columns: dict[str, int] = {}
     for at in sorted(used):
-        title = wanted = str(header.cells[at] if at < len(header.cells) else "") or f"column_{at + 1}"
+        title = wanted = header.text(at) or f"column_{at + 1}"
         while title in columns:
             title = f"{wanted}_{at + 1}" if title == wanted else f"{title}_"
         columns[title] = at

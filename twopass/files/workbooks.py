@@ -1,111 +1,107 @@
-"""Excel workbooks, in and out."""
+"""Reads and writes Excel workbooks."""
 
 import io
-import math
-import warnings
-import zipfile
-from collections.abc import Iterator, Sequence
-from datetime import date, datetime, time
-from itertools import islice
+import json
+import pickle
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from openpyxl import Workbook, load_workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font
-
 from twopass.errors import InputError
-from twopass.files.cells import MAX_CELL_CHARS, as_text, is_like_formula, xml_safe
-from twopass.files.decoding import check_unpacked_size
+from twopass.files.decoding import MAX_UNPACKED_BYTES
+from twopass.files.escaping import is_like_formula
 from twopass.files.headers import TOP_ROWS, Row, count_names, rows_with_content
 from twopass.files.layout import Layout
-from twopass.files.tables import check_cell_count
-from twopass.intake.fields import canonical
+from twopass.files.tables import MAX_CELLS
+from twopass.models.plain import plain
 
+MAX_ROWS, MAX_COLUMNS, MAX_CELL_CHARS = 1_048_576, 16_384, 32_767
+BASE_MEMORY, MEMORY_PER_BYTE = 1_000_000_000, 50
 _EXACT_BELOW = 10**15  # Excel rounds a longer number
+_FIRST_DATE = date(1900, 3, 1)  # Excel has no dates before 1900, and takes 1900 for a leap year
+# XlsxWriter escapes a literal "_x0020_", but not two that share an underscore. Such text is written in runs.
+_OVERLAPPING_ESCAPES = re.compile(r"(_x[0-9A-Fa-f]{4}){2}_")
 
 
 def read_sheet(data: bytes, name: str, layout: Layout) -> tuple[list[Row], list[str]]:
-    """Its rows, and a note if there are other sheets."""
-    try:
-        check_unpacked_size(sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()), name)
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheet = _choose(book.worksheets, name, layout)
-            rows = rows_with_content(_rows(sheet, name))
-            others = [repr(other.title) for other in book.worksheets if other is not sheet and any(_rows(other, name))]
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever zipfile, the XML parser or its own lookups raise
-        raise InputError(f"{name} is not a readable .xlsx workbook: {error}") from None
-    width = max((row.extent for row in rows), default=0)
-    check_cell_count(width * len(rows), name)
-    notes = [f"The items are on the sheet {sheet.title!r}. Left out: {', '.join(others)}."] if others else []
-    return [Row(number, cells + [""] * (width - len(cells))) for number, cells in rows], notes
+    """Return the rows of the sheet that holds the items, and a note that names the other sheets."""
+    parsed = _parse(data, name, layout.sheet)
+    titles, flag = ", ".join(map(repr, parsed)), layout.flag("sheet")
+    if layout.sheet is not None and all(rows is None for rows in parsed.values()):
+        raise InputError(f"{name} has no {flag} {layout.sheet!r}; its sheets are {titles}")
+    sheets = {title: rows for title in parsed if (rows := rows_with_content(parsed[title] or []))}
+    named = [title for title in sheets if any(count_names(row.filled, layout) for row in sheets[title][:TOP_ROWS])]
+    likely = named or list(sheets)
+    if not likely:
+        raise InputError(f"{name} is empty")
+    if len(likely) > 1:
+        raise InputError(f"{name} has several sheets ({titles}); choose one with {flag}")
+    others = [repr(title) for title, rows in parsed.items() if title not in likely and rows != []]
+    notes = [f"The items are on the sheet {likely[0]!r}. Left out: {', '.join(others)}."] if others else []
+    return sheets[likely[0]], notes
+
+
+def _parse(data: bytes, name: str, sheet: str | None) -> Any:
+    """Call `sheet_process.parse` in a child process, with memory in proportion to the file."""
+    memory = BASE_MEMORY + MEMORY_PER_BYTE * len(data)
+    command = [sys.executable, "-P", str(Path(__file__).with_name("sheet_process.py"))]
+    request = pickle.dumps((memory, data, sheet, MAX_UNPACKED_BYTES, MAX_CELLS, MAX_COLUMNS))
+    child = subprocess.run(command, input=request, capture_output=True, check=False)
+    if child.returncode == 0:
+        return pickle.loads(child.stdout)
+    error = child.stderr.decode(errors="replace").strip()
+    cause = error.rpartition("\n")[2].split(": ", 1)[-1]  # the message of the exception
+    if not error or "memory allocation" in error or "MemoryError" in error:
+        cause = f"it needs more than the limit of {memory // 10**6:,} MB of memory"
+    raise InputError(f"{name} is not a readable .xlsx workbook: {cause}; save the list as .csv")
 
 
 def write_sheet(rows: Sequence[Sequence[Any]]) -> bytes:
-    """The first row is the header."""
-    values = [[_writable(value) for value in row] for row in rows]
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("survivors")
-    sheet.freeze_panes = "A2"
-    for number, row in enumerate(values):
-        sheet.append([_cell(sheet, value, is_header=number == 0) for value in row])
-    book.save(file := io.BytesIO())
+    """Return a workbook of these rows, of which the first is the header. No cell becomes a formula or a link."""
+    from xlsxwriter import Workbook  # type: ignore[import-untyped]
+
+    for count, limit, unit in ((len(rows), MAX_ROWS, "rows"), (len(rows[0]), MAX_COLUMNS, "columns")):
+        if count > limit:
+            raise InputError(f"an Excel sheet holds {limit:,} {unit}, not {count:,}; use .csv or .json")
+    with Workbook(file := io.BytesIO(), {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+        sheet = book.add_worksheet("survivors")
+        sheet.freeze_panes(1, 0)
+        # Without the quote prefix, Excel would make a formula of such a text once its cell was edited.
+        style = cache(lambda bold, quoted: book.add_format({"bold": bold, "quote_prefix": quoted}))
+        for row, values in enumerate(rows):
+            for column, value in enumerate(values):
+                if _fits_typed_cell(value):
+                    sheet.write(row, column, value)
+                elif fit_cell(text := cell_text(value)) != text:
+                    raise InputError(f"an Excel cell holds only {MAX_CELL_CHARS:,} characters; use .csv or .json")
+                elif _OVERLAPPING_ESCAPES.search(text):
+                    sheet.write_rich_string(
+                        row, column, *re.split("(?<=_)(?=x)", text), style(row == 0, is_like_formula(text))
+                    )
+                elif text:
+                    sheet.write_string(row, column, text, style(row == 0, is_like_formula(text)))
     return file.getvalue()
 
 
-def _choose(sheets: Sequence[Any], name: str, layout: Layout) -> Any:
-    titles, flag = ", ".join(repr(sheet.title) for sheet in sheets), layout.flag("sheet")
-    if layout.sheet is not None:
-        for sheet in sheets:
-            if canonical(sheet.title) == canonical(layout.sheet):
-                return sheet
-        raise InputError(f"{name} has no {flag} {layout.sheet!r}; its sheets are {titles}")
-    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    tops = {sheet: top for sheet in visible if (top := list(islice(_rows(sheet, name), TOP_ROWS)))}
-    named = [sheet for sheet, top in tops.items() if any(count_names(row.filled, layout) for row in top)]
-    likely = named or list(tops) or visible[:1]
-    if len(likely) > 1:
-        raise InputError(f"{name} has several sheets ({titles}); choose one with {flag}")
-    return likely[0]
+def _fits_typed_cell(value: Any) -> bool:
+    """Whether Excel can hold this value unchanged as a number, a truth value or a date."""
+    if type(value) is date:
+        return value >= _FIRST_DATE
+    return isinstance(value, int | float) and abs(value) < _EXACT_BELOW
 
 
-def _rows(sheet: Any, name: str) -> Iterator[Row]:
-    sheet.reset_dimensions()  # the size that a file states is often wrong
-    cells = 0
-    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        cells += len(values) + 1
-        check_cell_count(cells, name)
-        if any(value is not None for value in values):
-            yield Row(number, list(map(_readable, values)))
+def cell_text(value: Any) -> str:
+    value = plain(value)
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _readable(value: Any) -> Any:
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date()
-    if isinstance(value, str | int | float):
-        return value
-    # Not ISO 8601, whose "T" would make a column of times count as text.
-    return "" if value is None else str(value)
-
-
-def _writable(value: Any) -> Any:
-    is_exact_number = isinstance(value, int | float) and abs(value) < _EXACT_BELOW and math.isfinite(value)
-    if is_exact_number or type(value) is date:
-        return value
-    text = xml_safe(as_text(value))
-    if len(text) > MAX_CELL_CHARS:
-        raise InputError(f"an Excel cell holds {MAX_CELL_CHARS:,} characters, not {len(text):,}; use .csv or .json")
-    return text or None
-
-
-def _cell(sheet: Any, value: Any, *, is_header: bool) -> Any:
-    cell = WriteOnlyCell(sheet, value)
-    if isinstance(value, str):
-        cell.data_type = "s"  # openpyxl takes "=…" for a formula and "#N/A" for an error
-        if is_like_formula(value):
-            cell.quotePrefix = True  # and so would Excel, once the cell was edited
-    if is_header:
-        cell.font = Font(bold=True)
-    return cell
+def fit_cell(text: str) -> str:
+    """Cut a text to the length of a cell. Excel counts UTF-16 units, so an emoji is two characters."""
+    units = text.encode("utf-16-le")
+    is_short = len(units) <= 2 * MAX_CELL_CHARS
+    return text if is_short else units[: 2 * MAX_CELL_CHARS - 2].decode("utf-16-le", "ignore") + "…"

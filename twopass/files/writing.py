@@ -1,4 +1,4 @@
-"""Writes that leave either the old file or the new one, and never touch an input."""
+"""Writes files atomically, and checks that no output overwrites an input."""
 
 import os
 import shutil
@@ -12,7 +12,7 @@ from twopass.files.decoding import STDIN
 
 
 def write_atomically(path: Path | str, data: str | bytes) -> None:
-    """Text is written as UTF-8. A link is followed, and a file that is replaced keeps its permissions."""
+    """Replace a file whole or not at all, following links and keeping its permissions. Text is written as UTF-8."""
     content = data.encode() if isinstance(data, str) else data
     with refusing(f"write {path}"):
         if _is_stream(Path(path)):
@@ -22,7 +22,7 @@ def write_atomically(path: Path | str, data: str | bytes) -> None:
 
 
 def back_up(path: Path, unless: Callable[[str], bool]) -> Path | None:
-    """Copies a file that is about to be replaced to a new name beside it, unless its text is of no value."""
+    """Copy a file that is about to be replaced to a new name beside it, unless its text is of no value."""
     with refusing(f"keep a backup of {path}"):
         if not (content := path.read_bytes() if path.is_file() else b"") or unless(content.decode(errors="replace")):
             return None
@@ -34,25 +34,20 @@ def back_up(path: Path, unless: Callable[[str], bool]) -> Path | None:
 
 def check_outputs(outputs: Iterable[Path | str | None], inputs: Iterable[Path | str | None]) -> None:
     """Refuse, before any work is done, what could not be written or would destroy another file of the command."""
-    taken = {_identity(path): f"the input {path}" for path in inputs if path is not None}
+    taken = {_file_key(path): f"the input {path}" for path in inputs if path is not None}
     for path in filter(None, outputs):
         with refusing(f"write {path}"):
             if _is_stream(Path(path)):
                 continue
-            _check_writable(path)
-        if (identity := _identity(path)) in taken:
+            if (target := _real(path)).is_dir():
+                raise OSError("it is a folder")
+            if not target.parent.is_dir():
+                raise OSError(f"there is no folder {Path(path).parent}")
+            if not os.access(target.parent, os.W_OK | os.X_OK):
+                raise OSError("its folder is not writable")
+        if (identity := _file_key(path)) in taken:
             raise InputError(f"cannot write {path}: it would overwrite {taken[identity]}")
         taken[identity] = f"the output {path}"
-
-
-def _check_writable(path: Path | str) -> None:
-    target = _real(path)
-    if target.is_dir():
-        raise OSError("it is a folder")
-    if not target.parent.is_dir():
-        raise OSError(f"there is no folder {Path(path).parent}")
-    if not os.access(target.parent, os.W_OK | os.X_OK):
-        raise OSError("its folder is not writable")
 
 
 def _replace(target: Path, content: bytes) -> None:
@@ -70,7 +65,7 @@ def _replace(target: Path, content: bytes) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """Such as /dev/null or a pipe, which must be written to and not replaced."""
+    """Whether this is a device or a pipe, which must be written to and not replaced."""
     return path.is_char_device() or path.is_fifo()
 
 
@@ -78,8 +73,8 @@ def _real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop of links
 
 
-def _identity(path: Path | str) -> object:
-    """Equal for two names of one file, whether by a link of either kind or by a case-blind file system."""
+def _file_key(path: Path | str) -> object:
+    """Return a key that is equal for two names of one file, whether they differ by a link or by case."""
     try:
         status = os.fstat(0) if str(path) == STDIN else Path(path).stat()
     except OSError:
