@@ -4,8 +4,10 @@ import re
 from html.parser import HTMLParser
 
 from tests.fixtures import FORMAT_1, HOSTILE
+from tests.support.results import result_of
 from tests.support.scripted import Scripted
 from twopass import deduplicate, load_result
+from twopass.models.result import Finding
 from twopass.report import report_of
 
 RESULT = load_result(FORMAT_1)
@@ -21,6 +23,22 @@ def tags_in(html):
 def test_the_page_refers_to_nothing_outside_itself(cli, tmp_path):
     assert cli("report", FORMAT_1, "-o", tmp_path / "page.html") == (0, "", "")
     assert not re.search(r"\b(src|href)=|url\(|@import|https?:", (tmp_path / "page.html").read_text())
+
+
+def test_a_new_only_page_holds_only_what_it_shows():
+    groups = ["old", "old-member"], ["known", "seen-member", "fresh"], ["new"], ["alike"], ["dropped"]
+    ids = [item for group in groups for item in group]
+    result = result_of(*groups, alike=[("new", "alike")], texts={item: f"Text of {item}." for item in ids})
+    for decision in result.decisions:
+        decision.approved = decision.id not in ("fresh", "new")
+        decision.justification = decision.priority_justification = decision.rank_justification = f"On {decision.id}."
+    result.decisions[-1].decision, result.decisions[-1].reason = "remove", "irrelevant"
+    result.findings = [Finding(kind="changed", state="note", ids=[item], message=f"On {item}.") for item in ids]
+    whole, page = report_of(result), report_of(result, new_only=True)
+    assert [item for item in ids if f"Text of {item}." in whole] == ids
+    for text in ("Text of {}.", "On {}."):
+        assert [item for item in ids if text.format(item) in page] == ["known", "fresh", "new", "alike"]
+    assert [item for item in ids if f'"id":"{item}"' not in page] == ["old-member", "seen-member", "dropped"]
 
 
 def test_the_overview_has_the_band_the_route_and_the_tokens():

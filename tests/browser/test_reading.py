@@ -162,6 +162,11 @@ def test_new_only_hides_what_was_reviewed_but_can_merge_into_it(open_report):
         decision.approved = decision.id not in ("fresh", "new")
     page = open_report(result, new_only=True, source="my pool.db")
     assert [each.get_attribute("aria-label") for each in page.locator(".item").all()] == ["known", "fresh", "new"]
+    assert [page.inner_text(f"#{count}") for count in ("survivors", "absorbed")] == ["3", "3"]
+    assert "support 3" in page.locator(".card").first.inner_text()
     merge(page, "new", "old")
-    assert fates(downloaded(page, result))["new"] == "old"
+    assert page.get_by_text("Not shown: 1 reviewed item.").count() == 2
+    expected = {"old": "keep", "old1": "old", "known": "keep", "seen": "known", "fresh": "known", "new": "old"}
+    assert fates(downloaded(page, result)) == expected
     assert "twopass apply 'my pool.db' plan.txt --approve-all" in message(page)
+    assert open_report(result).inner_text("#edited") == "", "the whole page numbers its items in another way"

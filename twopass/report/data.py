@@ -1,5 +1,6 @@
 """What the page's script needs to draw the items and to write a plan."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from twopass.cache import digest
@@ -9,34 +10,76 @@ from twopass.models.content import Content, heading_of
 from twopass.models.result import Decision, Result
 from twopass.review.apply import default_priorities
 from twopass.review.groups import fingerprint, groups_of
-from twopass.review.plan import preamble
-from twopass.review.queue import queue_of
+from twopass.review.plan import NEW_ONLY, preamble
+from twopass.review.queue import Query, queue_of
+
+_NO_TEXT = {"heading": "", "fields": (), "why": "", "rankWhy": "", "priorityWhy": ""}
 
 
-def page_data(result: Result) -> dict[str, Any]:
-    """Groups and the queue name their items by position in `items`."""
-    contents, defaults = contents_of(result), default_priorities(result)
-    position = {item: number for number, item in enumerate(contents)}
-    decisions = {decision.id: decision for decision in result.decisions}
-    items = [_text(content) | _ruling(decisions.get(item), defaults.get(item)) for item, content in contents.items()]
-    for number, weight in enumerate(amounts_in(result.items, field) if (field := result.fields.weight) else ()):
-        items[number]["weight"] = weight
-    groups = {head: [head, *(member.id for member in members)] for head, members in groups_of(result)}
-    groups |= {item: [item] for item in result.accepted if item not in groups}  # only a suggestion names these
+def page_data(result: Result, *, new_only: bool = False) -> dict[str, Any]:
+    """Groups and the queue name their items by position in `items`.
+
+    With `new_only` it holds no more than the page shows, since the file may be passed on.
+    """
+    items, queue = _items(result), queue_of(result)
+    groups = {head: [member.id for member in members] for head, members in groups_of(result)}
+    groups |= {item: [] for item in result.accepted if item not in groups}  # only a suggestion names these
+    removed = [decision.id for decision in result.decisions if decision.decision == "remove"]
+    if new_only:
+        items = _without_reviewed(items, groups, queue)
+    position = {item: number for number, item in enumerate(items)}
+
+    def positions(ids: Iterable[str]) -> list[int]:
+        return [position[item] for item in ids if item in position]
+
     reasons = {frozenset(each.ids): each.reason for each in result.suggestions}
+    # Once they are applied, edits that moved nothing must not come back from the browser's storage.
+    state = digest([d.is_reviewed for d in result.decisions], result.suggestions, result.corrections)[:12]
     return {
         "fingerprint": fingerprint(result),
-        # Once they are applied, edits that moved nothing must not come back from the browser's storage.
-        "reviewState": digest([d.is_reviewed for d in result.decisions], result.suggestions, result.corrections)[:12],
-        "preamble": preamble(result),
-        "items": items,
-        "groups": [[position[item] for item in group] for group in groups.values()],
-        "removed": [position[d.id] for d in result.decisions if d.decision == "remove"],
+        "reviewState": state + f":{NEW_ONLY}" * new_only,  # stored edits name positions, which differ between the two
+        "preamble": preamble(result) + f" {NEW_ONLY}" * new_only,
+        "isNewOnly": new_only,
+        "items": list(items.values()),
+        "groups": [positions([head, *members]) for head, members in groups.items()],
+        "removed": positions(removed),
+        "removedLeftOut": sum(item not in items for item in removed),
         "queue": [
-            {"kind": kind, "pair": [position[kept], position[other]], "why": reasons.get(frozenset((kept, other)))}
-            for kind, kept, other, _ in queue_of(result)
+            {"kind": kind, "pair": positions((kept, other)), "why": reasons.get(frozenset((kept, other)))}
+            for kind, kept, other, _ in queue
         ],
     }
+
+
+def _items(result: Result) -> dict[str, dict[str, Any]]:
+    contents, defaults = contents_of(result), default_priorities(result)
+    decisions = {decision.id: decision for decision in result.decisions}
+    items = {item: _text(each) | _ruling(decisions.get(item), defaults.get(item)) for item, each in contents.items()}
+    if field := result.fields.weight:
+        for item, weight in zip(decisions, amounts_in(result.items, field), strict=True):
+            items[item]["weight"] = weight
+    return items
+
+
+def _without_reviewed(
+    items: dict[str, dict[str, Any]], groups: dict[str, list[str]], queue: list[Query]
+) -> dict[str, dict[str, Any]]:
+    """Keep the new items, the survivors that they went into, and the pairs in the queue.
+
+    Any other survivor stays with no text, so that a new item can be merged into it by its ID. Any other member is
+    only counted, in its survivor's `leftOut` and `weight`.
+    """
+    shown = {item for item, data in items.items() if not data.get("isReviewed")}
+    shown |= {item for query in queue for item in (query.kept, query.other)}
+    shown |= {head for head, members in groups.items() if not shown.isdisjoint(members)}
+    kept = {item: data for item, data in items.items() if item in shown or item in groups}
+    for head, members in groups.items():
+        if head not in shown:
+            kept[head] = items[head] | _NO_TEXT
+        if left_out := [member for member in members if member not in kept]:
+            weight = sum(items[item].get("weight", 1) for item in (head, *left_out))
+            kept[head] = kept[head] | {"leftOut": len(left_out), "weight": weight}
+    return kept
 
 
 def _text(content: Content) -> dict[str, Any]:

@@ -16,12 +16,13 @@ _SCRIPTS = ("edits", "text", "plan", "cards", "chooser", "queue", "place", "savi
 
 
 def report_of(result: Result, *, source: str = "RESULT", new_only: bool = False) -> str:
-    """`source` is the result's file, for the command that applies a plan. `new_only` hides what was reviewed."""
+    """`source` is the result's file, for the command that applies a plan. `new_only` leaves out what was reviewed."""
     from jinja2 import Environment, StrictUndefined
 
     script, style = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), _asset("page.css")
     command = shlex.join(["twopass", "apply", source, "plan.txt", *["--approve-all"] * new_only])
-    data = page_data(result) | {"command": command, "isNewOnly": new_only}
+    data = page_data(result, new_only=new_only) | {"command": command}
+    reviewed = {decision.id for decision in result.decisions if new_only and decision.is_reviewed}
     jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     jinja.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format}
     return jinja.from_string(_asset("page.html")).render(
@@ -29,6 +30,7 @@ def report_of(result: Result, *, source: str = "RESULT", new_only: bool = False)
         command=command,
         new_only=new_only,
         counts=Counter(decision.decision for decision in result.decisions),
+        findings=[each for each in result.findings if not (each.ids and reviewed.issuperset(each.ids))],
         steps=steps_of(result),
         is_heuristic=any(decision.priority_source == "heuristic" for decision in result.decisions),
         # With no "<" in it, no item can close the script element that holds the data.

@@ -19,7 +19,7 @@ class Cards {
       "article",
       { className },
       this.#head(group, members),
-      group.members.length > 0 && this.#members(group, members),
+      group.members.length + this.edits.leftOutOf(group) > 0 && this.#members(group, members),
     );
   }
 
@@ -54,14 +54,16 @@ class Cards {
         fate === "unresolved" && this.#button(head, "Keep", () => edits.keeping(head, `Kept ${name}`)),
         this.#mover(head, "Merge into…"),
         !members.length &&
+          !item.leftOut &&
           !isLast &&
           this.#button(head, "Remove", () => ({ label: `Removed ${name}`, fates: [[head, "removed"]] })),
       ],
     });
   }
 
-  #members({ head, members: all }, inScope) {
-    const { page } = this;
+  #members(group, inScope) {
+    const { head, members: all } = group;
+    const { edits, page } = this;
     const count = page.isPrinting ? Infinity : (this.#membersShown.get(head) ?? MEMBERS_AT_FIRST);
     // In a long group, what the search found must not be among the hidden members.
     const members = inScope.toSorted((one, other) => page.matches(other) - page.matches(one));
@@ -69,7 +71,7 @@ class Cards {
       this.#membersShown.set(head, count + MORE_MEMBERS);
       page.draw(members[count]);
     };
-    const reviewed = all.length - members.length;
+    const reviewed = all.length - members.length + edits.leftOutOf(group);
     return element(
       "div",
       { className: "members" },

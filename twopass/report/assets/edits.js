@@ -10,8 +10,9 @@ class Edits {
   #steps = [];
   #done = 0;
 
-  constructor({ items, groups, removed }) {
+  constructor({ items, groups, removed, removedLeftOut }) {
     this.items = items;
+    this.removedLeftOut = removedLeftOut;
     /** The items in the order of the result's own groups. */
     this.order = [...groups.flat(), ...removed];
     this.judged = items.map(
@@ -97,13 +98,19 @@ class Edits {
   }
 
   counts() {
-    const counts = { survivors: 0, absorbed: 0, removed: 0, unresolved: 0 };
+    const counts = { survivors: 0, absorbed: 0, removed: this.removedLeftOut, unresolved: 0 };
     this.fates.forEach((fate, item) => {
+      counts.absorbed += this.items[item].leftOut ?? 0;
       if (this.isAccepted(item)) return;
       if (typeof fate === "string") counts[fate] += 1;
       if (fate !== "removed") counts[this.headOf(item) === item ? "survivors" : "absorbed"] += 1;
     });
     return counts;
+  }
+
+  /** How many reviewed members of a group the page does not hold. They go wherever their survivor goes. */
+  leftOutOf({ head, members }) {
+    return [head, ...members].reduce((sum, item) => sum + (this.items[item].leftOut ?? 0), 0);
   }
 
   supportOf({ head, members }) {

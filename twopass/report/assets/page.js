@@ -27,7 +27,9 @@ class Page {
   constructor(data) {
     this.edits = new Edits(data);
     this.isNewOnly = data.isNewOnly;
-    this.hadMembers = new Set(data.groups.filter((group) => group.length > 1).map(([head]) => head));
+    this.hadMembers = new Set(
+      data.groups.filter((group) => group.length > 1 || data.items[group[0]].leftOut).map(([head]) => head),
+    );
     this.cards = new Cards(this.edits, this);
     this.chooser = new Chooser(this.edits, this);
     this.queue = new Queue(this.edits, this, data.queue);

@@ -63,11 +63,11 @@ class PlanReader {
     const missing = unlisted.find((item) => !(this.#isNewOnly && edits.items[item].isReviewed));
     if (missing !== undefined) throw new Error(`it has no line for “${edits.items[missing].id}”`);
     for (const section of this.#sections) this.#settle(section);
-    for (const item of unlisted.filter((item) => edits.headOf(item, edits.judged) !== item)) {
-      if (fates[edits.judged[item]] === "removed")
-        throw new Error("it removes a survivor whose members it does not show");
-      fates[item] = edits.headOf(edits.judged[item], fates);
-    }
+    const members = unlisted.filter((item) => edits.headOf(item, edits.judged) !== item);
+    const heads = [...members.map((item) => edits.judged[item]), ...edits.order.filter((i) => edits.items[i].leftOut)];
+    if (heads.some((head) => fates[head] === "removed"))
+      throw new Error("it removes a survivor whose members it does not show");
+    for (const item of members) fates[item] = edits.headOf(edits.judged[item], fates);
     const [merges, refusals] = ["MERGE", "APART"].map((marker) => this.#pairs.filter((pair) => pair.marker === marker));
     const listed = [...fates];
     for (const { number, pair } of merges) this.#at(number, () => this.#merge(...pair, listed));
@@ -122,7 +122,7 @@ class PlanReader {
 
   #item(written) {
     const item = this.numbers.get(written.startsWith('"') ? JSON.parse(written) : written);
-    if (item === undefined) throw new Error(`no item has the ID ${written}`);
+    if (item === undefined) throw new Error(`no item on this page has the ID ${written}`);
     return item;
   }
 

@@ -84,7 +84,8 @@ class Queue {
     };
     return pair.map((number, side) => {
       const [item, group] = [edits.items[number], edits.groups.get(number)];
-      const size = group?.members.length > 0 && tag(`stands for ${counted(group.members.length + 1, "item")}`, "plain");
+      const members = group ? group.members.length + edits.leftOutOf(group) : 0;
+      const size = members > 0 && tag(`stands for ${counted(members + 1, "item")}`, "plain");
       return element(
         "div",
         { className: "side" },

@@ -25,7 +25,7 @@ function textOf({ heading, fields }) {
 }
 
 function nameOf(item, length = 80) {
-  return oneLine(item.heading || textOf(item), length);
+  return oneLine(item.heading || textOf(item) || item.id, length);
 }
 
 function quoted(item) {
@@ -126,7 +126,7 @@ function cutsOf(texts) {
 function bodyOf(item, { words = [], comparedWith, isWhole, onShowAll, headingTag = "h3" }) {
   const texts = textsOf(item);
   const hits = texts.map((text) => hitsIn(text, words));
-  const differences = comparedWith ? differencesOf(item, comparedWith) : [];
+  const differences = comparedWith && textOf(comparedWith) ? differencesOf(item, comparedWith) : [];
   const cuts = cutsOf(texts);
   const hidden = texts.reduce((sum, text, part) => sum + text.length - cuts[part], 0);
   const isCut = hidden > 0 && !isWhole && hits.every((ranges, part) => ranges.every(([, end]) => end <= cuts[part]));
