@@ -39,6 +39,60 @@ def test_the_real_tool_and_apply_make_the_same_sound_network(cli, tmp_path, sour
     assert resting_on_themselves(ours) == resting_on_themselves(before)
 
 
+@pytest.fixture
+def database(tmp_path):
+    reasons.init_db(db_path=(path := str(tmp_path / "reasons.db")))
+    for name, text in (("a", "The cache is cleared on every restart."), ("b", "Uploads are limited by a quota.")):
+        reasons.add_node(name, text, db_path=path)
+    return path
+
+
+def planned_and_accepted(cli, database, tmp_path):
+    source = saved(reasons.export_network(db_path=database), tmp_path / "network.json")
+    assert cli("beliefs", "plan", source, "-o", tmp_path / "plan.md")[0] == 0
+    reasons.apply_dedup_plan(reasons.parse_dedup_plan((tmp_path / "plan.md").read_text()), db_path=database)
+    return truths(reasons.export_network(db_path=database))
+
+
+@pytest.mark.parametrize("reason", ["No source.", "Duplicates existing belief `c`"])
+def test_defending_one_belief_does_not_bring_back_another(cli, database, tmp_path, reason):
+    reasons.add_node("c", "Bees prefer blue.", db_path=database)
+    for name in "ab":
+        reasons.challenge(name, reason, challenge_id=f"doubt-{name}", db_path=database)
+    planned_and_accepted(cli, database, tmp_path)
+    reasons.defend("b", "doubt-b", "The manual says so.", db_path=database)
+    truth = truths(reasons.export_network(db_path=database))
+    assert (truth["a"], truth["b"]) == ("OUT", "IN")
+
+
+@pytest.mark.parametrize("has_metadata", [True, False])
+def test_machinery_is_not_merged_even_by_an_edited_plan(cli, database, tmp_path, has_metadata):
+    for name, agent in (("a", "code-expert"), ("b", "code-experts")):
+        reasons.ensure_namespace(agent, db_path=database)
+        reasons.challenge(name, "No source.", db_path=database)
+        reasons.defend(name, f"challenge-{name}", "The manual says so.", db_path=database)
+    export = reasons.export_network(db_path=database)
+    for node in () if has_metadata else export["nodes"].values():
+        del node["metadata"]
+    source = saved(export, tmp_path / "network.json")
+    assert reasons.parse_dedup_plan(cli("beliefs", "plan", source)[1]) == []
+
+    pairs = [("code-expert:active", "code-experts:active"), ("defense-challenge-a", "defense-challenge-b")]
+    clusters = (f"## Cluster 1\n- [KEEP] `{kept}`\n- [RETRACT] `{other}`\n" for kept, other in pairs)
+    (tmp_path / "plan.md").write_text("".join(clusters))
+    code, out, err = cli("beliefs", "apply", source, tmp_path / "plan.md")
+    assert (code, json.loads(out), err.count("an agent's switch")) == (1, export, 2)
+
+
+def test_of_two_copies_the_one_that_supersedes_a_belief_survives(cli, database, tmp_path):
+    for name in ("second", "second-copy"):
+        reasons.add_node(name, "The cache is kept on disk.", db_path=database)
+    reasons.supersede("a", "second", db_path=database)
+    reasons.add_node("derived", "A restart is quick.", sl="second-copy", db_path=database)
+    truth = planned_and_accepted(cli, database, tmp_path)
+    assert (truth["second"], truth["second-copy"]) == ("IN", "OUT")
+
+
 @needs_shared
 def test_the_cycles_of_the_tools_own_plan_are_refused(cli, tmp_path):
     plan, database = tmp_path / "plan.md", imported(REAL, tmp_path)

@@ -65,10 +65,14 @@ class Merger:
         for belief in (loser, survivor):
             if not network.is_in(belief):
                 return f"{belief} is not IN"
+            if belief in network.machinery:
+                return f"{belief} is a challenge, a defense, a defeater or an agent's switch"
             if belief in self._into:
                 return f"{belief} has already gone into {self._into[belief]}"
             if belief in network.unsettled:
                 return f"the truth value of {belief} may be stale; run `reasons propagate` and export again"
+        if network.beliefs[loser].stands_in_for_others:
+            return f"{loser} supersedes or summarizes other beliefs, and {survivor} would not"
         if survivor in network.stubs and loser not in network.stubs:
             return "a stub cannot replace a real belief"
         if any({loser, survivor} <= set(map(self.home, nogood)) for nogood in network.nogoods):

@@ -1,5 +1,6 @@
 """A network as `reasons export` writes it."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,11 @@ from twopass.compat.beliefs.stubs import names_in_stub
 from twopass.errors import InputError
 from twopass.files import read_json
 from twopass.grouping import grouped
+
+_MACHINERY_KEYS = {"challenge_target", "defense_target", "defeats_node", "scope_of"}
+_AGENT_ROLES = ("agent_premise", "agent_inactive")
+_AGENT_SWITCH = re.compile(r":(?:in)?active$")
+_CHALLENGE = re.compile(r"(?:^|:)(?:challenge|defense)-")
 
 
 class Justification(BaseModel):
@@ -30,6 +36,16 @@ class Belief(BaseModel):
         """A reader needs all of them."""
         tags = (self.metadata or {}).get("access_tags") or []
         return set(map(str, tags)) if isinstance(tags, list) else {str(tags)}
+
+    @property
+    def is_marked_as_machinery(self) -> bool:
+        metadata = self.metadata or {}
+        return not _MACHINERY_KEYS.isdisjoint(metadata) or metadata.get("role") in _AGENT_ROLES
+
+    @property
+    def stands_in_for_others(self) -> bool:
+        """Whether it supersedes or summarizes others. A merge would not move that record to the survivor."""
+        return any((self.metadata or {}).get(key) for key in ("supersedes", "summarizes"))
 
     @property
     def references(self) -> list[str]:
@@ -84,18 +100,34 @@ class Network:
         return not ours or (bool(theirs) and all(map(follows_from, theirs)))
 
     def claims(self, truth_value: Literal["IN", "OUT"] = "IN") -> list[dict[str, str]]:
-        """The beliefs that say something, as items for twopass. Stubs do not."""
+        """The beliefs that say something, as items for twopass. Stubs and machinery do not."""
+        silent = self.stubs.keys() | self.machinery
         return [
             {"id": name, "text": belief.text}
             for name, belief in self.beliefs.items()
-            if belief.truth_value == truth_value and name.strip() and belief.text.strip() and name not in self.stubs
+            if belief.truth_value == truth_value and name.strip() and belief.text.strip() and name not in silent
         ]
+
+    @cached_property
+    def machinery(self) -> set[str]:
+        """The nodes that `reasons` makes to switch other beliefs: challenges, defenses, defeaters and agents' switches.
+
+        Such a node means what it switches, whatever its text. Where an import has lost the metadata, its ID tells.
+        """
+        outlisted = {name for b in self.beliefs.values() for each in b.justifications for name in each.outlist}
+        return {
+            name
+            for name, belief in self.beliefs.items()
+            if belief.is_marked_as_machinery
+            or _AGENT_SWITCH.search(name)
+            or (name in outlisted and _CHALLENGE.search(name))
+        }
 
     @cached_property
     def stubs(self) -> dict[str, list[str]]:
         """Each stub, with the IDs that it names."""
         named = {name: names_in_stub(belief.text, self.beliefs) for name, belief in self.beliefs.items()}
-        return {name: names for name, names in named.items() if names is not None}
+        return {name: names for name, names in named.items() if names is not None and name not in self.machinery}
 
     @cached_property
     def rests_on(self) -> dict[str, set[str]]:
