@@ -1,5 +1,6 @@
 """A pool's file: kills, a full disk, other processes, other encoders."""
 
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -36,13 +37,67 @@ def held(path):
 def test_a_kill_between_two_writes_leaves_the_pool_as_it_was(path):
     code = f"""
 import os
-pool._store._run("PRAGMA cache_size = 1")  # so that half the add is on disk
+pool._store._run("PRAGMA cache_size = 1")
+pool._store._run("PRAGMA cache_spill = ON")  # so that half the add is on disk, as in the midst of its commit
 pool._store.put_suggestions = lambda _: os.kill(os.getpid(), 9)
 pool.add({TEXTS!r})"""
     size = path.stat().st_size
     assert started(path, code).wait() == -signal.SIGKILL
     assert path.stat().st_size > size
     assert held(path) == DISTINCT[:3]
+
+
+def test_after_a_kill_the_named_file_alone_is_the_pool(path, tmp_path):
+    code = f"""
+import os
+pool._store._run("PRAGMA cache_size = 1")  # as with an add that outgrows SQLite's cache
+pool._store.put_suggestions = lambda _: os.kill(os.getpid(), 9)
+pool.add({TEXTS!r})"""
+    before = path.read_bytes()
+    assert started(path, code).wait() == -signal.SIGKILL
+    assert path.read_bytes() == before
+    assert held(shutil.copy(path, tmp_path / "copy.db")) == DISTINCT[:3]
+
+
+DAMAGE = [
+    *(f"UPDATE items SET record = {value} WHERE id = '1'" for value in ("'{'", "'7'", "'null'", "'[]'", "x'ff'")),
+    *(f"UPDATE items SET vector = {value} WHERE id = '1'" for value in ("x''", "x'00'", "zeroblob(8)", "'text'", "7")),
+    *(f"UPDATE items SET decision = {value} WHERE id = '1'" for value in ("'{'", "'{}'", "x'ff'")),
+    *(f"UPDATE items SET {column} = x'ff' WHERE id = '1'" for column in ("id", "wording", "scope")),
+    "UPDATE items SET record = CAST(x'ff' AS TEXT) WHERE id = '1'",
+    "UPDATE items SET id = 'other' WHERE id = '1'",
+    "UPDATE items SET decision = json_set(decision, '$.decision', 'absorb') WHERE id = '1'",
+    "UPDATE items SET decision = json_set(decision, '$.absorbed_into', '3') WHERE id = '3'",
+    "DELETE FROM items WHERE id = '0'",
+    "DELETE FROM header",
+    "UPDATE header SET value = '[]'",
+    "INSERT INTO waiting VALUES ('1', '7')",
+    "INSERT INTO suggestions VALUES ('{}')",
+    "DROP TABLE waiting",
+]
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_pool_is_one_line_and_is_left_alone(path, tmp_path, cli, damage):
+    with Pool(path) as pool:
+        pool.add(DISTINCT[:1])
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(damage)
+    (batch := tmp_path / "batch.txt").write_text("\n".join(DISTINCT[3:5]))
+    before = path.read_bytes()
+    for command in (["dedup", batch, "--pool", path], ["dedup", batch, "--against", path], ["report", path]):
+        code, out, err = cli(*command)
+        assert (code, out, err.count("\n"), str(path) in err) == (2, "", 1, True), err
+    assert path.read_bytes() == before
+
+
+def test_vectors_that_do_not_fit_the_encoder_are_refused_until_they_are_made_anew(path):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE items SET vector = zeroblob(8)")
+    with Pool(path) as pool, pytest.raises(InputError, match="damaged: a vector"):
+        pool.add(DISTINCT[3:4])
+    with Pool(path, reembed=True) as pool:
+        assert pool.add(DISTINCT[3:4]).survivors == DISTINCT[3:4]
 
 
 def test_a_full_disk_is_named_and_changes_nothing(path):

@@ -1,7 +1,10 @@
 """Checkpoints in SQLite."""
 
 import json
+import shutil
+import sqlite3
 import sys
+from types import SimpleNamespace
 
 import pytest
 from langgraph.checkpoint.serde.event_hooks import register_serde_event_listener
@@ -56,6 +59,26 @@ def test_a_killed_run_repeats_only_the_calls_in_flight(cli, command, endpoint, s
     stored = b"".join(path.read_bytes() for path in tmp_path.glob("run.sqlite*"))
     assert ITEMS[0].encode() in stored
     assert KEY.encode() not in stored
+
+
+def test_after_a_kill_the_named_file_alone_holds_every_answer(cli, command, endpoint, unbroken, tmp_path):
+    named, copy = tmp_path / "run.sqlite", tmp_path / "copy.sqlite"
+
+    def latest(thread):
+        """From a copy, since a second connection would itself move the log into the file."""
+        try:
+            with SqliteSaver.from_conn_string(str(shutil.copy(named, copy))) as saver:
+                found = saver.get_tuple(thread)
+        except sqlite3.DatabaseError:  # it was copied in the midst of a write
+            found = None
+        return found or SimpleNamespace(pending_writes=[])
+
+    program = [sys.executable, "-m", "twopass", *command]
+    in_flight = kill_midway(program, endpoint, SimpleNamespace(get_tuple=latest), tmp_path / "log")
+    shutil.copy(named, copy)
+    code, out, _ = cli(*command, "--checkpoint", copy)
+    decisions, asked = unbroken
+    assert (code, json.loads(out)["decisions"], prompts(endpoint.requests)) == (0, decisions, asked + in_flight)
 
 
 def test_a_run_that_its_budget_halted_goes_on_without_paying_twice(cli, command, endpoint, unbroken):

@@ -45,6 +45,7 @@ class Cache:
     def _connect(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(self.path, timeout=60)
+        database.execute("PRAGMA cache_spill = OFF")  # until a commit, the file is whole without its journal
         database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB NOT NULL)")
         return database
 

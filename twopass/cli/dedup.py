@@ -166,6 +166,8 @@ def _checkpointer(path: Path | None) -> Iterator[Any]:
 
     try:
         with SqliteSaver.from_conn_string(str(path)) as saver:
+            # Copy each commit from the write-ahead log at once, so that the named file alone holds every answer.
+            saver.conn.execute("PRAGMA wal_autocheckpoint = 1")
             yield saver
     except sqlite3.Error as error:
         raise InputError(f"{path} cannot be used as a checkpoint: {error}") from None

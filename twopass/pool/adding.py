@@ -39,6 +39,8 @@ class Adding:
         if unknown := [each for each in batch.arrivals if each.kind != "known" and each.name not in verdicts]:
             encoder = encoder_of(self.header.encoding, self.setup, self.store.name)
             encoded = encode([each.content for each in unknown], encoder)
+            if any(len(vector) != encoded[0].nbytes for vector in stored.values()):
+                raise self.store.damaged("a vector has the wrong length")
             vectors |= {each.name: vector.tobytes() for each, vector in zip(unknown, encoded, strict=True)}
             run = self._judged(unknown, encoded, batch)
             verdicts |= {decision.id: decision for decision in run.decisions}

@@ -1,7 +1,7 @@
 """What a pool holds."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -9,6 +9,8 @@ from pydantic import BaseModel
 from twopass.models.corrections import Corrections
 from twopass.models.result import Decision, Fields
 from twopass.models.settings import Effort, Preset
+
+_BYTES_IN_A_FLOAT = 4
 
 
 class Entry(NamedTuple):
@@ -54,6 +56,21 @@ class Header(BaseModel):
     ranked_by: str | None = None
     ordered: str | None = None
     """A digest of what that order was made for."""
+
+
+def faults_in(entries: Entries) -> Iterator[str]:
+    """What is wrong with the entries as a whole. No add or edit leaves any of these behind."""
+    sizes = {len(entry.vector) for entry in entries.values()}
+    if len(sizes) > 1 or any(size == 0 or size % _BYTES_IN_A_FLOAT for size in sizes):
+        yield "a vector has the wrong length"
+    for item, entry in entries.items():
+        decision, head = entry.decision, entries.get(entry.group)
+        if decision.id != item:
+            yield f"{item!r} has the decision on {decision.id!r}"
+        elif (decision.decision == "absorb") != (decision.absorbed_into is not None):
+            yield f"the decision on {item!r} contradicts itself"
+        elif decision.absorbed_into is not None and not (head and head.decision.survives):
+            yield f"{item!r} went into {decision.absorbed_into!r}, which is not a survivor"
 
 
 def survivors_in(entries: Entries) -> list[Any]:

@@ -222,6 +222,7 @@ class Pool:
         self._store.put_header(header.model_copy(update={"encoding": encoding}))
 
     def _adding(self, header: Header, entries: Entries) -> Adding:
+        self._store.suggestions()  # an add does not read them, and must not build on a damaged pool
         return Adding(self._store, header, entries, self._for_a_run(), self._on_progress)
 
     def _for_a_run(self) -> Setup:

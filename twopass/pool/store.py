@@ -8,10 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from pydantic import ConfigDict, TypeAdapter
+
 from twopass.errors import InputError
 from twopass.models.result import Decision, Suggestion
 from twopass.models.validation import explained
-from twopass.pool.entries import Entries, Entry, Header
+from twopass.pool.entries import Entries, Entry, Header, faults_in
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"2pas")
@@ -25,6 +27,8 @@ _TABLES = (
     "suggestions (value TEXT NOT NULL)",
     "batches (digest TEXT PRIMARY KEY, first_position INTEGER NOT NULL)",
 )
+_ROW = TypeAdapter(tuple[str, str, str, str, bytes, str], config=ConfigDict(strict=True)).validate_python
+_ITEM = TypeAdapter(str | dict[str, Any]).validate_python
 
 
 class Store:
@@ -40,6 +44,8 @@ class Store:
         try:
             with self.reading():
                 is_new = self._is_new()
+            with self._refusing():
+                self._when_free("PRAGMA cache_spill = OFF")  # until a commit, the file is whole without its journal
             if is_new:
                 with self.writing():
                     self._create()
@@ -65,15 +71,21 @@ class Store:
 
     def header(self) -> Header | None:
         with explained(f"{self.name} is damaged: header"):
-            return next((Header.model_validate_json(text) for (text,) in self._run("SELECT value FROM header")), None)
+            header = next((Header.model_validate_json(text) for (text,) in self._run("SELECT value FROM header")), None)
+        if header is None and self._run("SELECT 1 FROM items LIMIT 1").fetchall():
+            raise self.damaged("it has items but no header")
+        return header
 
     def entries(self) -> Entries:
         rows = self._run("SELECT id, record, wording, scope, vector, decision FROM items ORDER BY position")
         with explained(f"{self.name} is damaged: item"):
-            return {
-                item: Entry(json.loads(record), wording, scope, vector, Decision.model_validate_json(decision))
-                for item, record, wording, scope, vector, decision in rows
+            entries = {
+                item: Entry(_record(record), wording, scope, vector, Decision.model_validate_json(decision))
+                for item, record, wording, scope, vector, decision in map(_ROW, rows)
             }
+        if fault := next(faults_in(entries), None):
+            raise self.damaged(fault)
+        return entries
 
     def suggestions(self) -> list[Suggestion]:
         with explained(f"{self.name} is damaged: suggestion"):
@@ -81,7 +93,11 @@ class Store:
 
     def waiting(self) -> dict[str, Any]:
         """By ID, the changed records that got no verdict."""
-        return {item: json.loads(record) for item, record in self._run("SELECT id, record FROM waiting")}
+        with explained(f"{self.name} is damaged: changed item"):
+            return {item: _record(record) for item, record in self._run("SELECT id, record FROM waiting")}
+
+    def damaged(self, fault: str) -> InputError:
+        return InputError(f"{self.name} is damaged: {fault}")
 
     def start_of_batch(self, digest: str) -> int | None:
         """The position of the first item of the latest batch that was just like this one."""
@@ -173,6 +189,10 @@ class Store:
             yield
         except (sqlite3.Error, json.JSONDecodeError) as error:
             raise InputError(f"cannot use {self.name} as a pool: {error}; nothing in it was changed") from None
+
+
+def _record(stored: object) -> Any:
+    return _ITEM(json.loads(str(stored)))
 
 
 def _stored(decision: Decision) -> str:
