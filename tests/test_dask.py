@@ -3,6 +3,8 @@
 import json
 import shutil
 import socket
+import subprocess
+import sys
 import sysconfig
 import threading
 import time
@@ -14,6 +16,8 @@ from tests.support.services import free_port, required, running
 from twopass import deduplicate
 from twopass.cli import cluster
 from twopass.evaluation.suites import load_cases
+from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
+from twopass.evidence.neural.hub import folder_of
 from twopass.models.content import text_of
 
 pytestmark = pytest.mark.service
@@ -48,8 +52,8 @@ def scheduler(start):
     return f"tcp://127.0.0.1:{port}", start("scheduler", "--port", port, until="Scheduler at")
 
 
-def worker(start, address, name):
-    return start("worker", address, "--name", name, "--nthreads", 1, "--no-nanny", until="Registered to")
+def worker(start, address, name, threads=1):
+    return start("worker", address, "--name", name, "--nthreads", threads, "--no-nanny", until="Registered to")
 
 
 def kill_when_busy(victim, address, name):
@@ -89,6 +93,21 @@ def test_a_scheduler_that_dies_is_one_line(standard, cli, items, start, schedule
     code, _, errors = cli("dedup", items, "--scheduler", address)
     assert (code, errors.count("\n")) == (2, 1)
     assert f"the Dask cluster at {address} failed" in errors
+
+
+def test_a_worker_that_lacks_a_model_is_one_line(standard, items, start, scheduler, tmp_path, monkeypatch):
+    """The models are at a relative path, which leads nowhere from the worker's folder. Its own cache is empty."""
+    (here := tmp_path / "here" / "models").mkdir(parents=True)
+    for model in (ENGLISH, ENTAILMENT):
+        (here / model.name.partition("/")[2]).symlink_to(folder_of(model, None, patience=0))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    address, _ = scheduler
+    worker(start, address, "bare", threads=8)  # so that tasks fail while others are being cancelled
+    # A process of its own, since pytest would catch what Dask's event loop logs.
+    command = [sys.executable, "-m", "twopass", "dedup", items, "--scheduler", address, "--models-dir", "models"]
+    run = subprocess.run(command, cwd=here.parent, capture_output=True, text=True)
+    assert (run.returncode, run.stderr.count("\n")) == (2, 1), run.stderr
+    assert f"on a worker: {ENGLISH.name}" in run.stderr
 
 
 def test_a_scheduler_with_no_worker_is_one_line(cli, items, scheduler, monkeypatch):

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from threadpoolctl import ThreadpoolController
 
 from twopass.cache import Cache
+from twopass.errors import InputError
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -31,7 +32,15 @@ HERE = Compute()
 
 
 def on_executor(executor: Executor, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
-    """In order. Unlike some executors' own `map`, it lets go of each result, and cancels the rest on an error."""
+    """Yields the results in order. A refusal says that it is a worker's, whose machine may lack what this one has."""
+    try:
+        yield from _in_order(executor, work, tasks)
+    except InputError as error:
+        raise InputError(f"on a worker: {error}") from None
+
+
+def _in_order(executor: Executor, work: Callable[[Task], Done], tasks: Iterable[Task]) -> Generator[Done, None, None]:
+    """Unlike some executors' own `map`, it lets go of each result, and cancels the rest on an error."""
     waiting = [executor.submit(work, task) for task in tasks][::-1]
     try:
         while waiting:
@@ -49,7 +58,7 @@ def on_all_cores(
         yield from map(work, tasks)
         return
     with ThreadPoolExecutor(min(os.cpu_count() or 1, most, _MOST_THREADS)) as threads:
-        yield from on_executor(threads, work, tasks)
+        yield from _in_order(threads, work, tasks)
 
 
 def multiplied(work: Callable[[Task], Done], tasks: Sequence[Task]) -> list[Done]:
