@@ -8,30 +8,33 @@ from graphs.ledger import NAMESPACE
 from graphs.tokens import VARIABLE, Tokens
 from twopass.log import logger
 
-_ANYONE = ""
-"""The identity that LangGraph gives every caller when it has no `auth`."""
+_OPERATOR = ""
+"""The holder of the token that the server made. It is LangGraph's identity for a caller when there is no `auth`.
+
+The token changes at each start and this does not, so threads outlive a restart.
+"""
 _DEFAULT_ASSISTANT = {"created_by": "system"}
 
 auth = Auth()
-tokens = Tokens.from_environment()
-if not tokens.owners:
-    logger().warning(f"{VARIABLE} is not set: whoever reaches this port can read every thread and spend on the key")
+if listed := Tokens.from_environment():
+    tokens = listed
+else:
+    tokens, token = Tokens.made_up()
+    logger().warning(f"{VARIABLE} is not set. Until the server stops, send 'Authorization: Bearer {token}'")
 
 
 @auth.authenticate
 async def authenticate(headers: dict[bytes, bytes]) -> str:
     """It takes the raw headers, because LangGraph fails on an `authorization` that is not UTF-8."""
-    if not tokens.owners:
-        return _ANYONE
     if owner := tokens.owner_of(headers.get(b"authorization", b"")):
-        return owner
+        return owner if listed else _OPERATOR
     raise Auth.exceptions.HTTPException(401, "send one of the server's tokens as 'Authorization: Bearer TOKEN'")
 
 
 @auth.on
 async def authorize(ctx: Auth.types.AuthContext, value: Any) -> Auth.types.HandlerResult:
     """One handler for everything, since LangGraph allows whatever has none. A run belongs to its thread's owner."""
-    if not tokens.owners:
+    if not listed:
         return not (ctx.resource == "store" and _alters_ledger(ctx.action, value))
     owner = ctx.user.identity
     if owner not in tokens.owners:  # a cron fires without a request, and may have outlived its token

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import os
 import re
+import secrets
 from dataclasses import dataclass
 
 from twopass.errors import InputError
@@ -19,18 +20,27 @@ _REMEDY = "Make one with: python -c 'import secrets; print(secrets.token_urlsafe
 @dataclass(frozen=True)
 class Tokens:
     owners: tuple[str, ...]
-    """A digest of each token. With none, the server is open."""
+    """A digest of each token."""
 
     @classmethod
-    def from_environment(cls) -> "Tokens":
-        """No token is held in a variable here, since a log may show the variables of a traceback."""
+    def made_up(cls) -> tuple["Tokens", str]:
+        """Admit one random token, and return it too."""
+        token = secrets.token_urlsafe()
+        return cls((_owner(token.encode()),)), token
+
+    @classmethod
+    def from_environment(cls) -> "Tokens | None":
+        """The listed tokens, or None if the variable is unset.
+
+        No token is held in a variable here, since a log may show the variables of a traceback.
+        """
         if VARIABLE not in os.environ:
             if os.environ.get("LANGGRAPH_AUTH_TYPE", "noop") != "noop":
                 raise InputError(f"set {VARIABLE}: twopass's check takes the place of this host's own. {_REMEDY}")
-            return cls(())
+            return None
         owners = [_owner(token.encode()) if _TOKEN.fullmatch(token) else "" for token in _listed()]
         if not owners:
-            raise InputError(f"{VARIABLE} is set but holds no token. Unset it to serve with none. {_REMEDY}")
+            raise InputError(f"{VARIABLE} is set but holds no token. {_REMEDY}")
         if "" in owners:
             form = f"{SHORTEST} or more letters, digits or characters of ._~+/=-"
             raise InputError(f"token {owners.index('') + 1} in {VARIABLE} must be {form}. {_REMEDY}")

@@ -8,7 +8,7 @@ from tests.support.data import DISTINCT, ROOT, lettered
 from tests.support.kills import ITEMS
 from tests.support.promises import assert_promises, fates
 from tests.support.server import FakeEndpoint
-from tests.support.serving import connect, serve
+from tests.support.serving import connect, logged_token, serve
 from twopass import Result
 
 pytestmark = pytest.mark.service
@@ -20,7 +20,7 @@ INPUT = {"items": lettered([DISTINCT[0], *DISTINCT[:3]])}
 
 @pytest.fixture
 def keyless(tmp_path):
-    with serve(tmp_path) as url, connect(url) as client:
+    with serve(tmp_path) as url, connect(url, logged_token(tmp_path)) as client:
         yield client
 
 
@@ -33,7 +33,8 @@ def own():
 @pytest.fixture(scope="module")
 def client(own, tmp_path_factory):
     variables = {"MODEL": "served", "BASE_URL": own.url, "API_KEY": KEY, "BATCH_SIZE": "20"}
-    with serve(tmp_path_factory.mktemp("server"), **variables) as url, connect(url) as client:
+    folder = tmp_path_factory.mktemp("server")
+    with serve(folder, **variables) as url, connect(url, logged_token(folder)) as client:
         yield client
 
 

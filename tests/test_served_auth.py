@@ -1,4 +1,4 @@
-"""Tokens and budgets on `langgraph dev`. Two servers are started: one with tokens, and one with none."""
+"""Tokens and budgets on `langgraph dev`. One server has tokens listed, and the others make their own."""
 
 import json
 
@@ -9,13 +9,14 @@ from graphs.ledger import NAMESPACE
 from tests.support.data import DISTINCT
 from tests.support.forgetting import FIRST_ROUND, WAYS, Paused, update_the_state
 from tests.support.server import FakeEndpoint
-from tests.support.serving import connect, serve
+from tests.support.serving import connect, logged_token, serve
 
 pytestmark = pytest.mark.service
 
 ANN, BOB = "anns-token-0123456789", "bobs-token-0123456789"
 MAX_CALLS = FIRST_ROUND + 2
 INPUT = {"items": DISTINCT[:3]}
+ORIGIN = "https://app.example"
 WARNING = "TWOPASS_SERVER_TOKENS is not set"
 
 
@@ -157,6 +158,8 @@ def test_assistants_and_the_store_are_private(ann, bob, anns):
     assert sorted(each["graph_id"] for each in bob.assistants.search()) == ["twopass", "twopass_review"]
     ann.store.put_item(["notes"], "one", {"text": "private"})
     assert [item["key"] for item in ann.store.search_items([])["items"]] == ["one"]
+    for namespace in (["notes"], ann.store.get_item(["notes"], "one")["namespace"]):
+        assert outcome(lambda namespace=namespace: bob.store.get_item(namespace, "one")) in (None, 404)
     assert bob.store.search_items([])["items"] == bob.store.list_namespaces()["namespaces"] == []
 
 
@@ -178,14 +181,46 @@ def test_a_caller_cannot_replace_the_account(ann, model):
     assert len(model.requests) == FIRST_ROUND
 
 
-def test_with_no_token_the_server_warns_and_is_open_but_keeps_its_ledger(tmp_path, variables, model):
-    with serve(tmp_path, **variables) as url, connect(url) as anyone, connect(url, BOB) as other:
-        assert WARNING in (tmp_path / "log").read_text()
-        run = Paused(anyone, model)
-        assert other.threads.get(run.thread)["metadata"].get("owner") is None
+def test_a_token_can_neither_read_nor_write_an_account(ann, bob, model):
+    run = Paused(ann, model)
+    account = run.state["job"]["account"]
+    for client in (ann, bob):
+        assert outcome(lambda client=client: client.store.get_item(NAMESPACE, account)) in (None, 404)
+        client.store.put_item(NAMESPACE, account, {"calls": 0, "tokens": 0})
+        assert client.store.get_item(NAMESPACE, account)["namespace"] != list(NAMESPACE)
+
+
+def allowed_origins(url, origin, token):
+    """What a browser is told, before a request from a page at `origin` and with its answer."""
+    asking = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
+    with httpx.Client(base_url=url, headers={"Origin": origin}, trust_env=False) as http:
+        replies = [
+            http.options("/threads/search", headers=asking),
+            http.post("/threads/search", json={}, headers={"Authorization": f"Bearer {token}"}),
+        ]
+    return [reply.headers.get("access-control-allow-origin") for reply in replies]
+
+
+def test_no_web_origin_is_allowed(url):
+    assert allowed_origins(url, ORIGIN, ANN) == [None, None]
+
+
+def test_with_no_token_listed_the_server_admits_only_the_one_that_it_made(tmp_path, variables, model):
+    with serve(tmp_path, **variables) as url, connect(url, first := logged_token(tmp_path)) as operator:
+        run = Paused(operator, model)
+        for token in (None, BOB):
+            with connect(url, token) as other:
+                assert outcome(other.threads.search) == 401
         account = run.state["job"]["account"]
-        assert outcome(lambda: anyone.store.put_item(NAMESPACE, account, {"calls": 0, "tokens": 0})) == 403
-        assert outcome(lambda: anyone.store.delete_item(NAMESPACE, account)) == 403
-        assert anyone.store.get_item(NAMESPACE, account)["value"]["calls"] == FIRST_ROUND
+        assert outcome(lambda: operator.store.put_item(NAMESPACE, account, {"calls": 0, "tokens": 0})) == 403
+        assert outcome(lambda: operator.store.delete_item(NAMESPACE, account)) == 403
+        assert operator.store.get_item(NAMESPACE, account)["value"]["calls"] == FIRST_ROUND
         update_the_state(run)
         assert len(model.requests) == MAX_CALLS
+        assert operator.threads.get(run.thread)["metadata"].get("owner") is None, "so the next token sees it too"
+
+    (again := tmp_path / "again").mkdir()
+    with serve(again, origins=[ORIGIN]) as url, connect(url, first) as stale:
+        assert outcome(stale.threads.search) == 401
+        assert allowed_origins(url, ORIGIN, logged_token(again)) == [ORIGIN, ORIGIN]
+        assert allowed_origins(url, "https://other.example", logged_token(again)) == [None, None]

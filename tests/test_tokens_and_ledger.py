@@ -36,7 +36,7 @@ def test_unusable_tokens_are_refused_and_not_shown(monkeypatch, value):
 
 
 def test_a_host_with_its_own_check_is_not_left_open(monkeypatch):
-    assert Tokens.from_environment().owners == ()
+    assert Tokens.from_environment() is None
     monkeypatch.setenv("LANGGRAPH_AUTH_TYPE", "langsmith")
     with pytest.raises(InputError, match=VARIABLE):
         Tokens.from_environment()

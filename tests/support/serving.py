@@ -1,6 +1,8 @@
 """`langgraph dev` on loopback, and the SDK's client."""
 
+import json
 import os
+import re
 import shutil
 import sysconfig
 from contextlib import contextmanager
@@ -12,13 +14,15 @@ from tests.support.services import answers, free_port, required, running
 
 
 @contextmanager
-def serve(folder, **variables):
+def serve(folder, origins=(), **variables):
     """Yields the URL, and logs to `folder / "log"`. The variables are named without `TWOPASS_`.
 
     It runs from a copy, so that a developer's .env is not read and nothing is written into the checkout.
     """
     program = required(shutil.which("langgraph", path=sysconfig.get_path("scripts")), "twopass[server]")
-    shutil.copy(ROOT / "langgraph.json", folder)
+    configuration = json.loads((ROOT / "langgraph.json").read_text())
+    configuration["http"]["cors"]["allow_origins"] += origins
+    (folder / "langgraph.json").write_text(json.dumps(configuration))
     shutil.copytree(ROOT / "graphs", folder / "graphs")
     port = free_port()
     url = f"http://127.0.0.1:{port}"
@@ -27,6 +31,12 @@ def serve(folder, **variables):
     environment = os.environ | {f"TWOPASS_{name}": str(value) for name, value in variables.items()}
     with running(command, folder / "log", until=lambda: answers(f"{url}/ok"), cwd=folder, env=environment):
         yield url
+
+
+def logged_token(folder):
+    """The token that a server made for itself."""
+    (token,) = re.findall(r"Authorization: Bearer ([\w-]+)", (folder / "log").read_text())
+    return token
 
 
 def connect(url, token=None):
