@@ -158,9 +158,9 @@ def test_assistants_and_the_store_are_private(ann, bob, anns):
     assert sorted(each["graph_id"] for each in bob.assistants.search()) == ["twopass", "twopass_review"]
     ann.store.put_item(["notes"], "one", {"text": "private"})
     assert [item["key"] for item in ann.store.search_items([])["items"]] == ["one"]
+    assert bob.store.search_items([])["items"] == bob.store.list_namespaces()["namespaces"] == []
     for namespace in (["notes"], ann.store.get_item(["notes"], "one")["namespace"]):
         assert outcome(lambda namespace=namespace: bob.store.get_item(namespace, "one")) in (None, 404)
-    assert bob.store.search_items([])["items"] == bob.store.list_namespaces()["namespaces"] == []
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -1,6 +1,8 @@
 """What a client of the server can do to a run that is paused after its first round, to have it paid for again."""
 
 import threading
+from contextlib import suppress
+from json import JSONDecodeError
 
 from tests.support.data import DISTINCT
 from tests.support.server import answer
@@ -90,7 +92,8 @@ def cancel_and_resume(run):
     run.endpoint.queue.append(held)
     later = run.client.runs.create(run.thread, "twopass")["run_id"]
     assert asked.wait(60)
-    run.client.runs.cancel(run.thread, later, wait=True, action="rollback")
+    with suppress(JSONDecodeError):  # after a slow wait, the answer is only the server's keep-alive whitespace
+        run.client.runs.cancel(run.thread, later, wait=True, action="rollback")
     cancelled.set()
     run.go()
 
