@@ -64,7 +64,7 @@ def test_the_name_of_a_thing_is_its_heading():
 
 def test_prose_that_is_nested_is_content_if_nothing_else_is():
     items = [{"key": f"A-{n}", "fields": {"summary": text}} for n, text in enumerate(DISTINCT)]
-    assert deduplicate(items).fields.text == ["fields"]
+    assert deduplicate(items).fields.text == ["fields.summary"]
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,13 @@ def test_the_summary_says_what_was_compared(cli, tmp_path):
 @pytest.mark.parametrize(
     ("column", "values", "merges"),
     [
-        ("patient", ("Ann", "Bob"), False),
+        ("author", ("Ann", "Bob"), False),
+        ("status", ("confirmed", "ruled out"), False),
+        ("date", ("2024-01-05", "2024-06-17"), False),
+        ("weight", ("70 kg", "80 kg"), False),
+        ("patient_id", (1, 2), False),
+        ("fact_id", (1, 2), True),
+        ("source", ("Intake form", "Letter"), True),
         ("dose", (5, 10), False),
         ("amount", ("1,200", "1300"), False),
         ("weight_kg", (70, 80), False),
@@ -123,7 +129,7 @@ def test_the_summary_says_what_was_compared(cli, tmp_path):
 )
 def test_a_claim_is_about_its_person_and_its_quantities(column, values, merges):
     items = [{column: value, "fact": "Is allergic to penicillin"} for value in values]
-    assert (bool(groups_of(items, preset="claims")), groups_of(items)) == (merges, {"0": ["1"]})
+    assert (bool(groups_of(items, preset="claims")), len(groups_of(items))) == (merges, 1)
 
 
 def test_within_finds_each_scopes_own_duplicate_among_many():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from twopass.grouping import grouped
 from twopass.intake.fields import TEXT
 from twopass.intake.items import contents_of
-from twopass.models.content import heading_of, text_of
+from twopass.models.content import Content, heading_of, text_of
 from twopass.models.result import Decision, Result
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class _Listing:
     ) -> None:
         """`labels` are for a survivor, in place of its priority, and for an accepted item."""
         self._result, self._labels = result, labels
-        self._titles = {item: _title(heading_of(c) or text_of(c)) for item, c in contents_of(result).items()}
+        self._titles = {item: _title(content) for item, content in contents_of(result).items()}
         self._shown = [decision for decision in result.decisions if decision.id not in hidden]
         self._members = grouped((decision.absorbed_into, decision) for decision in self._shown)
 
@@ -146,8 +146,11 @@ def _place(decision: Decision) -> int:
     return ("primary", "secondary", None).index(decision.priority)
 
 
-def _title(text: str) -> str:
-    line = " ".join(text.split())
+def _title(content: Content) -> str:
+    """The names of the fields are shown only if they leave room for all the values."""
+    line = " ".join((heading_of(content) or text_of(content)).split())
+    if len(line) > _TITLE_CHARS:
+        line = " ".join((heading_of(content) or text_of(content | {"labelled": []})).split())
     return line if len(line) <= _TITLE_CHARS else textwrap.wrap(line, _TITLE_CHARS - 1)[0] + "…"
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from twopass.errors import InputError
-from twopass.intake.values import as_number, text_in
+from twopass.intake.values import as_number, text_in, value_at
 from twopass.models.plain import plain
 from twopass.models.rows import place_of
 
@@ -34,7 +34,7 @@ def total(amounts: Iterable[float]) -> int | float:
 
 def cell_of(item: Any, field: str) -> Any:
     record = item if isinstance(item, dict | str) else plain(item)
-    return plain(record.get(field)) if isinstance(record, dict) else None
+    return plain(value_at(record, field)) if isinstance(record, dict) else None
 
 
 def _is_empty(cell: Any) -> bool:

@@ -1,235 +1,207 @@
-"""Tells a column that holds what an item says from one that holds facts about it. It reads values and names."""
+"""A column of a table, and the form of its values. Nothing here depends on a language, except for yes and no."""
 
-import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse, islice
+from itertools import islice
 from statistics import median
-from typing import Any
+from typing import Any, Self
 
 import regex
 
-from twopass.dictionary import times_seen
-from twopass.grouping import are_at_least
-from twopass.intake.values import as_number, text_in
+from twopass.intake.values import as_number, spelled_out, text_in, value_at
 from twopass.models.result import Role
 
-_EVERYDAY = 3_000
-"""The count in the dictionary from which a word is an everyday one. Most people's names have a word that is not."""
-_MOST, _PROSE_WORDS, _NAME_WORDS, _FEWEST_ROWS, _SAMPLED = 0.7, 6, 5, 4, 500
+_SAMPLED, _FEWEST_ROWS = 500, 4
+_MOST, _ECHOING, _UNREPEATED, _STRAY = 0.7, 1 / 3, 1 / 4, 0.1
+"""Shares of a column's cells."""
+_NAME_WORDS, _LABEL_WORDS = 3, 5
 
 _words = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}[\p{L}\p{M}]*").findall
-_name_words = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*|#").findall
-_is_link = regex.compile(r"(?i)(?:(?:[a-z][a-z+]*://|www\.)\S+\s*)+|[\w.-]+\.[a-z]{2,}/\S*").fullmatch
-_is_email = regex.compile(r"(?:[^<>@]{0,60}<)?[^\s@]*@[\w.-]+>?").fullmatch
-_is_key = regex.compile(r"(?=.*\d)[\p{ASCII}--\s]+|\+?[\d ()./-]{7,}|[0-9a-fA-F]{6,}", regex.V1).fullmatch
-_is_flag = regex.compile(
-    r"(?i)true|false|yes|no|y|n|wahr|falsch|ja|nein|s[ií]|oui|non|verdadero|falso|vrai|faux"
-).fullmatch
+_header_words = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{L}[\p{Ll}\p{Lo}\p{M}]*|#").findall
+_choices = regex.compile(r"\s*[,;|\n、，；]\s*").split
 _is_blank = regex.compile(r"(?i)|null|none|nan|#?n/?a|-").fullmatch
+_is_token = regex.compile(r"[\p{ASCII}--\s]+", regex.V1).fullmatch
+_is_path = regex.compile(r"(?=.*\p{L})\S*[/\\]\S*|\S*\w\.[a-z]{1,4}(?::\d+)*").fullmatch
+_is_code = regex.compile(r"(?=.*\d)[\p{ASCII}--\s]+|\+?[\d ()./-]{7,}|[0-9a-fA-F]{6,}", regex.V1).fullmatch
+_is_hash = regex.compile(r"(?=.*\d\D.*\d|.*\p{Ll}\p{Lu})[\w=+-]{7,}|\+?[\d ()./-]{7,}").fullmatch
 _is_amount = regex.compile(r"\p{Sc}?\s?[-+−]?\d[\d.,' ]*\s?(?:\p{Sc}|%|°?\p{L}{1,7}[23²³]?(?:/\p{L}{1,3})?)?").fullmatch
-_is_written_date = regex.compile(
-    r"""(?ix) (?: \p{L}+\.?, \s )?                                        # a weekday
-    (?: \d{1,4} ([-/.]) \w{1,3} \1 \d{2,4} | \d{4} \s?年 [\d\s月日]*
-      | \d\d? (?:st|nd|rd|th|er|\.)? \s (?:(?:de|of)\s)? \p{L}+\.?,? \s (?:de\s)? \d{4}
-      | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec) \p{L}*\.? \s \d\d? (?:st|nd|rd|th)? (?:,? \s \d{4})?
-      | (?= \d\d?:\d\d ) )
-    (?: [T,\s]* (?:(?:at|um|à|a\ las)\s)? \d\d?:\d\d [\d:.]* (?: \s? (?:[\p{L}.]{1,4} | [-+][\d:]+) ){0,3} )?
+_is_date = regex.compile(
+    r"""(?ix) \d+ \s \p{L}+ \s ago
+    | (?: \p{L}+\.?, \s | \p{L}{2,3}\.? \s )?                                      # a weekday
+      (?: \d{1,4} ([-/.]) \s? \w{1,4} \1 \s? \d{2,4} \.?                            # 11/Mar/31
+        | \d{4} \s?[年년] [\d\s月日월일]*
+        | \d\d? \p{L}{0,2}\.? \s (?:\p{L}{2}\s)? \p{L}+\.?,? \s (?:\p{L}{2}\s)? \d{4}  # 11 de marzo de 2031
+          (?: \s?\p{L}\. )?
+        | \p{L}+\.? \s+ \d\d? \p{L}{0,2} (?: ,? \s \d{4} | (?= ,? \s \d\d?: ) )     # March 11th, 2031
+        | (?= \d\d?:\d\d ) )
+      (?: [T,\s]* (?:\p{L}{1,3}\s){0,2} \d\d?:\d\d [\d:.]*                          # at 10:12:16
+          (?: \s? (?:[\p{L}.]{1,4} | [-+][\d:]+) ){0,3} (?: \s\d{4} )? (?: \s\(.*\) )? )?  # CET 2031
     """
 ).fullmatch
-_MONTHS = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-_is_spoken_date = regex.compile(
-    rf"(?i)(?:(?:\d+(?:st|nd|rd|th)?|{_MONTHS}|nov(?:ember)?|dec(?:ember)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    r"|today|yesterday|last|an?|of|q[1-4]|(?:minute|hour|day|week|month|year)s?(?= ago)|ago)\b[\s,.'-]*)+"
-).fullmatch
-_is_sentence = regex.compile(r"\S+ \S+ .*\p{Ll}[.?!]").fullmatch
 _NAME = r"\p{Lu}[\p{L}\p{M}'’.-]*"
-_is_proper_name = regex.compile(
-    rf"{_NAME}(?:,? (?:(?:van|von|de|der|den|del|di|da|dos|la|le|al|bin|y) )*{_NAME}){{0,3}}"
-).fullmatch
-
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_CONTENT_NAMES = _set("title summary text description idea claim fact content body statement")
-_DESCRIPTIONS = _set("description desc details definition summary about consequences")
-_HINTS: dict[Role, frozenset[str]] = {
-    "date": _set(
-        """date time timestamp created updated modified closed submitted due at ts epoch when datum zeit zeitstempel
-        erstellt fecha hora"""
-    ),
-    "key": _set("id ids key uuid guid hash sha slug ref row index idx line # no nr seq rank zeile fila clave"),
-    "weight": _set(
-        "weight confidence importance salience relevance probability votes upvotes likes gewicht konfidenz confianza"
-    ),
-    "person": _set(
-        """author owner assignee reporter creator submitter requester respondent user username login patient customer
-        client employee student member person who by firstname lastname surname autor verfasser kunde vorname nachname
-        paciente cliente apellido"""
-    ),
-    "status": _set(
-        """status stage priority severity resolution category categories tag tags label labels source
-        kategorie priorität estado categoría prioridad"""
-    ),
-    "label": _set("state type kind"),
+_is_proper_name = regex.compile(rf"{_NAME}(?:,? (?:(?:van|von|de[rnl]?|d[ia]|dos|bin|y|&) )*{_NAME}){{0,3}}").fullmatch
+_FORMS: dict[Role, Callable[[str], object]] = {
+    "flag": regex.compile(r"(?i)true|false|yes|no|y|n").fullmatch,
+    "link": regex.compile(r"(?i)(?:(?:[a-z][a-z+]*://|www\.)\S+\s*)+|[\w.-]+\.[a-z]{2,}/\S*").fullmatch,
+    "email": regex.compile(r"(?:[^<>@]{0,60}<)?[^\s@]*@[\w.-]+>?").fullmatch,
+    "date": lambda text: len(text) <= 80 and _is_date(text),
+    "quantity": lambda text: as_number(text) is not None or _is_amount(text),
+    "key": lambda text: _is_code(text) and not _is_path(text),
 }
-_VAGUE = _set("name number code utc on am score level value")
-_NAMES = _set("name nombre nom nome naam")
 
 
 @dataclass(frozen=True)
-class _Column:
+class Column:
     name: str
-    words: list[str]
-    """Of its name."""
     values: dict[int, Any]
-    """By row, without the blank ones."""
+    """A sample by row, without the blank cells."""
     texts: dict[int, str]
+    """The start of each of those."""
 
-    def mostly(self, test: Callable[[str], object]) -> bool:
-        """It stops at the first failure too many."""
-        allowed = len(self.texts) - math.ceil(_MOST * len(self.texts))
-        return not are_at_least(allowed + 1, filterfalse(test, self.texts.values()))
+    @classmethod
+    def of(cls, name: str, rows: Sequence[Mapping[str, Any]]) -> Self:
+        """Samples all rows evenly, and always the longest text, so that one remark among many a "No" is seen."""
+        cells = [value_at(row, name) for row in rows]
+        lengths = [len(cell) if isinstance(cell, str) else 0 for cell in cells]
+        step = len(rows) // _SAMPLED + 1
+        order = (n for start in range(step) for n in range(start, len(rows), step))
+        texts = dict(islice(((n, text) for n in order if (text := _text(cells[n]))), _SAMPLED))
+        if text := _text(cells[longest := lengths.index(max(lengths))]):
+            texts[longest] = text
+        return cls(name, {n: cells[n] for n in texts}, texts)
+
+    @cached_property
+    def header(self) -> list[str]:
+        """The words of its name."""
+        return [word.casefold() for word in _header_words(self.name)]
+
+    @cached_property
+    def form(self) -> Role | None:
+        """What its values are, unless they are words. A few stray words change nothing, but one phrase does."""
+        forms: list[Role] = []
+        strays = 0
+        for text in self.texts.values():
+            if form := next((role for role, test in _FORMS.items() if test(text)), None):
+                forms.append(form)
+            elif _is_phrase(text) or (strays := strays + 1) > _STRAY * len(self.texts):
+                return None
+        return max(_FORMS, key=forms.count)
 
     @cached_property
     def length(self) -> float:
-        return median(len(_words(text[:300])) for text in self.texts.values())
+        """In words."""
+        return median(len(_words(text)) for text in self.texts.values())
 
     @cached_property
     def variety(self) -> int:
-        """How many different words it has to say."""
-        chunks = {chunk for text in self.texts.values() for chunk in text[:300].casefold().split()}
-        return len(set(_words(" ".join(chunks))))
+        """How many different words it holds."""
+        return len(set(_words(" ".join(set(self.texts.values())).casefold())))
 
     @property
-    def hint(self) -> Role | None:
-        """From the last word of its name that says anything: "row number" is a key, "user comment" no person."""
-        last = self.words[-2:] if _VAGUE.intersection(self.words[-1:]) else self.words[-1:]
-        hints = (role for word in reversed(last) for role, words in _HINTS.items() if word in words)
-        return None if self.is_named_as_content or len(self.words) > 4 else next(hints, None)
+    def is_brief(self) -> bool:
+        return self.length <= _LABEL_WORDS
 
     @property
-    def is_named_as_content(self) -> bool:
-        return not _CONTENT_NAMES.isdisjoint(self.words[-1:])
+    def is_question(self) -> bool:
+        return self.name.rstrip().endswith(("?", "？", "؟")) or len(_words(self.name.rpartition(".")[2])) > 4
+
+    @property
+    def holds_objects(self) -> bool:
+        parts = (part for value in self.values.values() for part in (value if isinstance(value, list) else [value]))
+        return any(isinstance(part, dict) for part in parts)
+
+    @cached_property
+    def holds_names(self) -> bool:
+        """Whether each value, or each line of it, only names something: `Larch Labs`, `works_at`, `web/nav.tsx`."""
+        return self._mostly(lambda text: all(map(_is_name, text.splitlines())))
+
+    @property
+    def holds_paths(self) -> bool:
+        return self._mostly(lambda text: _is_token(text) and _is_path(text))
+
+    @property
+    def holds_full_names(self) -> bool:
+        return self._mostly(lambda text: " " in text and _is_proper_name(text))
+
+    @cached_property
+    def holds_statements(self) -> bool:
+        """Whether a value says something by itself, unlike the object of a triple."""
+        return not self.form and 2 * sum(map(_is_statement, self.texts.values())) > len(self.texts)
+
+    @property
+    def holds_numbers(self) -> bool:
+        """Whether they are bare numbers, with no unit."""
+        return self._mostly(lambda text: as_number(text) is not None)
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many different values it holds."""
+        return len(set(self.texts.values()))
+
+    @property
+    def is_unique(self) -> bool:
+        return self.distinct == len(self.texts)
+
+    @property
+    def numbers_the_rows(self) -> bool:
+        """Whether each row has a value of its own, and that is a serial number or a hash."""
+        if self.distinct < _FEWEST_ROWS or not self.is_unique:
+            return False
+        if self.form == "quantity":
+            return any(all(text == str(row + first) for row, text in self.texts.items()) for first in (0, 1, 2))
+        prefixes = {text.rstrip("0123456789") for text in self.texts.values()}
+        return self.form == "key" and (len(prefixes) == 1 or self._mostly(_is_hash))
+
+    def echoes(self, other: "Column") -> bool:
+        """Whether it shares words with the other, row by row, as a heading does with what it heads."""
+        rows = self.texts.keys() & other.texts.keys()
+        shared = sum(not _roots(self.texts[row]).isdisjoint(_roots(other.texts[row])) for row in rows)
+        return shared >= max(1, _ECHOING * len(rows))
+
+    def repeats_beside(self, other: "Column") -> bool:
+        """Whether its values come from a fixed set. Rows that are copies of each other are no sign of that."""
+        cells = [text for text, _ in {(text, other.texts.get(row, row)) for row, text in self.texts.items()}]
+        once = _used_once(cells)
+        unrepeated = sum(not once.isdisjoint(_choices(text)) for text in cells)
+        return len(cells) >= _FEWEST_ROWS and unrepeated <= _UNREPEATED * len(cells)
+
+    @property
+    def has_remarks(self) -> bool:
+        """Whether single rows hold words of their own, as under "Other": a phrase, or several answers to a question."""
+        once = _used_once(list(self.texts.values()))
+        return any(map(_is_phrase, once)) or (self.is_question and len(once) > 1)
+
+    def _mostly(self, test: Callable[[str], object]) -> bool:
+        return sum(bool(test(text)) for text in self.texts.values()) >= _MOST * len(self.texts)
 
 
-def metadata_in(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> dict[str, Role]:
-    """The role of each column that is not content. Of those that hold any words, one at least is content."""
-    read = [_column(name, rows) for name in names]
-    columns = [column for column in read if column.texts]
-    roles = {column.name: role for column in columns if (role := _by_form(column))}
-    # Such as "n/a" or "NONE" in every row.
-    placeholders = [c.name for c in read if not c.texts and any(text_in(row.get(c.name)) for row in rows)]
-    roles |= dict.fromkeys(placeholders if columns else (), "status")
-    worded = [column for column in columns if column.name not in roles]
-    nested = [column for column in columns if roles.get(column.name) == "nested" and _is_own_prose(column)]
-    if not any(_is_a_body(column) for column in worded):
-        worded += nested
-    if not worded:
-        worded = [column for column in columns if any(isinstance(v, str | dict | list) for v in column.values.values())]
-        worded = sorted(worded, key=lambda column: (column.is_named_as_content, column.variety))[-1:]
-    if not worded:
-        return roles
-    main = max(
-        worded, key=lambda c: (not (c.hint and c.length < _PROSE_WORDS), not c.mostly(_is_proper_name), c.variety)
-    )
-    has_email = "email" in roles.values()
-    roles = {name: role for name, role in roles.items() if name not in {column.name for column in worded}}
-    for column in worded:
-        if column is not main and (role := _beside(column, main, has_email)):
-            roles[column.name] = role
-    return {name: roles[name] for name in names if name in roles}
+def _text(cell: Any) -> str:
+    text = text_in(cell, with_numbers=True) or spelled_out(cell)
+    return "" if _is_blank(text) else text if len(text) <= 600 else text[:600].rpartition(" ")[0] or text[:600]
 
 
-def _column(name: str, rows: Sequence[Mapping[str, Any]]) -> _Column:
-    """Its sample is spread over all rows. Where blanks leave that short, it goes on with the rows in between."""
-    step = len(rows) // _SAMPLED + 1
-    cells = ((n, rows[n].get(name)) for start in range(step) for n in range(start, len(rows), step))
-    shown = ((n, str(cell) if isinstance(cell, bool) else text_in(cell, with_numbers=True)) for n, cell in cells)
-    texts = dict(islice(((n, text) for n, text in shown if text and not _is_blank(text)), _SAMPLED))
-    return _Column(name, [word.casefold() for word in _name_words(name)], {n: rows[n][name] for n in texts}, texts)
+def _is_name(text: str) -> bool:
+    if _is_token(text) or _is_proper_name(text):
+        return True
+    if text.lower() == text.upper():  # a script with no capitals to go by
+        return len(_words(text)) <= 2
+    return len(_words(text)) == 1 and not (" " in text and text[0].islower())
 
 
-def _by_form(column: _Column) -> Role | None:
-    """What a column is whatever stands beside it."""
-    firsts = [value[0] if isinstance(value, list) else value for value in column.values.values()]
-    if sum(isinstance(first, dict) for first in firsts) > len(firsts) / 2:
-        return "nested"
-    if column.mostly(_is_flag):
-        return "flag"
-    if column.mostly(_is_link):
-        return "link"
-    if column.mostly(_is_email):
-        return "email"
-    if column.mostly(_is_date) and not column.is_named_as_content:
-        return "date"
-    if column.mostly(lambda text: as_number(text) is not None or _is_amount(text)):
-        return _number_role(column)
-    is_key = column.mostly(lambda text: _is_key(text) or _is_flag(text) or _is_date(text))
-    return "key" if is_key and column.hint != "person" and not column.is_named_as_content else None
+def _is_statement(text: str) -> bool:
+    return not all(map(_is_name, text.splitlines())) and (not text[0].islower() or len(_words(text)) > _LABEL_WORDS)
 
 
-def _is_date(text: str) -> bool:
-    return len(text) <= 60 and as_number(text) is None and bool(_is_written_date(text) or _is_spoken_date(text))
+def _is_phrase(text: str) -> bool:
+    return len(_words(text)) >= _NAME_WORDS and not _is_name(text)
 
 
-def _number_role(column: _Column) -> Role:
-    numbers = sorted(number for text in column.texts.values() if (number := as_number(text)) is not None)
-    has_unit = len(numbers) < len(column.texts) or not {"kg", "g", "lb", "lbs", "grams"}.isdisjoint(column.words)
-    if column.hint in ("date", "key") and not (has_unit or {"of", "count"}.intersection(column.words)):
-        return column.hint
-    if has_unit:
-        return "quantity"
-    if column.hint == "weight" or (column.words[-1:] == ["score"] and all(0 <= number <= 1 for number in numbers)):
-        return "weight"
-    counts_rows = len(numbers) >= _FEWEST_ROWS and numbers == [numbers[0] + n for n in range(len(numbers))]
-    return (
-        "key"
-        if (counts_rows and numbers[0] <= 2) or column.words in (["number"], ["n"], [], ["unnamed"])
-        else "quantity"
-    )
-
-
-def _is_a_body(column: _Column) -> bool:
-    """More than a heading, and not one text that many rows share."""
-    is_prose = column.length >= _PROSE_WORDS or (column.is_named_as_content and column.words[-1] != "title")
-    return is_prose and 2 * len(set(column.texts.values())) >= len(column.texts)
-
-
-def _is_own_prose(column: _Column) -> bool:
-    lines = {line for text in column.texts.values() for line in text.splitlines() if len(line.split()) >= 3}
-    return len(lines) > len(column.texts) / 2
-
-
-def _beside(column: _Column, main: _Column, has_email: bool) -> Role | None:
-    """What a column of words is, given the one that says most."""
-    is_brief = column.length <= _NAME_WORDS
-    if column.hint and column.length <= _PROSE_WORDS and not column.mostly(_is_sentence):
-        return column.hint
-    if column.is_named_as_content or not is_brief:
-        return None
-    if len(column.texts) >= _FEWEST_ROWS and len(set(column.texts.values())) == 1 < len(set(main.texts.values())):
-        return "person" if column.mostly(_is_proper_name) and _NAMES.intersection(column.words) else "label"
-    rows = column.texts.keys() & main.texts.keys()
-    echoes = (row for row in rows if not _roots(column.texts[row]).isdisjoint(_roots(main.texts[row])))
-    if are_at_least(math.ceil(len(rows) / 3), echoes):  # a heading shares words with what it heads
-        return None
-    subjects = {(column.texts[row], main.texts[row]) for row in rows}
-    repeats = len(subjects) >= _FEWEST_ROWS and 3 * len({value for value, _ in subjects}) <= 2 * len(subjects)
-    is_a_name = not _NAMES.isdisjoint(column.words)
-    if column.mostly(_is_proper_name):
-        may_be_people = not (is_a_name and _DESCRIPTIONS.intersection(main.words))
-        if has_email or repeats or (may_be_people and column.mostly(_has_a_rare_word)):
-            return "person" if is_a_name else "label"
-    return "label" if repeats else None
-
-
-def _has_a_rare_word(text: str) -> bool:
-    return any(times_seen(word) < _EVERYDAY for word in _words(text.casefold()))
+def _used_once(cells: Sequence[str]) -> set[str]:
+    """A cell may hold several choices."""
+    return {choice for choice, count in Counter(c for text in cells for c in set(_choices(text))).items() if count == 1}
 
 
 def _roots(text: str) -> set[str]:
-    return {word[:4] for word in _words(text[:600].casefold()) if len(word) > 3 or not word.isascii()}
+    return {word[:4] for word in _words(text.casefold()) if len(word) > 3 or not word.isascii()}

@@ -1,20 +1,23 @@
 """Which fields of the items are the ID, the heading and the compared text, and which keep items apart."""
 
 import re
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, takewhile
 from typing import Any
 
 from twopass.errors import InputError
-from twopass.intake.columns import metadata_in
-from twopass.intake.values import text_in
+from twopass.intake.columns import Column
+from twopass.intake.limits import MAX_DEPTH
+from twopass.intake.roles import Use, heading_among, is_about_the_record, labelled_among, uses_of
+from twopass.intake.values import text_in, value_at
 from twopass.models.result import Fields, Role
 from twopass.models.settings import Preset, Settings
 
 TEXT = "text"
 """The field under which an item that is a bare string is read."""
 
-_PART_OF_A_CLAIM: tuple[Role, ...] = ("person", "quantity", "flag", "label")
+_MOST_NESTED_FIELDS = 200
+"""An object with more keys over all rows has data for keys, and is read as one value."""
 _NOT_WORDS = re.compile(
     r"""(?ix) true | false | null | none | nan | \#?n/?a
     | [-+]?[\d.,]+ e[-+]?\d+                        # 5E-01
@@ -35,25 +38,56 @@ def choose_fields(
     within: Sequence[str] = (),
     preset: Preset = "ideas",
 ) -> Fields:
+    """Whatever the caller did not name is chosen from the values. With `text_fields`, no other field is read."""
     rows, names = _as_table(records)
     if not rows:
         return Fields()
-    apart = [_named(name, names, "within field") for name in within]
-    identifier = _named(id_field, names, "ID field") if id_field else _id_field([n for n in names if n not in apart])
-    text, left_out = [_named(name, names, "text field") for name in text_fields], dict[str, Role]()
-    if not text:
-        others = [name for name in names if name != identifier and name not in apart]
-        roles = metadata_in(rows, [name for name in others if not _is_id(name)])
-        left_out = {name: roles.get(name, "key") for name in others if name in roles or _is_id(name)}
-        text = [name for name in others if name not in left_out and any(text_in(row.get(name)) for row in rows)]
-        apart += [name for name, role in left_out.items() if preset == "claims" and role in _PART_OF_A_CLAIM]
+    apart = [_named(name, rows, names, "within field") for name in within]
+    text = [_named(name, rows, names, "text field") for name in text_fields]
+    free = [name for name in names if name not in apart]
+    identifier = _named(id_field, rows, names, "ID field") if id_field else _id_field(free)
+    if text:
+        return _comparing([Column.of(name, rows) for name in dict.fromkeys(text)], identifier, apart, {})
+
+    paths = (path for path in _paths(rows, [name for name in free if name != identifier]) if path not in apart)
+    columns = [Column.of(path, rows) for path in paths if path != identifier]
+    uses = uses_of([column for column in columns if column.texts], preset) or dict.fromkeys(
+        (column.name for column in columns), "text"
+    )
+    compared = [column for column in columns if uses.get(column.name) in ("text", "text_within")]
+    if preset == "claims" and identifier and not id_field:
+        ids = Column.of(identifier, rows)
+        if not is_about_the_record(ids, [word for column in compared for word in column.header]):
+            apart.append(identifier)
+            identifier = identifier if ids.is_unique else None
+    apart += [name for name, use in uses.items() if use in ("within", "text_within")]
+    return _comparing(compared, identifier, apart, _left_out(columns, uses, rows))
+
+
+def _comparing(text: list[Column], identifier: str | None, within: list[str], left_out: dict[str, Role]) -> Fields:
+    heading = heading_among(text)
     return Fields(
         id=identifier,
-        heading=_heading_among(text),
-        text=list(dict.fromkeys(text)),
-        within=list(dict.fromkeys(apart)),
-        left_out={name: role for name, role in left_out.items() if name not in apart},
+        heading=heading,
+        text=[column.name for column in text],
+        labelled=labelled_among(text, heading),
+        within=list(dict.fromkeys(within)),
+        left_out=left_out,
     )
+
+
+def _left_out(columns: list[Column], uses: dict[str, Use], rows: list[dict[str, Any]]) -> dict[str, Role]:
+    """An object of which nothing is used is listed once, under its own name."""
+    roles: dict[str, Role] = {}
+    used = {name.partition(".")[0] for name, use in uses.items() if use in ("text", "within", "text_within")}
+    for name in (column.name for column in columns):
+        use, parent = uses.get(name), name.partition(".")[0]
+        if use is None and any(text_in(value_at(row, name)) for row in rows):
+            use = "status"  # such as "n/a" or "NONE" in every row
+        if use not in (None, "text", "within", "text_within"):
+            is_nested = parent not in used and not any(name in row for row in rows)
+            roles |= {parent: "nested"} if is_nested else {name: use}
+    return roles
 
 
 def with_ranking_fields(fields: Fields, records: Sequence[Any], settings: Settings) -> Fields:
@@ -61,21 +95,27 @@ def with_ranking_fields(fields: Fields, records: Sequence[Any], settings: Settin
     wanted = {"weight field": settings.weight_field, "category field": settings.category_field}
     if not (records and any(wanted.values())):
         return fields
-    names = _as_table(records)[1]
-    weight, category = (name and _named(name, names, role) for role, name in wanted.items())
-    changes: dict[str, Any] = {"weight": weight, "category": category}
+    rows, names = _as_table(records)
+    weight, category = (name and _named(name, rows, names, role) for role, name in wanted.items())
     if not settings.text_fields:
-        roles = {name: role for name, role in ((category, "status"), (weight, "weight")) if name}
+        roles: dict[str, Role] = {category or "": "status", weight or "": "weight"}
         text = [name for name in fields.text if name not in roles] or fields.text
-        within = fields.within if settings.within else [name for name in fields.within if name != weight]
-        left_out = fields.left_out | {name: role for name, role in roles.items() if name not in (*text, *within)}
-        changes |= {"text": text, "heading": _heading_among(text), "within": within, "left_out": left_out}
-    return fields.model_copy(update=changes)
+        binding = [*map(canonical, settings.within), canonical(category or "") if settings.preset == "claims" else ""]
+        within = [name for name in fields.within if name not in roles or canonical(name) in binding]
+        left_out = fields.left_out | {name: role for name, role in roles.items() if name not in ("", *text, *within)}
+        fields = _comparing([Column.of(name, rows) for name in text], fields.id, within, left_out)
+    return fields.model_copy(update={"weight": weight, "category": category})
 
 
 def field_named(wanted: str, records: Sequence[Any], role: str) -> str:
-    """As the records spell it."""
-    return _named(wanted, _as_table(records)[1], role)
+    """The name of a field as the records spell it."""
+    return _named(wanted, *_as_table(records), role)
+
+
+def field_names(records: Sequence[Any]) -> dict[str, str]:
+    """The fields of the records that have any, nested ones included, by their canonical names."""
+    rows, names = _as_table([record for record in records if isinstance(record, dict)])
+    return {canonical(name): name for name in _paths(rows, names, with_parents=True)}
 
 
 def worded_fields(records: Sequence[Any], identifier: str | None) -> Fields:
@@ -83,7 +123,8 @@ def worded_fields(records: Sequence[Any], identifier: str | None) -> Fields:
     rows, names = _as_table(records)
     others = [name for name in names if name != identifier and not _is_id(name)]
     text = [name for name in others if any(_is_worded(text_in(row.get(name))) for row in rows)]
-    return Fields(id=identifier, heading=_heading_among(text), text=text)
+    heading = next((name for wanted in ("name", "title") for name in text if canonical(name) == wanted), None)
+    return Fields(id=identifier, heading=heading, text=text)
 
 
 def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
@@ -91,14 +132,32 @@ def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
     return rows, list(dict.fromkeys(chain.from_iterable(rows)))
 
 
-def _heading_among(text: list[str]) -> str | None:
-    return next((name for wanted in ("name", "title") for name in text if canonical(name) == wanted), None)
+def _paths(rows: list[dict[str, Any]], names: list[str], *, with_parents: bool = False) -> Iterator[str]:
+    """The names, with each that holds only objects replaced by the dotted paths of their fields."""
+    for name in names:
+        objects = list(takewhile(lambda cell: isinstance(cell, dict), _filled(rows, name)))
+        keys = list(dict.fromkeys(chain.from_iterable(objects)))
+        is_parent = (
+            0 < len(keys) <= _MOST_NESTED_FIELDS
+            and len(objects) == sum(1 for _ in _filled(rows, name))
+            and name.count(".") < MAX_DEPTH
+            and all(isinstance(key, str) and f"{name}.{key}" not in names for key in keys)
+        )
+        if with_parents or not is_parent:
+            yield name
+        if is_parent:
+            yield from _paths(rows, [f"{name}.{key}" for key in keys], with_parents=with_parents)
 
 
-def _named(wanted: str, names: list[str], role: str) -> str:
-    matches = [wanted] if wanted in names else [name for name in names if canonical(name) == canonical(wanted)]
+def _filled(rows: list[dict[str, Any]], name: str) -> Iterator[Any]:
+    return (cell for row in rows if (cell := value_at(row, name)) is not None)
+
+
+def _named(wanted: str, rows: list[dict[str, Any]], names: list[str], role: str) -> str:
+    known = names if wanted in names else list(_paths(rows, names, with_parents=True))
+    matches = [wanted] if wanted in known else [name for name in known if canonical(name) == canonical(wanted)]
     if not matches:
-        raise InputError(f"no item has the {role} {wanted!r}; the fields are {', '.join(map(repr, names[:20]))}")
+        raise InputError(f"no item has the {role} {wanted!r}; the fields are {', '.join(map(repr, known[:20]))}")
     return matches[0]
 
 

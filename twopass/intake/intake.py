@@ -11,10 +11,10 @@ from twopass.errors import InputError
 from twopass.intake.accepted import Accepted, add_groups, flattened, read_against
 from twopass.intake.amounts import amounts_in
 from twopass.intake.decisions import read_decisions
-from twopass.intake.fields import choose_fields, with_ranking_fields, worded_fields
+from twopass.intake.fields import canonical, choose_fields, with_ranking_fields, worded_fields
 from twopass.intake.items import as_list, content_of, read_contents, read_records
 from twopass.intake.limits import check_size
-from twopass.intake.rules import fold, read_corrections
+from twopass.intake.rules import differing_fields, fold, read_corrections
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.result import Fields, Result
@@ -92,6 +92,8 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
         if one in fixed and other in fixed
     ]
     notes += reading_notes(given["items"], given["against"])
+    named = set(map(canonical, settings.within))
+    notes += differing_fields([*heads, *contents], [name for name in fields.within if canonical(name) not in named])
     merged = [item for pair in corrections.must_merge for item in pair]
     return Intake(
         context=context,

@@ -10,10 +10,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from twopass.errors import InputError
-from twopass.intake.fields import TEXT, canonical, choose_fields
+from twopass.intake.fields import TEXT, canonical, choose_fields, field_names
 from twopass.intake.frames import items_of, library_of
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
-from twopass.intake.values import comparable, text_in
+from twopass.intake.values import comparable, spelled_out, text_in, value_at
 from twopass.models.content import Content
 from twopass.models.plain import plain
 from twopass.models.result import Fields, Result
@@ -65,10 +65,15 @@ def read_accepted(records: Sequence[Any], like: Fields) -> list[Content]:
 
 
 def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
-    names = {canonical(name) for record in records if isinstance(record, dict) for name in record}
+    """The fields of `like` as these records spell them. If they have none of its text fields, they get their own."""
+    names = field_names(records)
     id_field = like.id if like.id and canonical(like.id) in names else None
     text, within = ([name for name in wanted if canonical(name) in names] for wanted in (like.text, like.within))
-    return choose_fields(records, id_field, text, within)
+    fields = choose_fields(records, id_field, text, within)
+    if text:
+        fields.heading = like.heading and names.get(canonical(like.heading))
+        fields.labelled = [names.get(canonical(name), name) for name in like.labelled]
+    return fields
 
 
 def contents_of(result: Result) -> dict[str, Content]:
@@ -84,21 +89,37 @@ def contents_of(result: Result) -> dict[str, Content]:
 
 def content_of(item_id: str, record: Any, fields: Fields) -> Content:
     values, names = ({TEXT: record}, [TEXT]) if isinstance(record, str) else (record, fields.text)
-    content: Content = {"id": item_id, "fields": _texts(values, names)}
-    if fields.heading is not None and fields.heading in content["fields"]:
+    texts = _texts(values, names, fields.labelled)
+    content: Content = {"id": item_id, "fields": texts}
+    if fields.heading is not None and fields.heading in texts:
         content["heading"] = fields.heading
-    if fields.within and (apart := {canonical(n): text for n in fields.within if (text := comparable(values.get(n)))}):
-        content["scope"] = json.dumps(apart, sort_keys=True)
-    if not content["fields"]:  # such as a skipped answer: it is known by what it has, and is like no other item
-        worded = [
-            name for name in (*fields.left_out, *fields.within) if any(map(str.isalpha, text_in(values.get(name))))
-        ]
+    if labelled := [name for name in fields.labelled if name in texts]:
+        content["labelled"] = labelled
+    scope = {canonical(name): text for name in fields.within if (text := _to_match(values, name, fields))}
+    if labelled and len(labelled) == len(texts) and labelled[0] != fields.labelled[0]:
+        scope[canonical(labelled[0])] = scope.get(canonical(labelled[0]), "")  # it answers another question than most
+    if scope:
+        content["scope"] = json.dumps(scope, sort_keys=True)
+    if not texts:  # such as a skipped answer: it is known by what it has, and is like no other item
+        others = (*fields.left_out, *fields.within)
+        worded = [name for name in others if any(map(str.isalpha, text_in(value_at(values, name))))]
         content |= {"fields": _texts(values, worded), "scope": item_id}
     return content
 
 
-def _texts(values: Mapping[str, Any], names: Sequence[str]) -> dict[str, str]:
-    return {name: text for name in names if (text := text_in(values.get(name), with_numbers=True))}
+def _texts(values: Mapping[str, Any], names: Sequence[str], labelled: Sequence[str] = ()) -> dict[str, str]:
+    texts = {}
+    for name in names:
+        value = value_at(values, name)
+        if text := spelled_out(value) if name in labelled else text_in(value, with_numbers=True):
+            texts[name] = text
+    return texts
+
+
+def _to_match(values: Mapping[str, Any], name: str, fields: Fields) -> str:
+    """The value that another item must have too. In compared text, `works_at` is `Works at`."""
+    value = value_at(values, name)
+    return comparable(spelled_out(value).replace("_", " ") if name in fields.labelled else value)
 
 
 def _record(item: Any, subject: str) -> Any:
@@ -118,7 +139,7 @@ def _record(item: Any, subject: str) -> Any:
 
 
 def _id_of(record: Any, id_field: str, subject: str) -> str:
-    value = record.get(id_field) if isinstance(record, dict) else None
+    value = value_at(record, id_field) if isinstance(record, dict) else None
     if value is None or not str(value).strip():
         raise InputError(f"{subject} has no {id_field!r}, though other items do")
     if isinstance(value, dict | list):

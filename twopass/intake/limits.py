@@ -25,7 +25,7 @@ def check_size(value: Any, subject: str) -> None:
                 if not part.isascii():
                     _check_unicode(part, subject)
             elif isinstance(part, dict):
-                below += part.values()
+                below += (*part, *part.values())
             elif isinstance(part, list):
                 below += part
         if chars > MAX_CHARS:

@@ -1,5 +1,6 @@
 """What is settled before any judge is asked: exact copies, pinned items and a person's corrections."""
 
+import json
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -8,6 +9,7 @@ from typing import Any
 
 from twopass.errors import InputError
 from twopass.grouping import grouped
+from twopass.intake.fields import canonical
 from twopass.models.content import Content, text_of
 from twopass.models.corrections import Corrections
 from twopass.models.findings import Diagnostic, diagnostic
@@ -22,7 +24,8 @@ def read_corrections(
 ) -> tuple[Corrections, list[Diagnostic]]:
     """The corrections that apply to these contents, and a note on the IDs that were not found.
 
-    An item with no ID is found by its compared text, or else `as_worded`: by all its words.
+    An item with no ID is found by its compared text, with or without the names of its fields, or else `as_worded`:
+    by all its words.
     """
     with explained("corrections"):
         corrections = Corrections.model_validate(given or {})
@@ -30,6 +33,7 @@ def read_corrections(
     found = _found_by_text(corrections.texts, contents)
     if len(found) < len(corrections.texts):
         found |= _found_by_text(corrections.texts, as_worded)
+        found |= _found_by_text(corrections.texts, (content | {"labelled": []} for content in contents))
     stale: dict[str, None] = {}
 
     def locate(ids: Iterable[str]) -> list[str]:
@@ -79,6 +83,29 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
         else absorb(head, why="The compared text is an exact copy.", source="rule")
         for item, head in folds.heads.items()
     }
+
+
+def differing_fields(contents: Sequence[Content], chosen: Sequence[str]) -> list[Diagnostic]:
+    """A note for each field that twopass has `chosen` to keep items apart by, where it parts items of one text."""
+    names, firsts = {canonical(name): name for name in chosen}, dict[bytes, Content]()
+    parted: dict[str, list[tuple[str, str]]] = {}
+    for content in contents if chosen else ():
+        first = firsts.setdefault(_digest((_joined(text_of(content).split()),)), content)
+        scopes = first.get("scope", "{}"), content.get("scope", "{}")
+        if scopes[0] != scopes[1] and all(scope.startswith(('{"', "{}")) for scope in scopes):  # not a bare ID
+            one, other = map(json.loads, scopes)
+            for name in (name for key, name in names.items() if one.get(key) != other.get(key)):
+                parted.setdefault(name, []).append((first["id"], content["id"]))
+    return [
+        diagnostic(
+            "differing_field",
+            [],
+            f"{len(pairs):,} item(s) with the text of an earlier one were kept apart by {name!r}, such as "
+            f"{pairs[0][1]!r} from {pairs[0][0]!r}. If it does not matter, name the fields to compare with "
+            "--text-field, or text_fields= in Python.",
+        )
+        for name, pairs in parted.items()
+    ]
 
 
 def wording_of(content: Content) -> tuple[str, ...]:

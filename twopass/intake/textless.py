@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from twopass.intake.fields import canonical, choose_fields
-from twopass.intake.values import as_number, text_in
+from twopass.intake.fields import canonical, choose_fields, field_names
+from twopass.intake.values import as_number, text_in, value_at
 from twopass.models.rows import TableRow
 
 _TOTAL = re.compile(r"(?i)\W*((grand|sub)[ -]?)?(totals?|sum|summe|gesamt|average)\W*")
@@ -21,9 +21,9 @@ def with_text(items: Sequence[Any], text_fields: Sequence[str] = ()) -> tuple[li
     records = [item for item in items if isinstance(item, dict)]
     if not all(isinstance(name, str) for record in records for name in record):
         return everything, []
-    names = {canonical(name) for name in {name for record in records for name in record}}
-    fields = choose_fields(records, text_fields=[name for name in text_fields if canonical(name) in names]).text
-    kept = [place for place, item in enumerate(items) if _has_text(item, fields)]
+    names = field_names(records)
+    fields = choose_fields(records, text_fields=[name for name in text_fields if canonical(name) in names])
+    kept = [place for place, item in enumerate(items) if _has_text(item, [*fields.text, *fields.within])]
     if len(kept) in (0, len(items)):
         return everything, []
     gone = sorted(set(everything).difference(kept))
@@ -43,7 +43,8 @@ def spans(noun: str, numbers: Sequence[int]) -> str:
 def _has_text(item: Any, fields: Sequence[str]) -> bool:
     if not isinstance(item, dict):
         return bool(item and item.strip())
-    texts = [text for name in fields if (text := text_in(item.get(name), with_numbers=True))]
-    if texts and all(map(_TOTAL.fullmatch, texts)):
+    texts = [text for name in fields if (text := text_in(value_at(item, name), with_numbers=True))]
+    worded = [text for text in texts if as_number(text) is None]
+    if worded and all(map(_TOTAL.fullmatch, worded)):
         return all(as_number(text_in(cell, with_numbers=True)) is None for cell in item.values())
     return bool(texts)

@@ -2,11 +2,30 @@
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 _THOUSANDS = re.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")
 _NUMBER = re.compile(r"(?i)[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?")
 _TRUTHS = {"yes": "true", "y": "true", "no": "false", "n": "false"}
+
+
+def value_at(record: Mapping[str, Any], path: str) -> Any:
+    """The value of a field, or of a nested one such as `location.file`. None if the record has none."""
+    if path in record or "." not in path:
+        return record.get(path)
+    parents = (key for key, part in record.items() if isinstance(part, dict) and path.startswith(f"{key}."))
+    found = (value_at(record[key], path[len(key) + 1 :]) for key in parents)
+    return next((value for value in found if value is not None), None)
+
+
+def spelled_out(value: Any) -> str:
+    """A JSON value as text with its keys, numbers and truth values: a line for each element of a list."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {text}" for key, part in value.items() if (text := spelled_out(part)))
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(spelled_out, value)))
+    return str(value).lower() if isinstance(value, bool) else text_in(value, with_numbers=True)
 
 
 def text_in(value: Any, *, with_numbers: bool = False) -> str:

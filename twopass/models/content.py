@@ -12,6 +12,8 @@ class Content(TypedDict):
     fields: dict[str, str]
     heading: NotRequired[str]
     """The name of the field that is the heading."""
+    labelled: NotRequired[list[str]]
+    """The fields whose names carry meaning, as `pros` and `cons` do. The body gives each with its name."""
     scope: NotRequired[str]
     """Items of different scopes never merge."""
     is_fixed: NotRequired[bool]
@@ -31,7 +33,10 @@ def heading_of(content: Content) -> str:
 
 
 def body_of(content: Content) -> str:
-    return "\n".join([text for name, text in content["fields"].items() if name != content.get("heading")])
+    """Every field but the heading, each on a new line."""
+    heading, labelled = content.get("heading"), content.get("labelled", ())
+    fields = content["fields"].items()
+    return "\n".join([f"{name}: {text}" if name in labelled else text for name, text in fields if name != heading])
 
 
 def text_of(content: Content) -> str:

@@ -39,6 +39,7 @@ FindingKind = Literal[
     "reading",
     "shortened",
     "other_scope",
+    "differing_field",
     "effort_fallback",
     "short_items",
     "not_english",

@@ -138,8 +138,10 @@ class Fields(BaseModel):
     """None where the IDs are positions."""
     heading: str | None = None
     text: list[str] = []
+    labelled: list[str] = []
+    """The text fields that were compared together with their names, the fullest first."""
     within: list[str] = []
-    """Items that differ in one of these were kept apart."""
+    """Items that differ in one of these were kept apart. A field may be compared as text too."""
     left_out: dict[str, Role] = {}
     """The other fields that hold anything, with what each was taken for. Empty if the caller named the text fields."""
     weight: str | None = None
