@@ -218,3 +218,11 @@ def test_an_export_is_compared_by_what_it_says(name):
     groups = [sorted(map(int, (head, *members))) for head, members in deduplicate(items).groups().items()]
     assert (len(items), groups) == (expected["count"], expected["groups"])
     assert "\n".join(contents(items)[0]["fields"].values()) == expected["first_text"]
+
+
+def test_a_pool_takes_within_beside_the_fields_that_it_chose():
+    rows = [{"at": {"file": f"a/{n}.go"}, "city": "Oslo", "text": DISTINCT[0]} for n in range(3)]
+    with Pool(within=["city"]) as pool:
+        pool.add(rows[:2])
+        added = pool.add(rows[1:])
+    assert (added.survivors, "unread_fields" in kinds(added)) == (rows[2:], False)

@@ -20,7 +20,7 @@ _CRITERIA = (
     "The same mechanism is a duplicate even when it is borrowed from another source domain, or its observable differs. "
     "Be conservative: when in doubt, keep both."
 )
-_FIXED = {"id_field": "position", "text_fields": (), "survivor": "first", "allow_removal": False, "prioritize": False}
+_FIXED = {"id_field": "position", "survivor": "first", "allow_removal": False, "prioritize": False}
 
 
 class Router(Protocol):
@@ -56,6 +56,7 @@ async def find_duplicate_groups(
     items = [{"position": n, **texts} for n, hypothesis in enumerate(hypotheses) if (texts := _texts_of(hypothesis))]
     # To the host, two hypotheses with one mechanism are duplicates even if their observables name other numbers.
     chosen: dict[str, Any] = {"band": "off", "withhold_conflicts": False, **changes, **_FIXED}
+    chosen["text_fields"] = [name for name in _COMPARED if any(name in item for item in items)]
     if router is not None:
         chosen = {"attempts": 1, **chosen, "model": _RouterChat(router)}  # the router has retries of its own
     if chosen.get("model") or Settings.of(chosen.get("settings")).model:

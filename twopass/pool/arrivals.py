@@ -51,7 +51,7 @@ def fields_for(records: Sequence[Any], header: Header | None, settings: Settings
     named = {
         "id_field": ([settings.id_field] if settings.id_field else [], [fields.id] if fields.id else []),
         "text_fields": (settings.text_fields, fields.text),
-        "within": (settings.within, fields.within if settings.preset == "ideas" else settings.within),
+        "within": (settings.within and [*settings.within, *fields.within], fields.within),  # twopass may add its own
     }
     for setting, (wanted, fixed) in named.items():
         if wanted and set(map(canonical, wanted)) != set(map(canonical, fixed)):
@@ -132,6 +132,7 @@ def _spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
 
 def _unread(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
     known = {fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out}
+    known |= {name.partition(".")[0] for name in known if name}
     filled = (name for each in records if isinstance(each, dict) for name, value in each.items() if value)
     if others := [name for name in dict.fromkeys(filled) if name not in known]:
         message = f"Kept, but not read, since the pool's fields were fixed when it was made: {', '.join(others)}."

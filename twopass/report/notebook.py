@@ -5,6 +5,7 @@ from html import escape
 from itertools import islice
 from typing import Any
 
+from twopass.intake.values import value_at
 from twopass.models.plain import plain
 from twopass.models.result import Decision, Result
 
@@ -52,7 +53,7 @@ def _text(item: Any, fields: list[str]) -> str:
     record = plain(item)
     if isinstance(record, str):
         return record
-    return " · ".join(str(record[name]) for name in fields if record.get(name)) or str(record)
+    return " · ".join(str(value) for name in fields if (value := value_at(record, name))) or str(record)
 
 
 def _short(text: str) -> str:
