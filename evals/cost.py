@@ -29,7 +29,7 @@ from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import system_named
 from twopass.evaluation.tables import table
-from twopass.models.result import Call, Message
+from twopass.models.calls import Call, Message
 
 _FIRST_RELEASE = "b5c13fc"
 _SUITES = ("uses", "reviews", "arguments")

@@ -8,7 +8,7 @@ from pathlib import Path
 from twopass import deduplicate
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
-from twopass.models.result import Call
+from twopass.models.calls import Call
 
 
 def calls_on(suite: Path, why_words: int, *, prioritize: bool = True) -> list[list[Call]]:

@@ -9,7 +9,7 @@ from langgraph.store.base import BaseStore
 
 from twopass.chat.budget import Budget
 from twopass.log import logger
-from twopass.models.result import Call
+from twopass.models.calls import Call
 from twopass.models.settings import Settings
 
 NAMESPACE = ("twopass-ledger",)

@@ -13,7 +13,7 @@ LAYERS = [
     {"models", "cache"},
     {"intake", "evidence", "chat"},
     {"rollups", "standings"},
-    {"checks", "review", "similarity"},
+    {"checks", "review"},
     {"judges", "effort"},
     {"runtime"},
     {"graph"},

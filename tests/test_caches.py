@@ -8,7 +8,7 @@ from tests.support.data import DISTINCT
 from tests.support.server import completion, error
 from twopass import deduplicate
 from twopass.cache import Cache
-from twopass.similarity.wordllama import WordLlamaEmbeddings
+from twopass.evidence.wordllama import WordLlama
 
 
 class Counting(Embeddings):
@@ -17,7 +17,7 @@ class Counting(Embeddings):
 
     def embed_documents(self, texts):
         self.texts += texts
-        return WordLlamaEmbeddings().embed_documents(texts)
+        return WordLlama().encode(texts).tolist()
 
     def embed_query(self, text):
         raise NotImplementedError

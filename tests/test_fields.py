@@ -15,7 +15,7 @@ from twopass.intake.fields import choose_fields
 from twopass.intake.items import content_of, read_contents
 from twopass.intake.rules import wording_of
 from twopass.models.content import body_of, heading_of, text_of
-from twopass.models.result import Fields
+from twopass.models.fields import Fields
 
 CASES = json.loads(Path(__file__).with_name("field-cases.json").read_text())
 """Model-written."""

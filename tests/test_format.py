@@ -9,8 +9,10 @@ from tests.fixtures import FORMAT_1
 from tests.support.data import ROOT
 from twopass import Corrections, Decision, InputError, Result, load_result
 from twopass.files import save_result
-from twopass.models.findings import FindingKind
-from twopass.models.result import Calibration, Call, Fields, Finding
+from twopass.models.calibration import Calibration
+from twopass.models.calls import Call
+from twopass.models.fields import Fields
+from twopass.models.findings import Finding, FindingKind
 
 
 def test_the_published_schema_is_the_models():

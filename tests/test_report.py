@@ -7,7 +7,7 @@ from tests.fixtures import FORMAT_1, HOSTILE
 from tests.support.results import result_of
 from tests.support.scripted import Scripted
 from twopass import deduplicate, load_result
-from twopass.models.result import Finding
+from twopass.models.findings import Finding
 from twopass.report import report_of
 
 RESULT = load_result(FORMAT_1)

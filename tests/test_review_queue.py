@@ -12,7 +12,7 @@ from tests.support.scripted import Scripted, says
 from twopass import Corrections, InputError, Pool, deduplicate, load_result
 from twopass.cli.summary import summary
 from twopass.files import read_items
-from twopass.models.result import Calibration
+from twopass.models.calibration import Calibration
 from twopass.report import report_of
 from twopass.review import apply_plan, plan_of
 from twopass.review.queue import queue_of

@@ -13,7 +13,7 @@ from graphs.tokens import VARIABLE, Tokens
 from tests.support.data import DISTINCT
 from twopass import Settings, build_graph
 from twopass.errors import InputError
-from twopass.models.result import Call
+from twopass.models.calls import Call
 
 ONE, TWO = "first-token-0123456789", "second-token-0123456789"
 THREAD = {"configurable": {"thread_id": "old"}}

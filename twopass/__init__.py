@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from twopass.errors import InputError, RunError
     from twopass.files import load_result
     from twopass.models.corrections import Corrections
-    from twopass.models.result import Decision, Result
+    from twopass.models.decisions import Decision
+    from twopass.models.result import Result
     from twopass.models.settings import Settings
     from twopass.pool import Pool
     from twopass.selection import diverse_clusters, select_diverse
@@ -39,7 +40,7 @@ __all__ = [
 # Loaded on first use: LangGraph takes a second to import, and `twopass --help` should not wait for it.
 _HOMES = {
     "Corrections": "models.corrections",
-    "Decision": "models.result",
+    "Decision": "models.decisions",
     "InputError": "errors",
     "Pool": "pool",
     "Result": "models.result",

@@ -29,11 +29,11 @@ from twopass.evidence.wordllama import WordLlama
 from twopass.intake.intake import Reading
 from twopass.judges.local import LocalJudge
 from twopass.judges.protocol import Judge
+from twopass.models.calls import Call
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
 from twopass.models.questions import Capacity
-from twopass.models.result import Call
 from twopass.models.settings import ROW_BATCH_SIZE, Options, Settings
 from twopass.models.validation import explained
 

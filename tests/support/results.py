@@ -1,7 +1,9 @@
 """Results made to measure, for the tests of review."""
 
 from twopass import Decision, Result
-from twopass.models.result import Calibration, Fields, Suggestion
+from twopass.models.calibration import Calibration
+from twopass.models.decisions import Suggestion
+from twopass.models.fields import Fields
 from twopass.standings import with_standings
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from twopass.chat.tokens import estimate_tokens
-from twopass.models.result import Call
+from twopass.models.calls import Call
 
 
 def usage_of(call: Call) -> tuple[int, int]:

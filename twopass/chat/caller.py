@@ -18,8 +18,8 @@ from twopass.chat.retries import retrying
 from twopass.chat.threads import in_thread, unless
 from twopass.chat.tokens import prompt_tokens, was_truncated
 from twopass.log import logger
+from twopass.models.calls import Call
 from twopass.models.questions import Halt
-from twopass.models.result import Call
 from twopass.models.settings import Settings
 
 T = TypeVar("T")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from twopass.models.result import Failure, Message
+from twopass.models.calls import Failure, Message
 
 
 @dataclass(frozen=True)

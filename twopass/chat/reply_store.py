@@ -5,7 +5,7 @@ from pathlib import Path
 
 from twopass.cache import Cache, digest
 from twopass.chat.protocol import Request
-from twopass.models.result import Call, Message
+from twopass.models.calls import Call, Message
 
 
 class ReplyStore:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
+from twopass.models.calibration import Side
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.result import Side
 
 _ITEMS_A_PAIR = 12
 _MOST_PAIRS = 30

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.proposals import THRESHOLD
+from twopass.models.decisions import Suggestion
 from twopass.models.findings import Diagnostic
-from twopass.models.result import Suggestion
 
 _AT_LEAST, _SURVIVORS_A_PAIR = 10, 3
 _CONFLICTING = _EVEN = 0.5

@@ -10,7 +10,8 @@ from twopass.grouping import grouped
 from twopass.intake.fields import TEXT
 from twopass.intake.items import contents_of
 from twopass.models.content import Content, heading_of, text_of
-from twopass.models.result import Decision, Result
+from twopass.models.decisions import Decision
+from twopass.models.result import Result
 
 if TYPE_CHECKING:
     from twopass.dry_run import Estimate

@@ -2,8 +2,9 @@
 
 from pydantic import BaseModel
 
+from twopass.models.calls import Call
 from twopass.models.corrections import Corrections
-from twopass.models.result import Call, Status
+from twopass.models.findings import Status
 
 
 class Contradiction(BaseModel):

@@ -10,7 +10,7 @@ from twopass.chat.threads import wait_for
 from twopass.contradictions.report import Contradiction, Contradictions
 from twopass.graph.state import State, halts_in
 from twopass.graph.wiring import compile_conflict_graph
-from twopass.models.result import Call
+from twopass.models.calls import Call
 from twopass.models.settings import Settings
 from twopass.models.verdicts import members_by_target
 from twopass.runtime import Model, set_up

@@ -11,8 +11,8 @@ from twopass.chat.salvage import read_rows
 from twopass.evaluation.cases import Case
 from twopass.evaluation.trials import Output, Row
 from twopass.judges.llm.schemas import Schema, rows, schema_of
+from twopass.models.calls import Call, Message
 from twopass.models.content import heading_of
-from twopass.models.result import Call, Message
 from twopass.resources import PROMPTS
 
 _SINGLE_CALL = schema_of(

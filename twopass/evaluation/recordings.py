@@ -13,7 +13,7 @@ from twopass.evaluation.documents import Document
 from twopass.evaluation.trials import Output, Row, Trial
 from twopass.files.decoding import numbered_lines, parse_json, read_text
 from twopass.grouping import grouped
-from twopass.models.result import Call
+from twopass.models.calls import Call
 from twopass.models.validation import explained
 
 

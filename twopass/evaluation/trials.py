@@ -5,8 +5,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from twopass.chat.budget import usage_of
-from twopass.models.findings import HALTS
-from twopass.models.result import Call, Result, Status
+from twopass.models.calls import Call
+from twopass.models.findings import HALTS, Status
+from twopass.models.result import Result
 
 Evidence = Literal["measured", "replayed", "simulated"]
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from twopass.errors import InputError
 from twopass.intake.frames import library_of, rows_of
-from twopass.models.result import Decision, Result
+from twopass.models.decisions import Decision
+from twopass.models.result import Result
 from twopass.models.rows import ItemList
 from twopass.rollups import ADDED, RollUp
 

@@ -10,9 +10,13 @@ from twopass.graph.suggest import suggestions_in
 from twopass.graph.survivors import stand_in, stand_ins
 from twopass.intake.intake import records_in
 from twopass.log import logger
+from twopass.models.calibration import Calibration
+from twopass.models.calls import Call
 from twopass.models.content import length_of
-from twopass.models.findings import Diagnostic, diagnostic, key_of
-from twopass.models.result import Calibration, Call, Decision, Fields, Finding, Result, Status
+from twopass.models.decisions import Decision
+from twopass.models.fields import Fields
+from twopass.models.findings import Diagnostic, Finding, Status, diagnostic, key_of
+from twopass.models.result import Result
 from twopass.models.verdicts import links, survives
 from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run

@@ -14,9 +14,10 @@ from twopass.errors import InputError
 from twopass.graph.upgrade import with_contents, with_effort
 from twopass.graph.wiring import compile_graph
 from twopass.intake.intake import as_given, take_in
+from twopass.models.calls import Call
 from twopass.models.findings import HALTS
 from twopass.models.questions import Progress
-from twopass.models.result import Call, Result
+from twopass.models.result import Result
 from twopass.runtime import Setup
 
 _LAST_START: dict[str, Any] = {"filter": {"source": "input"}, "limit": 1}

@@ -11,10 +11,11 @@ from twopass.chat.budget import Budget
 from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution, Settled
 from twopass.intake.intake import Intake
+from twopass.models.calls import Call
 from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
 from twopass.models.questions import Ask, Halt, Node
-from twopass.models.result import Call, Result
+from twopass.models.result import Result
 from twopass.models.verdicts import Profile, Rank, Verdict
 from twopass.runtime import Context, Run
 

@@ -3,7 +3,7 @@
 from twopass.checks.suggestions import bridges, suggestions_among, withheld_merges
 from twopass.graph.state import State, heads_in
 from twopass.graph.survivors import stand_ins
-from twopass.models.result import Suggestion
+from twopass.models.decisions import Suggestion
 from twopass.review.suggestions import still_open
 from twopass.runtime import Run
 

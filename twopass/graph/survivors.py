@@ -7,7 +7,7 @@ from twopass.intake.amounts import cell_of
 from twopass.intake.intake import Intake, records_in
 from twopass.intake.values import comparable, text_in
 from twopass.models.content import Content
-from twopass.models.result import Role
+from twopass.models.fields import Role
 from twopass.models.verdicts import Priority, survives
 from twopass.standings import supports_of
 

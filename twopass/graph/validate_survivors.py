@@ -18,8 +18,8 @@ from twopass.graph.batching import removable
 from twopass.graph.state import State, compared_in, halts_in, heads_in, refused_in, resolution_of, run_of
 from twopass.graph.survivors import stand_in
 from twopass.intake.intake import Intake
+from twopass.models.calibration import Calibration
 from twopass.models.findings import Diagnostic
-from twopass.models.result import Calibration
 from twopass.models.verdicts import Verdict, keep
 from twopass.runtime import Context, Run
 

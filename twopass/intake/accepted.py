@@ -19,7 +19,8 @@ from twopass.intake.items import (
 )
 from twopass.intake.rules import wording_of
 from twopass.models.content import Content
-from twopass.models.result import Fields, Result
+from twopass.models.fields import Fields
+from twopass.models.result import Result
 from twopass.models.rows import ItemList
 from twopass.models.validation import explained
 from twopass.models.verdicts import Priority

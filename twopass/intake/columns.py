@@ -11,7 +11,7 @@ from typing import Any, Self
 import regex
 
 from twopass.intake.values import as_number, spelled_out, text_in, value_at
-from twopass.models.result import Role
+from twopass.models.fields import Role
 
 _SAMPLED, _FEWEST_ROWS = 500, 4
 _MOST, _ECHOING, _UNREPEATED, _STRAY = 0.7, 1 / 3, 1 / 4, 0.1

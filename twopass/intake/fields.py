@@ -10,7 +10,7 @@ from twopass.intake.columns import Column
 from twopass.intake.limits import MAX_DEPTH
 from twopass.intake.roles import Use, heading_among, is_about_the_record, labelled_among, uses_of
 from twopass.intake.values import text_in, value_at
-from twopass.models.result import Fields, Role
+from twopass.models.fields import Fields, Role
 from twopass.models.settings import Preset, Settings
 
 TEXT = "text"

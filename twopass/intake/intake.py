@@ -16,8 +16,9 @@ from twopass.intake.items import as_list, content_of, read_contents, read_record
 from twopass.intake.limits import check_size
 from twopass.intake.rules import differing_fields, fold, read_corrections
 from twopass.models.content import Content
+from twopass.models.fields import Fields
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.result import Fields, Result
+from twopass.models.result import Result
 from twopass.models.rows import ItemList
 from twopass.models.settings import Settings
 from twopass.models.verdicts import Priority, Verdict, links

@@ -15,8 +15,9 @@ from twopass.intake.frames import items_of, library_of
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
 from twopass.intake.values import comparable, spelled_out, text_in, value_at
 from twopass.models.content import Content
+from twopass.models.fields import Fields
 from twopass.models.plain import plain
-from twopass.models.result import Fields, Result
+from twopass.models.result import Result
 from twopass.models.rows import ItemList
 
 ACCEPTED_PREFIX = "accepted:"

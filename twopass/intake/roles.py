@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from twopass.intake.columns import Column
-from twopass.models.result import Role
+from twopass.models.fields import Role
 from twopass.models.settings import Preset
 
 Use = Role | Literal["text", "within", "text_within"]

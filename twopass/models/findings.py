@@ -2,6 +2,10 @@
 
 from typing import Literal, TypedDict
 
+from pydantic import BaseModel
+
+Status = Literal["ok", "degraded", "failed"]
+
 FindingKind = Literal[
     "missing",
     "unsure",
@@ -69,3 +73,12 @@ def diagnostic(kind: FindingKind, ids: list[str], message: str) -> Diagnostic:
 
 def key_of(finding: Diagnostic) -> tuple[str, ...]:
     return (finding["kind"], *(finding["ids"] or [finding["message"]]))
+
+
+class Finding(BaseModel):
+    """Something that a check saw. An `open` one makes the run degraded."""
+
+    kind: FindingKind
+    ids: list[str]
+    message: str
+    state: Literal["open", "resolved", "note"]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
+from twopass.models.calls import Call
 from twopass.models.content import Content
-from twopass.models.result import Call
 from twopass.models.verdicts import Profile, Rank, Verdict
 
 Node = Literal["resolve_overlaps", "repair", "prioritize", "order", "contradictions"]

@@ -2,21 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from twopass.models.result import Decision
+from twopass.models.decisions import Decision
 
 _TIERS = ("primary", "secondary", None)
 _GONE = {"rank": None, "support": None, "rank_justification": None}
 
 
-def ranked(
-    decisions: Sequence["Decision"], supports: Mapping[str, float], places: Mapping[str, float]
-) -> list["Decision"]:
+def ranked(decisions: Sequence[Decision], supports: Mapping[str, float], places: Mapping[str, float]) -> list[Decision]:
     """Survivors that a judge gave `places` come first. The others go by priority, then support, then input order."""
 
-    def standing(decision: "Decision") -> tuple[float, int, float]:
+    def standing(decision: Decision) -> tuple[float, int, float]:
         return places.get(decision.id, math.inf), _TIERS.index(decision.priority), -supports[decision.id]
 
     best_first = sorted((decision for decision in decisions if decision.survives), key=standing)
@@ -24,5 +20,5 @@ def ranked(
     return [_changed(decision, changes.get(decision.id, _GONE)) for decision in decisions]
 
 
-def _changed(decision: "Decision", changes: Mapping[str, object]) -> "Decision":
+def _changed(decision: Decision, changes: Mapping[str, object]) -> Decision:
     return decision if changes.items() <= vars(decision).items() else decision.model_copy(update=changes)

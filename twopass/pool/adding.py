@@ -9,8 +9,9 @@ from twopass.evidence.documents import whole_text
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Vectors
 from twopass.intake.intake import Reading
+from twopass.models.decisions import Suggestion
 from twopass.models.questions import Progress
-from twopass.models.result import Result, Suggestion
+from twopass.models.result import Result
 from twopass.pool.arrivals import Arrival, Batch
 from twopass.pool.encoding import encode, encoder_of, remembering
 from twopass.pool.entries import Entries, Header

@@ -12,8 +12,8 @@ from twopass.intake.items import content_of, read_contents, read_records
 from twopass.intake.rules import wording_of
 from twopass.models.content import Content
 from twopass.models.corrections import Corrections
+from twopass.models.fields import Fields
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.result import Fields
 from twopass.models.rows import ItemList
 from twopass.models.settings import Settings
 from twopass.pool.entries import Entries, Header

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from twopass.models.corrections import Corrections
-from twopass.models.result import Decision, Fields
+from twopass.models.decisions import Decision
+from twopass.models.fields import Fields
 from twopass.models.settings import Effort, Preset
 
 _BYTES_IN_A_FLOAT = 4

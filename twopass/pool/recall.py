@@ -13,7 +13,7 @@ from twopass.evidence.vectors import Vectors
 from twopass.grouping import grouped
 from twopass.intake.accepted import Accepted, as_wording
 from twopass.intake.items import content_of
-from twopass.models.result import Fields
+from twopass.models.fields import Fields
 from twopass.pool.entries import Entries
 from twopass.pool.settling import holders
 

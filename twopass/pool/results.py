@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from twopass.intake.items import ACCEPTED_PREFIX
-from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.result import Calibration, Decision, Finding, Result, Suggestion
+from twopass.models.calibration import Calibration
+from twopass.models.decisions import Decision, Suggestion
+from twopass.models.findings import Diagnostic, Finding, diagnostic
+from twopass.models.result import Result
 from twopass.pool.arrivals import Batch
 from twopass.pool.entries import Entries, Header
 from twopass.pool.settling import Settlement

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from twopass.grouping import grouped
-from twopass.models.result import Decision
+from twopass.models.decisions import Decision
 from twopass.pool.arrivals import Arrival
 from twopass.pool.entries import Entries, Entry
 

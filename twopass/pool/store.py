@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from twopass.errors import InputError
-from twopass.models.result import Decision, Suggestion
+from twopass.models.decisions import Decision, Suggestion
 from twopass.models.validation import explained
 from twopass.pool.entries import Entries, Entry, Header, faults_in
 

@@ -8,9 +8,10 @@ from twopass.cache import digest
 from twopass.intake.accepted import Accepted
 from twopass.intake.intake import Reading
 from twopass.intake.items import contents_of
+from twopass.models.calibration import Calibration
 from twopass.models.corrections import Corrections
 from twopass.models.questions import Progress
-from twopass.models.result import Calibration, Result
+from twopass.models.result import Result
 from twopass.pool.entries import Entries, Header
 from twopass.pool.results import whole_result
 from twopass.pool.store import Store

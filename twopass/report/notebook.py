@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any
 
 from twopass.intake.values import value_at
+from twopass.models.decisions import Decision
 from twopass.models.plain import plain
-from twopass.models.result import Decision, Result
+from twopass.models.result import Result
 
 _ROWS, _MEMBERS, _CHARS = 50, 5, 200
 

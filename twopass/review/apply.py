@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from twopass.models.result import Calibration, Decision, Finding, Result
+from twopass.models.calibration import Calibration
+from twopass.models.decisions import Decision
+from twopass.models.findings import Finding
+from twopass.models.result import Result
 from twopass.models.verdicts import Priority
 from twopass.review.corrections import corrections_after
 from twopass.review.parse import Ruling, read_plan

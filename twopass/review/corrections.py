@@ -8,7 +8,8 @@ from twopass.intake.intake import Intake, merged_by_person
 from twopass.intake.items import ACCEPTED_PREFIX, contents_of
 from twopass.models.content import Content, text_of
 from twopass.models.corrections import Corrections
-from twopass.models.result import Decision, Result
+from twopass.models.decisions import Decision
+from twopass.models.result import Result
 
 Pair = tuple[str, str]
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from twopass.cache import digest
 from twopass.intake.items import contents_of
 from twopass.models.content import text_of
-from twopass.models.result import Decision, Result
+from twopass.models.decisions import Decision
+from twopass.models.result import Result
 from twopass.review.queue import doubt_of
 
 

@@ -8,7 +8,8 @@ from difflib import get_close_matches
 from typing import NamedTuple, get_args
 
 from twopass.errors import InputError
-from twopass.models.result import Decision, Result
+from twopass.models.decisions import Decision
+from twopass.models.result import Result
 from twopass.models.verdicts import Outcome, Priority
 from twopass.review.groups import fingerprint
 from twopass.review.plan import GROUP, NEW_ONLY, REMOVED

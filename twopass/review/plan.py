@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from twopass.cache import digest
 from twopass.intake.items import contents_of
 from twopass.models.content import Content, body_of, heading_of
-from twopass.models.result import Decision, Result
+from twopass.models.decisions import Decision
+from twopass.models.result import Result
 from twopass.review.groups import Order, fingerprint, groups_of
 from twopass.review.queue import open_suggestions
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from twopass.models.result import Suggestion
+from twopass.models.decisions import Suggestion
 
 
 def still_open(

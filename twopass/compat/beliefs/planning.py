@@ -15,7 +15,8 @@ from twopass.compat.beliefs.merging import Merge, Merger, Refusal, apply
 from twopass.compat.beliefs.network import Network, reachable
 from twopass.contradictions import Contradictions, find_contradictions
 from twopass.grouping import grouped
-from twopass.models.result import Call, Result
+from twopass.models.calls import Call
+from twopass.models.result import Result
 from twopass.models.settings import Settings
 from twopass.runtime import Model
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from twopass.errors import InputError
 from twopass.log import logger
-from twopass.models.result import Decision
+from twopass.models.decisions import Decision
 from twopass.models.validation import explained
 from twopass.models.verdicts import Priority, Reason
 

@@ -12,7 +12,8 @@ from twopass.compat.planexe.levers import InputLever, LeverDecision, OnFallback,
 from twopass.compat.planexe.relay import Relay
 from twopass.files import write_atomically
 from twopass.log import logger
-from twopass.models.result import Call, Result
+from twopass.models.calls import Call
+from twopass.models.result import Result
 
 # The executor has its own retries, fallback and timeouts, and is not thread-safe.
 _FIXED: dict[str, Any] = {"id_field": "lever_id", "attempts": 1, "concurrency": 1, "timeout": math.inf}

@@ -9,8 +9,8 @@ from twopass.grouping import grouped
 from twopass.judges.lines import context_line, item_line
 from twopass.judges.llm import schemas
 from twopass.judges.llm.templates import Templates
+from twopass.models.calls import Message
 from twopass.models.questions import Capacity, Question
-from twopass.models.result import Message
 from twopass.models.settings import GROUPED_BATCH_SIZE, ROW_BATCH_SIZE, Settings
 from twopass.resources import PROMPTS
 

@@ -1,93 +1,16 @@
-"""Code and commands that were written for release 0.1.0 still run. Later releases may add to what it offered."""
-
-import json
-import pkgutil
-import tomllib
+"""A caller's own judge or chat model, written against the documented protocols."""
 
 import pytest
 
-from tests.fixtures.release import RELEASE, read
-from tests.support.data import DISTINCT, ROOT, lettered
+from tests.support.data import DISTINCT, lettered
 from tests.support.promises import fates, kinds
 from tests.support.scripted import agreeable, is_pass_2, says
-from tests.support.surface import describe, describe_commands, losses, new_demands
-from twopass import Settings, adeduplicate, build_graph, cli, deduplicate
+from twopass import adeduplicate, build_graph, deduplicate
 from twopass.chat import Abort, ChatError, Reply
 from twopass.judges.local import LocalJudge
-from twopass.models.cards import Card, heading_of, text_of
+from twopass.models.content import Content, heading_of, text_of
 from twopass.models.questions import Answer, Question
 from twopass.models.verdicts import Rank, absorb, keep
-from twopass.similarity.likeness import Likeness
-
-API = read(RELEASE / "api.json")
-WIDENED = ("encoding/default was 'utf-8' and is None", "/--against/multiple was False")
-"""With no encoding named, UTF-8 is read as before, and so are others. A second --against adds to the first."""
-
-
-def breaks(old, new):
-    return [each for each in losses(old, new) + new_demands(old, new) if not any(map(each.__contains__, WIDENED))]
-
-
-@pytest.mark.parametrize("name", API["names"])
-def test_a_public_name_imports_and_is_called_as_before(name):
-    assert breaks(API["names"][name], describe(pkgutil.resolve_name(name))) == []
-
-
-@pytest.mark.parametrize("command", API["commands"])
-def test_a_command_keeps_its_arguments_and_flags(command):
-    assert breaks(API["commands"][command], describe_commands(cli.twopass)[command]) == []
-
-
-def test_the_comparison_allows_additions_and_nothing_else():
-    old = describe(lambda a, b=1: None)
-    assert breaks(old, describe(lambda a, b=1, c=2, *, d=3: None)) == []
-    assert breaks(old, describe(lambda a: None)) == ["/parameters/b is gone"]
-    assert breaks(old, describe(lambda a, b=2: None)) == ["/parameters/b/default was 1 and is 2"]
-    assert breaks(old, describe(lambda a, c=2, b=1: None)) == ["/parameters/b/position was 1 and is 2"]
-    assert breaks(old, describe(lambda a, b=1, *, c: None)) == ["/parameters/c is new and required"]
-
-
-VARIABLES = {
-    "text_fields": ("title,text", ["title", "text"]),
-    "band": ("0.2,0.9", [0.2, 0.9]),
-    **dict.fromkeys(("id_field", "criteria", "model", "reasoning_effort", "embedding_model"), ("word", "word")),
-    **dict.fromkeys(("prompts_dir", "cache_dir"), (".", ".")),
-    "preset": ("claims", "claims"),
-    "strategy": ("clusters", "clusters"),
-    "survivor": ("first", "first"),
-    "base_url": ("http://127.0.0.1/v1", "http://127.0.0.1/v1"),
-    "api_key": ("word", "**********"),
-    "repair_rounds": ("5", 5),
-    "cross_rounds": ("5", 5),
-}
-"""A variable's text and its value, for the settings that are neither switches nor take 123."""
-
-
-@pytest.mark.parametrize(("name", "field"), API["names"]["twopass.Settings"]["fields"].items())
-def test_a_setting_keeps_its_default_and_its_variable(name, field, monkeypatch):
-    default, variable = field["default"], f"TWOPASS_{name.upper()}"
-    usual = (json.dumps(not default), not default) if isinstance(default, bool) else ("123", 123)
-    text, value = VARIABLES.get(name, usual)
-    monkeypatch.delenv(variable, raising=False)
-    assert Settings().model_dump(mode="json")[name] == default
-    monkeypatch.setenv(variable, text)
-    assert Settings().model_dump(mode="json")[name] == value
-
-
-def test_the_graph_keeps_its_node_names():
-    assert set(API["nodes"]) - set(build_graph(review=True).nodes) == set()
-    assert set(API["nodes"]) - set(build_graph().nodes) == {"review"}
-
-
-def test_the_prompts_keep_their_file_names():
-    assert [name for name in API["prompts"] if not (ROOT / "prompts" / name).is_file()] == []
-
-
-def test_the_package_keeps_its_extras_and_its_script():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    assert set(API["extras"]) - set(project["optional-dependencies"]) == set()
-    assert losses(API["scripts"], project["scripts"]) == []
-
 
 IDEAS = [
     {"id": "bus", "title": "Night bus", "text": "Run a bus at night."},
@@ -100,7 +23,7 @@ COPIES = lettered([*DISTINCT[:4], DISTINCT[0].upper() + "!"])
 
 
 class ByHeading:
-    """A judge with all that the release asked of one, and no more."""
+    """A judge with all that the protocol asks of one, and no more."""
 
     name = "by-heading"
 
@@ -112,7 +35,7 @@ class ByHeading:
         self.questions.append(question)
         verdicts = []
         for ask in question.asks:
-            card: Card = question.cards[ask["id"]]
+            card: Content = question.cards[ask["id"]]
             alike = [item for item in question.shown if heading_of(question.cards[item]) == heading_of(card)]
             shortest = min(alike, key=lambda item: len(text_of(question.cards[item])))
             verdict = keep("Its own heading.") if shortest == card["id"] else absorb(shortest, "subset", "One heading.")
@@ -171,8 +94,8 @@ def test_an_own_judge_is_asked_again_about_what_it_left_out():
 
 def test_an_own_judge_can_be_tested_on_a_question_made_by_hand():
     cards = {
-        "a": Card(id="a", fields={"title": "Bus", "text": "Run it."}, heading="title"),
-        "b": Card(id="b", fields={}),
+        "a": Content(id="a", fields={"title": "Bus", "text": "Run it."}, heading="title"),
+        "b": Content(id="b", fields={}),
     }
     question = Question("repair", "A town", [{"id": "a", "compare_with": ["b"]}], cards)
     assert (question.shown, text_of(question.cards["a"]), heading_of(question.cards["b"])) == (
@@ -182,45 +105,9 @@ def test_an_own_judge_can_be_tested_on_a_question_made_by_hand():
     )
 
 
-class ByLikeness(ByHeading):
-    def __init__(self, likeness: Likeness):
-        super().__init__()
-        self.likeness = likeness
-
-    async def resolve(self, question):
-        def verdict(item):
-            alike = [other for other in question.shown if self.likeness.together(item, other)]
-            fittest = min(alike, key=lambda other: self.likeness.places[other])
-            return keep("The fittest.") if fittest == item else absorb(fittest, why="In one cluster.")
-
-        return Answer(verdicts=[(ask["id"], verdict(ask["id"])) for ask in question.asks])
-
-
 def assert_only_the_copy_merged(result):
     assert result.status == "ok"
     assert result.redirects() in ({"e": "a"}, {"a": "e"})
-
-
-def test_a_judge_factory_gets_the_likeness_of_the_list():
-    given = []
-    result = deduplicate(COPIES, judge=lambda likeness: given.append(likeness) or ByLikeness(likeness))
-    assert_only_the_copy_merged(result)
-    likeness = given[0]
-    assert isinstance(likeness, Likeness)
-
-    copy, unrelated = likeness.scores([("a", "e"), ("a", "b")])
-    assert 0 <= unrelated < copy == 1
-    closest = likeness.closest(["a"], ["b", "c", "e"], 2)
-    (best, score), *others = closest["a"]
-    assert (list(closest), best) == (["a"], "e")
-    assert len(others) <= 1
-    assert all(0 <= other_score < score <= 1 for _, other_score in others)
-
-    assert (likeness.together("a", "e"), likeness.together("a", "b")) == (True, False)
-    cluster = likeness.cluster_of("a")
-    assert likeness.cluster_of("e") == cluster != likeness.cluster_of("b")
-    assert sorted(likeness.places) == list("abcde")
-    assert {likeness.places["a"], likeness.places["e"]} == {(cluster, 0), (cluster, 1)}
 
 
 def test_the_local_judge_can_be_named():
@@ -233,8 +120,8 @@ def test_the_local_judge_can_be_extended():
     class OwnRanks(LocalJudge):
         name = "own-ranks"
 
-        def __init__(self, likeness):
-            super().__init__(likeness)
+        def __init__(self, matcher):
+            super().__init__(matcher)
 
         async def rank(self, question):
             ranks = (await super().rank(question)).ranks

@@ -1,1 +1,0 @@
-"""The earlier names of `twopass.evidence`, which users' judges import."""

@@ -1,3 +1,0 @@
-from twopass.evidence.matcher import Matcher as Likeness
-
-__all__ = ["Likeness"]
