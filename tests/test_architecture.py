@@ -1,4 +1,4 @@
-"""Imports point one way, and every package that is imported is declared."""
+"""Every package that is imported is declared. `lint-imports` checks the layers."""
 
 import ast
 import re
@@ -8,21 +8,6 @@ from importlib.metadata import packages_distributions
 
 from tests.support.data import ROOT
 
-LAYERS = [
-    {"dictionary", "errors", "garbage", "grouping", "log", "resources"},
-    {"models", "cache"},
-    {"intake", "evidence", "chat"},
-    {"rollups", "standings"},
-    {"checks", "review"},
-    {"judges", "effort"},
-    {"runtime"},
-    {"graph"},
-    {"api", "contradictions", "selection", "files", "report"},
-    {"dry_run", "compat", "evaluation", "pool"},
-    {"cli"},
-    {"__main__"},
-]
-LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
 SOURCES = [path for path in (ROOT / "twopass").rglob("*.py") if path != ROOT / "twopass" / "__init__.py"]
 
 
@@ -32,17 +17,6 @@ def imports(nodes):
             yield node.module
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-
-
-def test_imports_point_one_way():
-    wrong = [
-        (path.name, module)
-        for path in SOURCES
-        for home in [path.relative_to(ROOT / "twopass").parts[0].removesuffix(".py")]
-        for module in imports(ast.parse(path.read_text(encoding="utf-8")).body)
-        if module.startswith("twopass.") and (to := module.split(".")[1]) != home and LEVEL[to] >= LEVEL[home]
-    ]
-    assert wrong == []
 
 
 def test_every_imported_package_is_declared():

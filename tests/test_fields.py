@@ -13,8 +13,7 @@ from twopass import InputError, Pool, deduplicate
 from twopass.files import read_items
 from twopass.intake.fields import choose_fields
 from twopass.intake.items import content_of, read_contents
-from twopass.intake.rules import wording_of
-from twopass.models.content import body_of, heading_of, text_of
+from twopass.models.content import body_of, copy_key, heading_of, text_of
 from twopass.models.fields import Fields
 
 CASES = json.loads(Path(__file__).with_name("field-cases.json").read_text())
@@ -29,7 +28,7 @@ def contents(rows, **arguments):
 
 def copies(rows, **arguments):
     """How many rows are taken for exact copies of another."""
-    return len(rows) - len(set(map(wording_of, contents(rows, **arguments))))
+    return len(rows) - len(set(map(copy_key, contents(rows, **arguments))))
 
 
 def beside_ideas(name, values, main="Pomysł"):
@@ -41,7 +40,7 @@ def test_only_rows_that_say_the_same_are_copies_and_no_field_parts_them(case):
     read = contents(case["items"], preset=case["preset"])
     same = [pair for group in case["groups"] for pair in combinations(group, 2)]
     assert all(read[a].get("scope") == read[b].get("scope") for a, b in same)
-    assert all(wording_of(read[a]) != wording_of(read[b]) for a, b in {*combinations(range(len(read)), 2)} - {*same})
+    assert all(copy_key(read[a]) != copy_key(read[b]) for a, b in {*combinations(range(len(read)), 2)} - {*same})
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if not case["groups"]], ids=lambda case: case["kind"])

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from twopass.files import load_result
     from twopass.models.corrections import Corrections
     from twopass.models.decisions import Decision
-    from twopass.models.result import Result
     from twopass.models.settings import Settings
     from twopass.pool import Pool
+    from twopass.result import Result
     from twopass.selection import diverse_clusters, select_diverse
 
 __all__ = [
@@ -43,7 +43,7 @@ _HOMES = {
     "Decision": "models.decisions",
     "InputError": "errors",
     "Pool": "pool",
-    "Result": "models.result",
+    "Result": "result",
     "RunError": "errors",
     "Settings": "models.settings",
     "adeduplicate": "api",

@@ -13,8 +13,8 @@ from twopass.graph.direct import can_walk, walk
 from twopass.intake.intake import listed
 from twopass.models.corrections import Corrections
 from twopass.models.questions import Progress
-from twopass.models.result import Result
 from twopass.models.settings import Settings
+from twopass.result import Result
 from twopass.runtime import Model, Setup, set_up
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from twopass.intake.items import contents_of, read_records
 from twopass.intake.values import comparable
 from twopass.models.content import heading_of, text_of
 from twopass.models.plain import plain
-from twopass.models.result import Result
+from twopass.models.result import ResultData
 
 # The prefix keeps them clear of a user's own columns, and lets a later run leave them out.
 PRIORITY, ABSORBED, ABSORBED_TEXT, RANK, SUPPORT = ADDED = (
@@ -41,7 +41,7 @@ class RollUp:
         for name in self.fields_in([*items, *held])[0]:
             amounts_in(items, name)
 
-    def records(self, result: Result) -> dict[str, dict[str, Any]]:
+    def records(self, result: ResultData) -> dict[str, dict[str, Any]]:
         """By ID. A summed or collected field holds the group's value in place of the survivor's own."""
         (sums, collects), contents, groups = self.fields_in(result.items), contents_of(result), result.groups()
         amounts = {name: _amounts(result, name) for name in sums}
@@ -65,7 +65,7 @@ class RollUp:
         }
 
 
-def _amounts(result: Result, field: str) -> dict[str | None, list[float]]:
+def _amounts(result: ResultData, field: str) -> dict[str | None, list[float]]:
     """By survivor."""
     amounts = amounts_in(result.items, field, [decision.id for decision in result.decisions])
     return grouped((decision.home, amount) for decision, amount in zip(result.decisions, amounts, strict=True))

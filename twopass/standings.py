@@ -7,8 +7,8 @@ from typing import Any
 from twopass.grouping import grouped
 from twopass.intake.amounts import amounts_in, total
 from twopass.models.ranks import ranked
-from twopass.models.result import Result
 from twopass.models.verdicts import Rank
+from twopass.result import Result
 
 PRIMARY_SHARE = 0.6
 

@@ -1,6 +1,5 @@
 """The command line. Commands import the graph late, so that `--help` is quick."""
 
-import gc
 import io
 import sys
 
@@ -11,7 +10,6 @@ from twopass.cli.dedup import dedup
 from twopass.cli.evaluate import evaluate
 from twopass.cli.review import apply, corrections, labels, plan, report
 from twopass.errors import InputError
-from twopass.garbage import collecting_seldom
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -27,7 +25,6 @@ for command in (report, plan, apply, corrections, labels):
     twopass.add_command(command)
 
 
-@collecting_seldom()
 def main(arguments: list[str] | None = None) -> None:
     """Exit 0 for ok, 1 for a degraded or failed run, and 2, with one line, for bad input or usage."""
     try:
@@ -44,6 +41,4 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout, code = io.StringIO(), 2  # or Python would try to flush the old one again at exit
     except click.Abort:
         code = 130
-    if arguments is None:
-        gc.freeze()  # or Python would search all its modules for cycles on the way out
     sys.exit(code or 0)

@@ -24,8 +24,8 @@ from twopass.files.decoding import decoded, name_of, read_bytes
 from twopass.files.items import read_items_or_result
 from twopass.files.results import is_result, load_corrections
 from twopass.intake.items import as_list
-from twopass.models.result import Result
 from twopass.models.rows import ItemList
+from twopass.result import Result
 
 
 @click.command()

@@ -12,7 +12,7 @@ from twopass.cli.summary import add_summary, summary
 from twopass.errors import InputError
 from twopass.files import check_outputs, save_result, write_survivors
 from twopass.files.survivors import check_columns
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.rollups import RollUp
 
 FILE = click.Path(dir_okay=False, path_type=Path)

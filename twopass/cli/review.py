@@ -15,8 +15,8 @@ from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, read_text, write_atomically
 from twopass.files.decoding import STDIN, name_of
 from twopass.files.writing import back_up
-from twopass.models.result import Result
 from twopass.report import report_of
+from twopass.result import Result
 from twopass.review import apply_plan, labels_of, plan_of
 from twopass.review.groups import Order
 from twopass.review.plan import is_as_written

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twopass.files import load_result
-from twopass.models.result import Result
+from twopass.result import Result
 
 if TYPE_CHECKING:
     from twopass.pool.store import Store

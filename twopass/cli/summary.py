@@ -11,7 +11,7 @@ from twopass.intake.fields import TEXT
 from twopass.intake.items import contents_of
 from twopass.models.content import Content, heading_of, text_of
 from twopass.models.decisions import Decision
-from twopass.models.result import Result
+from twopass.result import Result
 
 if TYPE_CHECKING:
     from twopass.dry_run import Estimate

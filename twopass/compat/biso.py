@@ -9,8 +9,8 @@ import structlog
 from twopass.api import adeduplicate
 from twopass.chat import Reply, Request
 from twopass.log import logger
-from twopass.models.result import Result
 from twopass.models.settings import Settings
+from twopass.result import Result
 
 Hypothesis = TypeVar("Hypothesis")
 DuplicateGroups = dict[str, list[list[int]]]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from twopass.chat.budget import usage_of
 from twopass.models.calls import Call
 from twopass.models.findings import HALTS, Status
-from twopass.models.result import Result
+from twopass.result import Result
 
 Evidence = Literal["measured", "replayed", "simulated"]
 

@@ -13,8 +13,8 @@ from twopass.files.tables import records_of
 from twopass.files.workbooks import read_sheet
 from twopass.intake.limits import MAX_ITEMS
 from twopass.intake.textless import with_text
-from twopass.models.result import Result
 from twopass.models.rows import ItemList
+from twopass.result import Result
 from twopass.rollups import ABSORBED
 
 _ZIP_MAGIC, _OLD_OFFICE_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -16,8 +16,8 @@ from twopass.files.tables import records_of
 from twopass.grouping import grouped
 from twopass.intake.limits import MAX_DEPTH
 from twopass.intake.values import text_in
-from twopass.models.result import Result
 from twopass.models.rows import ItemList
+from twopass.result import Result
 
 EVERY_LIST = "*"
 

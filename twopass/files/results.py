@@ -7,8 +7,9 @@ from twopass.errors import InputError
 from twopass.files.decoding import name_of, read_json
 from twopass.files.writing import write_atomically
 from twopass.models.corrections import Corrections
-from twopass.models.result import FORMAT_VERSION, Result
+from twopass.models.result import FORMAT_VERSION
 from twopass.models.validation import explained
+from twopass.result import Result
 
 
 def load_result(path: Path | str) -> Result:

@@ -17,8 +17,8 @@ from twopass.intake.fields import canonical
 from twopass.intake.items import contents_of
 from twopass.models.content import text_of
 from twopass.models.plain import plain
-from twopass.models.result import Result
 from twopass.models.rows import TableRow
+from twopass.result import Result
 from twopass.rollups import ABSORBED, ABSORBED_TEXT, ADDED, PRIORITY, SUPPORT, RollUp, record_of
 
 

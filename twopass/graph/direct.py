@@ -9,7 +9,7 @@ from twopass.graph.flow import DEDUPLICATION, WORKERS
 from twopass.graph.prepare import prepare
 from twopass.graph.state import State, updated
 from twopass.models.questions import Progress
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.runtime import Context, Setup
 
 

@@ -16,8 +16,8 @@ from twopass.models.content import length_of
 from twopass.models.decisions import Decision
 from twopass.models.fields import Fields
 from twopass.models.findings import Diagnostic, Finding, Status, diagnostic, key_of
-from twopass.models.result import Result
 from twopass.models.verdicts import links, survives
+from twopass.result import Result
 from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run
 from twopass.standings import with_standings

@@ -17,7 +17,7 @@ from twopass.intake.intake import as_given, take_in
 from twopass.models.calls import Call
 from twopass.models.findings import HALTS
 from twopass.models.questions import Progress
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.runtime import Setup
 
 _LAST_START: dict[str, Any] = {"filter": {"source": "input"}, "limit": 1}

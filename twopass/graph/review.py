@@ -7,7 +7,7 @@ from langgraph.types import interrupt
 from twopass.errors import InputError
 from twopass.graph.state import State
 from twopass.graph.storage import to_write
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.review import apply_plan, plan_of
 
 

@@ -15,8 +15,8 @@ from twopass.models.calls import Call
 from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
 from twopass.models.questions import Ask, Halt, Node
-from twopass.models.result import Result
 from twopass.models.verdicts import Profile, Rank, Verdict
+from twopass.result import Result
 from twopass.runtime import Context, Run
 
 Phase = Literal["overlap", "priority", "order", "conflict"]

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no
 
 from twopass.graph.state import State
 from twopass.models.plain import plain
-from twopass.models.result import Result
+from twopass.result import Result
 
 _LONG_INTEGER, _DIGITS_IN_64_BITS = "$twopass:integer", 18
 

@@ -17,10 +17,9 @@ from twopass.intake.items import (
     read_accepted,
     read_records,
 )
-from twopass.intake.rules import wording_of
-from twopass.models.content import Content
+from twopass.models.content import Content, copy_key
 from twopass.models.fields import Fields
-from twopass.models.result import Result
+from twopass.models.result import ResultData
 from twopass.models.rows import ItemList
 from twopass.models.validation import explained
 from twopass.models.verdicts import Priority
@@ -51,11 +50,11 @@ class EarlierGroup(BaseModel):
 
 def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
     """Items and results as one list of items, and the groups of those results."""
-    parts = [against] if isinstance(against, Result) else as_list(against, "the accepted set")
+    parts = [against] if isinstance(against, ResultData) else as_list(against, "the accepted set")
     items = ItemList(notes=parts.notes if isinstance(parts, ItemList) else ())
     groups: dict[object, EarlierGroup] = {}
     for part in parts:
-        if not isinstance(part, Result):
+        if not isinstance(part, ResultData):
             items.append(part)
             continue
         contents, members = contents_of(part), part.groups()
@@ -63,7 +62,7 @@ def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
         priorities = {decision.id: decision.priority for decision in part.decisions if decision.survives}
         earlier = {key for key, group in groups.items() if group.place is not None}
         for head, item in ({head: own[head] for head in priorities} | part.accepted).items():
-            key = (head if part.fields.id else "", *wording_of(contents[head]))  # its votes may have changed since
+            key = (head if part.fields.id else "", *copy_key(contents[head]))  # its votes may have changed since
             group = groups.setdefault(key, EarlierGroup(id=head, item=item, place=None))
             group.wordings += [own[member] for member in members.get(head, ())]
             if head in priorities and key not in earlier:

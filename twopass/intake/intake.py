@@ -18,7 +18,7 @@ from twopass.intake.rules import differing_fields, fold, read_corrections
 from twopass.models.content import Content
 from twopass.models.fields import Fields
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.result import Result
+from twopass.models.result import ResultData
 from twopass.models.rows import ItemList
 from twopass.models.settings import Settings
 from twopass.models.verdicts import Priority, Verdict, links
@@ -132,7 +132,7 @@ def listed(given: Mapping[str, Any], text_fields: Sequence[str] = ()) -> dict[st
         "context": given.get("context"),
         "against": against,
         "accepted_groups": groups or given.get("accepted_groups"),
-        "corrections": corrections.corrections if isinstance(corrections, Result) else corrections,
+        "corrections": corrections.corrections if isinstance(corrections, ResultData) else corrections,
         "options": given.get("options"),
         **{name: _optional(given.get(name), name) for name in ("decisions", "pinned", "prefer")},
     }

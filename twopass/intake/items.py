@@ -17,7 +17,7 @@ from twopass.intake.values import comparable, spelled_out, text_in, value_at
 from twopass.models.content import Content
 from twopass.models.fields import Fields
 from twopass.models.plain import plain
-from twopass.models.result import Result
+from twopass.models.result import ResultData
 from twopass.models.rows import ItemList
 
 ACCEPTED_PREFIX = "accepted:"
@@ -77,7 +77,7 @@ def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
     return fields
 
 
-def contents_of(result: Result) -> dict[str, Content]:
+def contents_of(result: ResultData) -> dict[str, Content]:
     """The compared text of every item in a result, accepted ones included, by ID."""
     accepted = plain(result.accepted)
     fields = accepted_fields(list(accepted.values()), result.fields)

@@ -1,22 +1,17 @@
 """What is settled before any judge is asked: exact copies, pinned items and a person's corrections."""
 
 import json
-import unicodedata
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from hashlib import blake2b
 from typing import Any
 
 from twopass.errors import InputError
 from twopass.grouping import grouped
 from twopass.intake.fields import canonical
-from twopass.models.content import Content, text_of
+from twopass.models.content import Content, copy_key, text_of
 from twopass.models.corrections import Corrections
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.validation import explained
 from twopass.models.verdicts import Verdict, absorb
-
-_LAST_WORDS = 8
 
 
 def read_corrections(
@@ -72,9 +67,9 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
     # Of copies, one that a person kept, or kept something apart from, stands for the rest.
     kept = set(corrections.never_remove)
     chosen = kept.union(*(pair for pair in corrections.keep_apart if kept.intersection(pair)))
-    suspects, originals = _ending_like_another(contents), dict[bytes, str]()
-    for content in sorted(suspects, key=lambda content: (content["id"] not in fixed, content["id"] not in chosen)):
-        if (original := originals.setdefault(_digest(wording_of(content)), content["id"])) != content["id"]:
+    originals: dict[tuple[str, ...], str] = {}
+    for content in sorted(contents, key=lambda content: (content["id"] not in fixed, content["id"] not in chosen)):
+        if (original := originals.setdefault(copy_key(content), content["id"])) != content["id"]:
             folds.join(content["id"], original)
 
     return {
@@ -87,10 +82,11 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
 
 def differing_fields(contents: Sequence[Content], chosen: Sequence[str]) -> list[Diagnostic]:
     """A note for each field that twopass has `chosen` to keep items apart by, where it parts items of one text."""
-    names, firsts = {canonical(name): name for name in chosen}, dict[bytes, Content]()
+    names, firsts = {canonical(name): name for name in chosen}, dict[str, Content]()
     parted: dict[str, list[tuple[str, str]]] = {}
     for content in contents if chosen else ():
-        first = firsts.setdefault(_digest((_joined(text_of(content).split()),)), content)
+        text, *_ = copy_key(content)
+        first = firsts.setdefault(text, content)
         scopes = first.get("scope", "{}"), content.get("scope", "{}")
         if scopes[0] != scopes[1] and all(scope.startswith(('{"', "{}")) for scope in scopes):  # not a bare ID
             one, other = map(json.loads, scopes)
@@ -106,27 +102,6 @@ def differing_fields(contents: Sequence[Content], chosen: Sequence[str]) -> list
         )
         for name, pairs in parted.items()
     ]
-
-
-def wording_of(content: Content) -> tuple[str, ...]:
-    """Equal for exact copies. Only spacing is ignored: case can carry meaning (mW, MW), so a judge looks at that."""
-    return _joined(text_of(content).split()), content.get("scope", ""), *content["fields"]
-
-
-def _digest(wording: tuple[str, ...]) -> bytes:
-    """Far smaller than a second copy of the list."""
-    return blake2b("\udc00".join(wording).encode(errors="surrogatepass"), digest_size=16).digest()
-
-
-def _ending_like_another(contents: Sequence[Content]) -> list[Content]:
-    """Their last words tell most items apart, which spares reading all of them."""
-    endings = [hash(_joined(text_of(each).rsplit(maxsplit=_LAST_WORDS)[-_LAST_WORDS:])) for each in contents]
-    counts = Counter(endings)
-    return [content for content, ending in zip(contents, endings, strict=True) if counts[ending] > 1]
-
-
-def _joined(words: list[str]) -> str:
-    return unicodedata.normalize("NFC", " ".join(words))
 
 
 class _Folds:

@@ -1,5 +1,6 @@
 """The part of an item that is compared."""
 
+import unicodedata
 from typing import NotRequired, TypedDict
 
 from twopass.models.verdicts import Priority
@@ -41,6 +42,16 @@ def body_of(content: Content) -> str:
 
 def text_of(content: Content) -> str:
     return "\n".join(filter(None, (heading_of(content), body_of(content))))
+
+
+def copy_key(content: Content) -> tuple[str, ...]:
+    """Return a key that is equal for exact copies: the same text, in the same fields and the same scope.
+
+    Only the amount and kind of white space are ignored, and how Unicode composes a letter. Case, signs and markup
+    can carry meaning (mW and MW, x < 5 and x > 5). Pools store digests of this key, so a change needs a migration.
+    """
+    text = unicodedata.normalize("NFC", " ".join(text_of(content).split()))
+    return text, content.get("scope", ""), *content["fields"]
 
 
 def length_of(content: Content) -> int:

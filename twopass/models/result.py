@@ -1,7 +1,7 @@
 """The result of a run: format 1."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, Final, Literal, Self
 
 from pydantic import BaseModel, ModelWrapValidatorHandler, field_serializer, model_validator
@@ -21,8 +21,8 @@ from twopass.models.settings import Effort
 FORMAT_VERSION: Final = 1
 
 
-class Result(BaseModel):
-    """`decisions` and `items` are in input order and of one length."""
+class ResultData(BaseModel):
+    """All that a result stores. `twopass.Result` adds the views of it that need more than plain data."""
 
     format_version: Literal[1] = FORMAT_VERSION
     status: Status
@@ -71,11 +71,6 @@ class Result(BaseModel):
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
         return [("status", self.status), ("items", len(self.items)), ("survivors", len(self.survivors))]
 
-    def _repr_html_(self) -> str:
-        from twopass.report.notebook import as_html  # a notebook calls this hook, so it can point outwards
-
-        return as_html(self)
-
     @property
     def problem(self) -> str | None:
         """One line on why the status is not `ok`."""
@@ -97,19 +92,6 @@ class Result(BaseModel):
             raise InputError(f"cannot give the top {count}")
         ranks = [decision.rank or 0 for decision in self.decisions if decision.survives]
         return [self.survivors[place] for place in sorted(range(len(ranks)), key=ranks.__getitem__)[:count]]
-
-    def decisions_frame(self) -> Any:
-        """For items that came in a DataFrame, one of the same kind with a row for each decision."""
-        from twopass.files.frames import decisions_frame
-
-        return decisions_frame(self)
-
-    def survivors_frame(self, *, top: int | None = None, sums: Sequence[str] = (), collects: Sequence[str] = ()) -> Any:
-        """The surviving rows of that DataFrame, rolled up as in a file of survivors."""
-        from twopass.files.frames import survivors_frame
-        from twopass.rollups import RollUp
-
-        return survivors_frame(self, RollUp(top, sums, collects))
 
     def groups(self) -> dict[str, list[str]]:
         """Each item that absorbed others, with their IDs in input order."""

@@ -11,7 +11,6 @@ from twopass.evidence.vectors import Vectors
 from twopass.intake.intake import Reading
 from twopass.models.decisions import Suggestion
 from twopass.models.questions import Progress
-from twopass.models.result import Result
 from twopass.pool.arrivals import Arrival, Batch
 from twopass.pool.encoding import encode, encoder_of, remembering
 from twopass.pool.entries import Entries, Header
@@ -19,6 +18,7 @@ from twopass.pool.recall import recall
 from twopass.pool.results import batch_result
 from twopass.pool.settling import Settlement, known_wordings, settle
 from twopass.pool.store import Store
+from twopass.result import Result
 from twopass.runtime import Setup
 
 

@@ -9,8 +9,7 @@ from twopass.intake.amounts import amounts_in
 from twopass.intake.fields import canonical, choose_fields, field_named, with_ranking_fields
 from twopass.intake.intake import reading_notes
 from twopass.intake.items import content_of, read_contents, read_records
-from twopass.intake.rules import wording_of
-from twopass.models.content import Content
+from twopass.models.content import Content, copy_key
 from twopass.models.corrections import Corrections
 from twopass.models.fields import Fields
 from twopass.models.findings import Diagnostic, diagnostic
@@ -85,7 +84,7 @@ def arrival_of(item: str, record: Any, header: Header, entries: Entries) -> Arri
     if entry and isinstance(entry.record, dict) and isinstance(record, dict):
         record = entry.record | record  # an export with fewer columns erases nothing
     content = content_of(item, record, header.fields)
-    wording = digest(wording_of(content))[:32]
+    wording = digest(copy_key(content))[:32]
     if entry is None:
         return Arrival(item, record, content, wording, "new")
     if entry.wording != wording:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from twopass.errors import InputError
-from twopass.models.result import Result
+from twopass.result import Result
 
 Stop = Literal["enough", "max_rounds", "nothing_new", "undecided"]
 

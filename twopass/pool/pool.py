@@ -19,7 +19,6 @@ from twopass.intake.items import as_list, content_of, read_contents, read_record
 from twopass.models.corrections import Corrections
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.questions import Progress
-from twopass.models.result import Result
 from twopass.models.settings import Settings
 from twopass.models.validation import explained
 from twopass.pool.adding import Adding
@@ -29,6 +28,7 @@ from twopass.pool.entries import Entries, Header, novelty_of, survivors_in
 from twopass.pool.filling import Filling, Goal
 from twopass.pool.store import Store
 from twopass.pool.whole import apply_to, ordered, read_whole
+from twopass.result import Result
 from twopass.runtime import Model, Setup, set_up
 
 Generate = Callable[[list[Any]], Iterable[Any] | Awaitable[Iterable[Any]]]

@@ -7,10 +7,10 @@ from twopass.intake.items import ACCEPTED_PREFIX
 from twopass.models.calibration import Calibration
 from twopass.models.decisions import Decision, Suggestion
 from twopass.models.findings import Diagnostic, Finding, diagnostic
-from twopass.models.result import Result
 from twopass.pool.arrivals import Batch
 from twopass.pool.entries import Entries, Header
 from twopass.pool.settling import Settlement
+from twopass.result import Result
 from twopass.review.suggestions import still_open
 from twopass.standings import by_support, supports_of, with_standings
 

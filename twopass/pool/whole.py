@@ -11,10 +11,10 @@ from twopass.intake.items import contents_of
 from twopass.models.calibration import Calibration
 from twopass.models.corrections import Corrections
 from twopass.models.questions import Progress
-from twopass.models.result import Result
 from twopass.pool.entries import Entries, Header
 from twopass.pool.results import whole_result
 from twopass.pool.store import Store
+from twopass.result import Result
 from twopass.review import apply_plan
 from twopass.runtime import Setup
 

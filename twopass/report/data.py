@@ -8,7 +8,7 @@ from twopass.intake.amounts import amounts_in
 from twopass.intake.items import contents_of
 from twopass.models.content import Content, heading_of
 from twopass.models.decisions import Decision
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.review.apply import default_priorities
 from twopass.review.groups import fingerprint, groups_of
 from twopass.review.plan import NEW_ONLY, preamble

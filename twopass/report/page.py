@@ -7,9 +7,9 @@ import shlex
 from collections import Counter
 from pathlib import Path
 
-from twopass.models.result import Result
 from twopass.report.data import page_data
 from twopass.report.route import steps_of
+from twopass.result import Result
 
 _ASSETS = Path(__file__).parent / "assets"
 _SCRIPTS = ("edits", "text", "plan", "cards", "chooser", "queue", "place", "saving", "page")

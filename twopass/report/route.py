@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from twopass.models.result import Result
+from twopass.result import Result
 
 _PURPOSES = {
     "prepare": "reads the items, and joins exact copies.",

@@ -6,8 +6,8 @@ from typing import Any
 from twopass.models.calibration import Calibration
 from twopass.models.decisions import Decision
 from twopass.models.findings import Finding
-from twopass.models.result import Result
 from twopass.models.verdicts import Priority
+from twopass.result import Result
 from twopass.review.corrections import corrections_after
 from twopass.review.parse import Ruling, read_plan
 from twopass.review.suggestions import still_open

@@ -9,7 +9,7 @@ from twopass.intake.items import ACCEPTED_PREFIX, contents_of
 from twopass.models.content import Content, text_of
 from twopass.models.corrections import Corrections
 from twopass.models.decisions import Decision
-from twopass.models.result import Result
+from twopass.result import Result
 
 Pair = tuple[str, str]
 

@@ -7,7 +7,7 @@ from twopass.cache import digest
 from twopass.intake.items import contents_of
 from twopass.models.content import text_of
 from twopass.models.decisions import Decision
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.review.queue import doubt_of
 
 

@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import Any
 
-from twopass.models.result import Result
+from twopass.result import Result
 
 _NOTE = (
     "Only what set_by_person lists was decided by a person. Every other label is the judge's answer, which a person "

@@ -9,8 +9,8 @@ from typing import NamedTuple, get_args
 
 from twopass.errors import InputError
 from twopass.models.decisions import Decision
-from twopass.models.result import Result
 from twopass.models.verdicts import Outcome, Priority
+from twopass.result import Result
 from twopass.review.groups import fingerprint
 from twopass.review.plan import GROUP, NEW_ONLY, REMOVED
 

@@ -8,7 +8,7 @@ from twopass.cache import digest
 from twopass.intake.items import contents_of
 from twopass.models.content import Content, body_of, heading_of
 from twopass.models.decisions import Decision
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.review.groups import Order, fingerprint, groups_of
 from twopass.review.queue import open_suggestions
 

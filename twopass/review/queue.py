@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from twopass.models.decisions import Decision, Suggestion
-from twopass.models.result import Result
+from twopass.result import Result
 
 _WEIGHT_OF_A_MISS = 0.3
 """A missed merge costs a second look at an idea. A wrong one loses it."""

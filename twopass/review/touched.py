@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from twopass.models.result import Result
+from twopass.result import Result
 from twopass.review.parse import Plan, Ruling
 
 

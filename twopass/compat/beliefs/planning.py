@@ -16,8 +16,8 @@ from twopass.compat.beliefs.network import Network, reachable
 from twopass.contradictions import Contradictions, find_contradictions
 from twopass.grouping import grouped
 from twopass.models.calls import Call
-from twopass.models.result import Result
 from twopass.models.settings import Settings
+from twopass.result import Result
 from twopass.runtime import Model
 
 MIN_SCORE = 0.8

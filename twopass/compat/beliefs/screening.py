@@ -14,8 +14,8 @@ from twopass.compat.beliefs.network import Network
 from twopass.errors import InputError
 from twopass.files import read_json, read_text
 from twopass.intake.items import ACCEPTED_PREFIX
-from twopass.models.result import Result
 from twopass.models.validation import explained
+from twopass.result import Result
 
 SIMILAR_ID = 0.5
 

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 
 from twopass.chat import Abort, ChatError, Reply, Request
-from twopass.models.result import Result
+from twopass.result import Result
 
 
 class Relay:

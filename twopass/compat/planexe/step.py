@@ -13,7 +13,7 @@ from twopass.compat.planexe.relay import Relay
 from twopass.files import write_atomically
 from twopass.log import logger
 from twopass.models.calls import Call
-from twopass.models.result import Result
+from twopass.result import Result
 
 # The executor has its own retries, fallback and timeouts, and is not thread-safe.
 _FIXED: dict[str, Any] = {"id_field": "lever_id", "attempts": 1, "concurrency": 1, "timeout": math.inf}

@@ -8,12 +8,12 @@ from typing import Any
 from twopass.intake.values import value_at
 from twopass.models.decisions import Decision
 from twopass.models.plain import plain
-from twopass.models.result import Result
+from twopass.models.result import ResultData
 
 _ROWS, _MEMBERS, _CHARS = 50, 5, 200
 
 
-def as_html(result: Result) -> str:
+def as_html(result: ResultData) -> str:
     count = len(result.accepted) + sum(decision.absorbed_into is None for decision in result.decisions)
     problem = f" {escape(result.problem)}" if result.problem else ""
     more = f"<p>And {count - _ROWS:,} more; <code>twopass report</code> shows them all.</p>" if count > _ROWS else ""
@@ -25,7 +25,7 @@ def as_html(result: Result) -> str:
     )
 
 
-def _rows(result: Result) -> Iterator[str]:
+def _rows(result: ResultData) -> Iterator[str]:
     decisions, groups = {decision.id: decision for decision in result.decisions}, result.groups()
     items = dict(zip(decisions, result.items, strict=True)) | result.accepted
 

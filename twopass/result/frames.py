@@ -7,12 +7,12 @@ from typing import Any
 from twopass.errors import InputError
 from twopass.intake.frames import library_of, rows_of
 from twopass.models.decisions import Decision
-from twopass.models.result import Result
+from twopass.models.result import ResultData
 from twopass.models.rows import ItemList
 from twopass.rollups import ADDED, RollUp
 
 
-def decisions_frame(result: Result) -> Any:
+def decisions_frame(result: ResultData) -> Any:
     frame = _frame_of(result)
     columns = {name: [getattr(decision, name) for decision in result.decisions] for name in Decision.model_fields}
     if library_of(frame) == "pandas":
@@ -20,7 +20,7 @@ def decisions_frame(result: Result) -> Any:
     return sys.modules["polars"].DataFrame(columns, strict=False)
 
 
-def survivors_frame(result: Result, roll_up: RollUp) -> Any:
+def survivors_frame(result: ResultData, roll_up: RollUp) -> Any:
     frame, records = _frame_of(result), roll_up.records(result)
     place = {decision.id: number for number, decision in enumerate(result.decisions)}
     sums, collects = roll_up.fields_in(result.items)
@@ -28,7 +28,7 @@ def survivors_frame(result: Result, roll_up: RollUp) -> Any:
     return _with_columns(rows_of(frame, [place[item] for item in records]), columns)
 
 
-def _frame_of(result: Result) -> Any:
+def _frame_of(result: ResultData) -> Any:
     if not isinstance(result.items, ItemList) or result.items.frame is None:
         raise InputError("these items did not come in a DataFrame; make one from result.model_dump()['decisions']")
     return result.items.frame

@@ -1,0 +1,24 @@
+"""The result that a caller gets: the data of format 1, and its views as DataFrames and in a notebook."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from twopass.models.result import ResultData
+from twopass.result.frames import decisions_frame, survivors_frame
+from twopass.result.notebook import as_html
+from twopass.rollups import RollUp
+
+
+class Result(ResultData):
+    """`decisions` and `items` are in input order and of one length."""
+
+    def decisions_frame(self) -> Any:
+        """For items that came in a DataFrame, return one of the same kind with a row for each decision."""
+        return decisions_frame(self)
+
+    def survivors_frame(self, *, top: int | None = None, sums: Sequence[str] = (), collects: Sequence[str] = ()) -> Any:
+        """Return the surviving rows of that DataFrame, rolled up as in a file of survivors."""
+        return survivors_frame(self, RollUp(top, sums, collects))
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
