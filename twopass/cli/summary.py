@@ -51,7 +51,7 @@ def add_summary(added: Result, pool: Result, top: int | None = None) -> str:
 def estimate_summary(estimate: "Estimate") -> str:
     by_node = ", ".join(f"{node} {count:,}" for node, count in estimate.calls_by_node.items()) or "none needed"
     return (
-        f"Estimate for a model, which was not called: {estimate.calls:,} calls ({by_node}), "
+        f"Estimate for a model, which was not called: {estimate.calls:,} calls ({by_node}),\n"
         f"{estimate.input_tokens:,} input and {estimate.output_tokens:,} output tokens, without reasoning or retries."
     )
 
