@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple, Self
 
-from twopass.checks.links import Pair
 from twopass.checks.pairing import Answers
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic
-from twopass.models.verdicts import links
+from twopass.models.verdicts import Pair, links
 
 _LOOSE = 0.1
 """A loose merge has no evidence for it. Up to two in five of the merges that people make are like that."""

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.verdicts import Verdict, Verdicts, keep, links
-
-Pair = tuple[str, str]
+from twopass.models.links import ends_of
+from twopass.models.verdicts import Pair, Verdict, Verdicts, keep, links
 
 
 def mend(
@@ -26,7 +25,7 @@ def mend(
 def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
     """Links that only a judge can mend. `ids` is the item, then what it should be compared with."""
     targets = links(verdicts)
-    ends = _ends(passing_on := _passing_on(targets))
+    ends = ends_of(passing_on := _passing_on(targets))
     removed = {item for item, verdict in verdicts.items() if verdict["decision"] == "remove"}
     found = []
     for item, into in targets.items():
@@ -59,27 +58,20 @@ def _hold_to_scopes(verdicts: dict[str, Verdict], scopes: Mapping[str, str]) -> 
 def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
     targets = links(verdicts)
     pointed_at = Counter(targets.values())
-    walk_of: dict[str, str] = {}
-    for start in (item for item, into in targets.items() if into in targets):
-        path, item = [], start
-        while item in targets and item not in walk_of:
-            walk_of[item] = start
-            path.append(item)
-            item = targets[item]
-        if path and walk_of.get(item) == start:
-            cycle = path[path.index(item) :]
-            keeper = max(cycle, key=pointed_at.__getitem__)
-            verdicts[keeper] = keep("Kept from items that were absorbed into each other.", "rule")
-            others = [member for member in cycle if member != keeper]
-            yield diagnostic(
-                "cycle", [keeper, *others], f"{len(cycle)} items absorbed each other; {keeper!r} was kept."
-            )
+    for start in dict.fromkeys(end for end in ends_of(targets).values() if end in targets):
+        cycle = [start]
+        while targets[cycle[-1]] != start:
+            cycle.append(targets[cycle[-1]])
+        keeper = max(cycle, key=pointed_at.__getitem__)
+        verdicts[keeper] = keep("Kept from items that were absorbed into each other.", "rule")
+        others = [member for member in cycle if member != keeper]
+        yield diagnostic("cycle", [keeper, *others], f"{len(cycle)} items absorbed each other; {keeper!r} was kept.")
 
 
 def _follow_duplicates(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
     targets = links(verdicts)
     passing_on = _passing_on(targets)
-    twins = _ends({item: into for item, into in passing_on.items() if verdicts[item]["reason"] == "duplicate"})
+    twins = ends_of({item: into for item, into in passing_on.items() if verdicts[item]["reason"] == "duplicate"})
     for item, into in targets.items():
         if into in twins:
             verdicts[item] = {**verdicts[item], "absorbed_into": twins[into]}
@@ -100,15 +92,3 @@ def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator
 def _passing_on(targets: dict[str, str]) -> dict[str, str]:
     """The links of items that another link points at. They are few, or none."""
     return {item: targets[item] for item in targets.keys() & targets.values()}
-
-
-def _ends(targets: dict[str, str]) -> dict[str, str]:
-    """Where each link ends, given that there is no cycle."""
-    ends: dict[str, str] = {}
-    for start in targets:
-        path, item = [], start
-        while item in targets and item not in ends:
-            path.append(item)
-            item = targets[item]
-        ends.update(dict.fromkeys(path, ends.get(item, item)))
-    return ends

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from twopass.checks.agreement import Batches, seen_together
-from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.proposals import THRESHOLD
 from twopass.models.findings import Diagnostic, diagnostic
+from twopass.models.verdicts import Pair
 
 ALIKE = 0.6
 """Two survivors that score more are asked about, even if they fell into different clusters."""

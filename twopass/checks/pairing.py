@@ -4,12 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from twopass.checks.links import Pair
 from twopass.checks.triage import UNMATCHED, by_evidence
 from twopass.evidence.clustering import FLOOR
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.proposals import THRESHOLD
-from twopass.models.verdicts import Verdict, keep, unresolved
+from twopass.models.verdicts import Pair, Verdict, keep, unresolved
 
 _FIRM = 0.4
 """A small model says "no" to most true pairs near the threshold. From this score that would not tip the odds."""

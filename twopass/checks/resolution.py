@@ -5,9 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from twopass.checks.links import Pair, broken_links, mend
+from twopass.checks.links import broken_links, mend
 from twopass.models.findings import Diagnostic
-from twopass.models.verdicts import Verdicts, links
+from twopass.models.links import ends_of
+from twopass.models.verdicts import Pair, Verdicts, links
 
 
 class Settled(set[frozenset[str]]):
@@ -40,9 +41,12 @@ class Resolution:
 
     def home(self, item: str) -> str | None:
         """The item that stands for it, perhaps itself. A removed one has none."""
-        while (verdict := self.verdicts.get(item)) and verdict["absorbed_into"]:
-            item = verdict["absorbed_into"]
-        return None if verdict and verdict["decision"] == "remove" else item
+        end = self._ends.get(item, item)
+        return None if end in self.verdicts and self.verdicts[end]["decision"] == "remove" else end
+
+    @cached_property
+    def _ends(self) -> dict[str, str]:
+        return ends_of(links(self.verdicts))
 
     def were_told_apart(self, one: str, other: str) -> bool:
         """By the judge. Two that it removed, or that a ruling parts, it may well think the same."""

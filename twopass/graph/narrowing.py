@@ -1,11 +1,11 @@
 """Turns pass 1 to the narrow question, "are these two the same?", and sees it through."""
 
 from twopass.checks.agreement import Agreement, changes_its_mind, disputes
-from twopass.checks.links import Pair
 from twopass.checks.pairing import Pairing
 from twopass.graph.state import State, halts_in, pair_answers_in, pairs_asked_in, refused_in, resolution_of
 from twopass.models.findings import diagnostic
 from twopass.models.questions import Ask
+from twopass.models.verdicts import Pair
 from twopass.runtime import Run
 
 _NARROWED = (

@@ -8,14 +8,13 @@ from typing import Annotated, Any, Literal, NamedTuple, cast, get_origin, get_ty
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.chat.budget import Budget
-from twopass.checks.links import Pair
 from twopass.checks.resolution import Resolution, Settled
 from twopass.intake.intake import Intake
 from twopass.models.calls import Call
 from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
 from twopass.models.questions import Ask, Halt, Node
-from twopass.models.verdicts import Profile, Rank, Verdict
+from twopass.models.verdicts import Pair, Profile, Rank, Verdict
 from twopass.result import Result
 from twopass.runtime import Context, Run
 

@@ -1,5 +1,6 @@
 """What the checks find. Plain data, so any checkpointer can store it."""
 
+from collections.abc import Iterable
 from typing import Literal, TypedDict
 
 from pydantic import BaseModel
@@ -82,3 +83,10 @@ class Finding(BaseModel):
     ids: list[str]
     message: str
     state: Literal["open", "resolved", "note"]
+
+
+def status_of(findings: Iterable[Finding], *, has_failed: bool = False) -> Status:
+    """Work out a run's status: `failed` if the judge gave nothing usable, else `degraded` if a finding is open."""
+    if has_failed:
+        return "failed"
+    return "degraded" if any(finding.state == "open" for finding in findings) else "ok"

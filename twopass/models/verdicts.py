@@ -26,6 +26,8 @@ class Rank(TypedDict):
     source: PrioritySource
 
 
+Pair = tuple[str, str]
+"""The IDs of two items."""
 Verdicts = Mapping[str, Verdict]
 Profile = dict[str, str]
 """An item in a few words for each of `TRAITS`."""
