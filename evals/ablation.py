@@ -18,13 +18,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from evals.erring_chat import ErringChat, ErrorRates
 from evals.publish import publish, quality_table, run, summary_of
 from twopass.chat.caller import Caller
 from twopass.chat.protocol import Chat
 from twopass.evaluation.cases import Case
 from twopass.evaluation.recordings import RecordedRun, read_recorded_runs
 from twopass.evaluation.runner import Plan
-from twopass.evaluation.simulated import ErrorRates, SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import System, twopass_system
 from twopass.evaluation.tables import table
@@ -95,7 +95,7 @@ def recorded_rates(runs: Sequence[RecordedRun], cases: Sequence[Case]) -> ErrorR
 
 
 def _plans(system: System, cases: Sequence[Case], rates: ErrorRates, seeds: int) -> list[Plan]:
-    return [Plan(system, c, "simulated", SimulatedChat(c, rates, seed), seed) for c in cases for seed in range(seeds)]
+    return [Plan(system, c, "simulated", ErringChat(c, rates, seed), seed) for c in cases for seed in range(seeds)]
 
 
 async def _pass_1_alone(case: Case, chat: Chat | None, settings: Settings) -> Output:

@@ -14,9 +14,9 @@ from statistics import fmean
 
 from scipy.stats import spearmanr
 
+from evals.noisy_ranker import NoisyRanker
 from evals.publish import publish
 from twopass import deduplicate
-from twopass.evaluation.noisy_ranker import NoisyRanker
 from twopass.evaluation.tables import table
 
 _ITEMS, _SEEDS, _TOP, _SWISS_ROUNDS = 500, 20, 10, 5

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ from tests.support.data import DISTINCT, ROOT, SHARED, lettered, needs_shared
 from tests.support.server import error
 from twopass import Settings, load_result
 from twopass.cli.dedup import dedup
+from twopass.cli.log_lines import warnings_as_lines
+from twopass.log import logger
 
 EXAMPLE = ROOT / "examples" / "town-plan.json"
 
@@ -109,6 +112,35 @@ def test_a_terminal_gets_a_progress_bar(cli, monkeypatch):
     _, out, err = cli("dedup", EXAMPLE, "--json")
     assert json.loads(out)["status"] == "ok"
     assert "prioritize" in err
+
+
+def test_help_begins_with_a_dozen_everyday_options_and_loses_none(cli):
+    _, out, _ = cli("dedup", "--help")
+    listed = re.findall(r"^  (?:-\w, )?(--[\w-]+)", out, re.MULTILINE)
+    everyday = "context context-file text-field against pool preset effort model top survivors output json"
+    assert listed[:12] == [f"--{name}" for name in everyday.split()]
+    assert re.findall(r"^(\w.*):$", out, re.MULTILINE)[:3] == ["What to compare", "How to judge", "What to get"]
+    options = [option.opts[-1] for option in dedup.params[1:] if not option.hidden]
+    assert sorted(listed) == sorted([*options, "--help"])
+
+
+def test_a_log_warning_is_one_plain_line_on_standard_error(cli, monkeypatch, tmp_path):
+    monkeypatch.delenv("TWOPASS_EFFORT")
+    for _ in range(2):  # the first command must leave no handler behind
+        code, out, err = cli("dedup", EXAMPLE, "--models-dir", tmp_path, "--json")
+        assert (code, json.loads(out)["effort"]) == (0, "fast")
+        assert re.fullmatch(r"twopass: falling back to fast effort: .*MiniLM.*\n", err)
+
+
+def test_a_log_warning_with_no_sentence_of_its_own_is_shown_too(capsys):
+    with warnings_as_lines():
+        logger().warning("fetching_model", model="small\nmodel", megabytes=90)
+        logger().warning("something_new", count=2)
+        logger().info("run_finished")
+    assert capsys.readouterr().err.splitlines() == [
+        "twopass: fetching small model (90 MB), once",
+        "twopass: event='something_new' count=2",
+    ]
 
 
 def test_help_imports_nothing_heavy():

@@ -1,6 +1,7 @@
 """`twopass eval` from the outside, with a model on loopback."""
 
 import json
+import sys
 
 import pytest
 
@@ -163,3 +164,10 @@ def test_dedup_takes_a_strategy_and_repairs_its_answer(cli, endpoint, model, str
     assert word in endpoint.requests[0].prompt
     assert (code, [decision["absorbed_into"] for decision in result["decisions"]]) == (0, ["b", None, None, None])
     assert "missing" in {finding["kind"] for finding in result["findings"]}
+
+
+def test_without_the_plot_extra_the_tables_are_still_written(cli, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    code, _, err = cli("eval", "--only", "bakery", "--repeats", 1, "-o", tmp_path / "out")
+    assert (code, sorted(path.name for path in (tmp_path / "out").iterdir())) == (0, ["report.json", "report.md"])
+    assert "'plot' extra" in err

@@ -2,12 +2,13 @@
 
 import pytest
 
+from evals.erring_chat import ErringChat, ErrorRates
 from tests.support.data import DISTINCT, lettered
 from tests.support.lists import homes, invented
 from tests.support.promises import assert_promises, fates, kinds
 from tests.support.scripted import Scripted, says, shown
 from twopass import deduplicate
-from twopass.evaluation.simulated import ErrorRates, SimulatedChat
+from twopass.evaluation.simulated import SimulatedChat
 
 QUIET = {"prioritize": False, "band": "off"}
 
@@ -85,7 +86,7 @@ def test_the_judge_can_be_given_the_last_word():
 @pytest.mark.parametrize(("settings", "is_overruled"), [({}, True), ({"criteria": "Wards differ."}, False)])
 def test_long_duplicates_that_a_model_keeps_missing_merge_on_the_evidence(settings, is_overruled):
     case = invented(20, words=60)
-    model = SimulatedChat(case, ErrorRates(missed=0.3, stubborn=True))
+    model = ErringChat(case, ErrorRates(missed=0.3, stubborn=True))
     result = deduplicate(**case.inputs, model=model, **QUIET | settings)
     by_evidence = {decision.id for decision in result.decisions if decision.source == "evidence"}
     assert (len(homes(result)) == 20, bool(by_evidence)) == (is_overruled, is_overruled)

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evals.noisy_ranker import NoisyRanker
 from tests.support.data import DISTINCT
 from tests.support.lists import homes, invented
 from tests.support.promises import assert_promises, fates, kinds
 from tests.support.scripted import Scripted, says, shown
 from twopass import InputError, Pool, deduplicate
 from twopass.chat import ChatError
-from twopass.evaluation.noisy_ranker import NoisyRanker
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.files.results import result_from
 from twopass.review import plan_of
@@ -133,11 +133,11 @@ def test_whatever_is_sent_each_id_ends_with_its_latest_text_in_its_group(batches
     assert len(whole.survivors) == len({text.strip("!") for text in latest.values()})
 
 
-def test_a_repeated_batch_without_ids_counts_again_with_a_warning():
+def test_a_repeated_batch_without_ids_counts_again_with_a_warning(caplog):
     with Pool() as pool:
         pool.add([WALL, MIDWIVES])
-        with pytest.warns(UserWarning, match="repeats an earlier one"):
-            assert "repeated_batch" in kinds(pool.add([MIDWIVES, WALL]))
+        assert "repeated_batch" in kinds(pool.add([MIDWIVES, WALL]))
+        assert "repeats an earlier one" in caplog.text
         assert [decision.support for decision in pool.result().decisions] == [2, 2, None, None]
 
 

@@ -6,6 +6,7 @@ import random
 import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
 
+from evals.noisy_ranker import NoisyRanker
 from tests.fixtures import FORMAT_1
 from tests.support.data import DISTINCT, lettered
 from tests.support.lists import invented
@@ -14,7 +15,6 @@ from tests.support.scripted import Scripted, agreeable, is_pass_2, ranks_all, sa
 from twopass import InputError, build_graph, deduplicate, estimate, load_result
 from twopass.chat import ChatError
 from twopass.checks.ordering import rounds_for
-from twopass.evaluation.noisy_ranker import NoisyRanker
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.review import apply_plan, plan_of
 

@@ -13,8 +13,9 @@ class _Plain:
         self._log(logging.WARNING, event, fields)
 
     def _log(self, level: int, event: str, fields: dict[str, object]) -> None:
-        pairs = {"event": event, **fields}.items()
-        logging.getLogger("twopass").log(level, " ".join(f"{key}={value!r}" for key, value in pairs))
+        fields = {"event": event, **fields}
+        text = " ".join(f"{key}={value!r}" for key, value in fields.items())
+        logging.getLogger("twopass").log(level, text, extra={"fields": fields})
 
 
 def logger() -> Any:

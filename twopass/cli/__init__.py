@@ -8,6 +8,7 @@ import click
 from twopass.cli.beliefs import beliefs
 from twopass.cli.dedup import dedup
 from twopass.cli.evaluate import evaluate
+from twopass.cli.log_lines import warnings_as_lines
 from twopass.cli.review import apply, corrections, labels, plan, report
 from twopass.errors import InputError
 
@@ -28,7 +29,8 @@ for command in (report, plan, apply, corrections, labels):
 def main(arguments: list[str] | None = None) -> None:
     """Exit 0 for ok, 1 for a degraded or failed run, and 2, with one line, for bad input or usage."""
     try:
-        code = twopass.main(arguments, "twopass", standalone_mode=False)
+        with warnings_as_lines():
+            code = twopass.main(arguments, "twopass", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         code = 2

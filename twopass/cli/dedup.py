@@ -1,7 +1,6 @@
 """`twopass dedup`."""
 
 import json
-import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from twopass.cli.layouts import layout_options, take_layout
 from twopass.cli.options import setting_options, settings_from
 from twopass.cli.outputs import FILE, Outputs, output_options
 from twopass.cli.progress import progress_bar
+from twopass.cli.sections import SectionedCommand
 from twopass.cli.sources import is_pool, result_in
 from twopass.cli.summary import estimate_summary
 from twopass.errors import InputError
@@ -28,9 +28,9 @@ from twopass.models.rows import ItemList
 from twopass.result import Result
 
 
-@click.command()
+@click.command(cls=SectionedCommand)
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
-@click.option("--context", default="", help="The plan or question that the items serve.")
+@click.option("--context", default="", help="The goal or question that the items serve.")
 @click.option("--context-file", type=FILE, help="Read the context from this file.")
 @click.option("--context-encoding", metavar="NAME", help="The context file's encoding, if it is not recognised.")
 @click.option("--decisions", type=FILE, help="Check and repair these decisions in place of pass 1.")
@@ -68,6 +68,8 @@ def dedup(
 
     FILE is JSON, JSON Lines, CSV, TSV, Excel, plain lines, or Markdown such as a chat's answer, perhaps gzipped;
     - is standard input. Each flag on how to read it has a twin for --against, such as --against-sheet.
+
+    Most runs need only the first three groups of options.
     """
     if context and context_file:
         raise InputError("give --context or --context-file, not both")
@@ -128,7 +130,6 @@ def _add(path: Path, reembed: bool, inputs: dict[str, Any], executor: Executor |
 
     with (
         progress_bar("prepare") as show,
-        warnings.catch_warnings(action="ignore"),  # the summary repeats them
         Pool(
             path,
             inputs["context"],

@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +21,7 @@ from twopass.models.settings import Settings
 from twopass.models.validation import explained
 
 if TYPE_CHECKING:
-    from twopass.evaluation.report import Price
+    from twopass.evaluation.report import Price, Report
     from twopass.evaluation.runner import Plan
     from twopass.evaluation.trials import Trial
 
@@ -80,7 +81,6 @@ def evaluate(
     """Score deduplicators on the labelled lists in FOLDERS, or on a small model-written suite."""
     from twopass.evaluation.experiment import Experiment
     from twopass.evaluation.gate import check_comparable, objections
-    from twopass.evaluation.plot import quality_against_cost
     from twopass.evaluation.report import Report, pick, summarise
     from twopass.evaluation.suites import load_cases
     from twopass.evaluation.tables import markdown
@@ -111,7 +111,7 @@ def evaluate(
     if output:
         write_atomically(output / "report.json", report.model_dump_json(indent=2) + "\n")
         write_atomically(output / "report.md", markdown(report) + "\n")
-        write_atomically(output / "report.png", quality_against_cost(report))
+        _plot(report, output / "report.png")
     problems = list(objections(report, earlier, tolerance, min_f1, max_lost))
     for problem in problems:
         click.echo(f"twopass: {problem}", err=True)
@@ -134,6 +134,15 @@ def _run(plans: Sequence["Plan"], settings: Settings, jobs: int, record: Path | 
                 print(trial.model_dump_json(), file=recording, flush=True)
 
         return asyncio.run(run_plans(plans, settings, jobs, on_trial))
+
+
+def _plot(report: "Report", path: Path) -> None:
+    if find_spec("matplotlib"):
+        from twopass.evaluation.plot import quality_against_cost
+
+        write_atomically(path, quality_against_cost(report))
+    else:
+        click.echo(f"twopass: {path} was not drawn, since that needs twopass's 'plot' extra", err=True)
 
 
 def _prepare_outputs(folder: Path | None, record: Path | None, inputs: list[Path | None]) -> None:

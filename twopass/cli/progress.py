@@ -1,19 +1,12 @@
 """A progress bar on standard error, if that is a terminal."""
 
-import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-_FORCING_A_TERMINAL = {"FORCE_COLOR", "TTY_COMPATIBLE"}
 
 
 @contextmanager
 def progress_bar(first_label: str) -> Iterator[Callable[[str, int, int], None]]:
     """Yields a function that takes a label, the steps done and their total."""
-    if not (sys.stderr and sys.stderr.isatty()) and _FORCING_A_TERMINAL.isdisjoint(os.environ):
-        yield lambda label, done, total: None  # without the time that importing rich takes
-        return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 

@@ -53,7 +53,7 @@ def plan_grid(
             raise InputError(f"the system {system.name!r} needs a model: name one with --model")
         for model, case, repeat in product([LOCAL] if system.model == "never" else usable, cases, range(repeats)):
             if model == SIMULATED:
-                chat = SimulatedChat(case.shuffled(repeat), seed=repeat, max_item_chars=settings.max_item_chars)
+                chat = SimulatedChat(case.shuffled(repeat), max_item_chars=settings.max_item_chars)
                 yield Plan(system, case, model, chat, repeat, "simulated")
             else:
                 yield Plan(system, case, model, chats.get(model), repeat)

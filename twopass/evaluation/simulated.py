@@ -4,10 +4,8 @@ It shows what the machinery costs and mends. It says nothing about any model's q
 """
 
 import json
-import random
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 from itertools import cycle, islice
 from typing import Any
@@ -21,27 +19,10 @@ from twopass.models.content import text_of
 from twopass.models.settings import Settings
 from twopass.models.verdicts import TRAITS
 
-_LOOKALIKES = 3
 _RANK_WORDS = 8
 _LINE = r'^(\d+) (["{].*)$'
 
 Verdicts = dict[str, tuple[str, str | None]]
-
-
-@dataclass(frozen=True)
-class ErrorRates:
-    """Chances for each item."""
-
-    omitted: float = 0
-    missed: float = 0
-    """A redundant item is kept."""
-    misplaced: float = 0
-    """An item goes into one that looks like it, but is no duplicate."""
-    looped: float = 0
-    """A group's survivor goes into one of its own members."""
-    removed: float = 0
-    stubborn: bool = False
-    """The same item draws the same error every time, so asking again cannot help by luck."""
 
 
 class SimulatedChat:
@@ -50,20 +31,14 @@ class SimulatedChat:
     def __init__(
         self,
         case: Case,
-        rates: ErrorRates | None = None,
-        seed: int = 0,
         why_words: int = 20,
         max_item_chars: int = Settings.model_fields["max_item_chars"].default,
     ) -> None:
         """`case` has its items in the order that the prompts will show."""
-        self._max_item_chars = max_item_chars
-        self._case, self._rates, self._seed, self._why_words = case, rates or ErrorRates(), seed, why_words
+        self._case, self._why_words, self._max_item_chars = case, why_words, max_item_chars
         self._contents = {content["id"]: content for content in case.contents}
         self._group = {item: group for group in case.labels.groups for item in group}
         self._narrow = {narrow for narrow, _ in case.labels.narrow_into_broad}
-        self._redundant = {
-            item for group in case.labels.groups for item in sorted(group, key=self._narrow.__contains__)[1:]
-        }
         self._primary = set(case.labels.primary)
 
     async def complete(self, request: Request) -> Reply:
@@ -142,38 +117,23 @@ class SimulatedChat:
         ]
         return {"groups": groups, "alone": alone, **({"removed": gone} if may_remove else {})}
 
-    def _verdicts(self, asked: Sequence[str], shown: Sequence[str], occasion: str, *, may_remove: bool) -> Verdicts:
-        rates, verdicts = self._rates, Verdicts()
+    def _verdicts(self, asked: Sequence[str], shown: Sequence[str], prompt: str, *, may_remove: bool) -> Verdicts:
+        """Return the right verdict on each item that is asked about. A subclass may vary them by the `prompt`."""
         in_question, in_view = set(asked), set(shown)
-        chances = {item: random.Random(f"{self._seed} {item} {'' if rates.stubborn else occasion}") for item in shown}
-        draws = {item: [chance.random() for _ in range(5)] for item, chance in chances.items()}
-        # A missed duplicate is missed from either side, so turning the question round does not find it.
-        missed = {item for item in shown if draws[item][3] < rates.missed and item in self._redundant}
-        for item in asked:
-            omits, removes, misplaces, _, loops = draws[item]
-            group = [o for o in self._group.get(item, [item]) if o == item or (o in in_view and not {item, o} & missed)]
-            leader = min(group, key=lambda other: (other in in_question, other in self._narrow))
-            if omits < rates.omitted:
-                continue
-            if may_remove and (item in self._case.labels.irrelevant or removes < rates.removed):
-                verdicts[item] = ("irrelevant", None)
-            elif misplaces < rates.misplaced and (lookalike := self._lookalike(item, chances[item])) in in_view:
-                verdicts[item] = ("subset", lookalike)
-            elif item != leader:
-                verdicts[item] = ("subset" if item in self._narrow else "duplicate", leader)
-            elif len(group) > 1 and loops < rates.looped:
-                verdicts[item] = ("subset", next(other for other in group if other != item))
-            else:
-                verdicts[item] = ("keep", None)
-        return verdicts
+        return {
+            item: self._verdict(item, self._group_among(item, in_view), in_question, may_remove=may_remove)
+            for item in asked
+        }
 
-    def _lookalike(self, item: str, chance: random.Random) -> str | None:
-        def shared_words(other: str) -> float:
-            ours, theirs = (set(text_of(self._contents[each]).lower().split()) for each in (item, other))
-            return len(ours & theirs) / len(ours | theirs)
+    def _verdict(self, item: str, group: Sequence[str], asked: Set[str], *, may_remove: bool) -> tuple[str, str | None]:
+        """A group goes into a member that is settled already, or else into one that is not narrower than another."""
+        if may_remove and item in self._case.labels.irrelevant:
+            return "irrelevant", None
+        survivor = min(group, key=lambda other: (other in asked, other in self._narrow))
+        return ("keep", None) if item == survivor else ("subset" if item in self._narrow else "duplicate", survivor)
 
-        strangers = sorted(self._contents.keys() - self._case.partners[item] - {item})
-        return chance.choice(sorted(strangers, key=shared_words)[-_LOOKALIKES:]) if strangers else None
+    def _group_among(self, item: str, shown: Set[str]) -> list[str]:
+        return [other for other in self._group.get(item, [item]) if other == item or other in shown]
 
     def _unnumbered(self) -> Verdicts:
         return self._verdicts(self._case.ids, self._case.ids, "", may_remove=True)

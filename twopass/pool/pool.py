@@ -1,7 +1,6 @@
 """`Pool`."""
 
 import inspect
-import warnings
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +15,7 @@ from twopass.chat.threads import in_thread, wait_for
 from twopass.errors import InputError
 from twopass.intake.amounts import amounts_in
 from twopass.intake.items import as_list, content_of, read_contents, read_records
+from twopass.log import logger
 from twopass.models.corrections import Corrections
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.questions import Progress
@@ -42,7 +42,7 @@ class Pool:
 
     Args:
         path: Its SQLite file, which is made if need be. With none, the pool lives in memory.
-        context: The plan or question that the items serve. The file remembers it.
+        context: The goal or question that the items serve. The file remembers it.
         reembed: Encode every item anew, where the file was made with another effort or encoder.
         model, settings, embeddings, on_progress, **changes: As for `deduplicate`.
     """
@@ -130,7 +130,7 @@ class Pool:
             as_list(items, text_fields=self._setup.settings.text_fields), may_edit=True, corrections=rulings, **ids
         )
         if any(finding.kind == "repeated_batch" for finding in added.findings):
-            warnings.warn(_REPEATED, stacklevel=2)
+            logger().warning("repeated_batch", message=_REPEATED)
         return added
 
     async def aadd(self, items: Iterable[Any], **rulings: Any) -> Result:
