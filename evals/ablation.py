@@ -24,7 +24,7 @@ from twopass.chat.caller import Caller
 from twopass.chat.protocol import Chat
 from twopass.evaluation.cases import Case
 from twopass.evaluation.recordings import RecordedRun, read_recorded_runs
-from twopass.evaluation.runner import Plan
+from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import System, twopass_system
 from twopass.evaluation.tables import table
@@ -57,7 +57,7 @@ def _ablation(title: str, cases: Sequence[Case], rates: ErrorRates, seeds: int) 
     systems = [twopass_system(name, prioritize=False, **changes) for name, changes in _SWITCHED_OFF.items()]
     systems.append(System("Pass 1 alone", _pass_1_alone, "required"))
     plans = {
-        "The local judge": [Plan(twopass_system(), case) for case in cases],
+        "The local judge": [PlannedTrial(twopass_system(), case) for case in cases],
         "A perfect judge": _plans(systems[0], cases, ErrorRates(), 1),
     }
     for judge, stubborn in (("Errs afresh", False), ("Repeats its mistakes", True)):
@@ -94,8 +94,10 @@ def recorded_rates(runs: Sequence[RecordedRun], cases: Sequence[Case]) -> ErrorR
     )
 
 
-def _plans(system: System, cases: Sequence[Case], rates: ErrorRates, seeds: int) -> list[Plan]:
-    return [Plan(system, c, "simulated", ErringChat(c, rates, seed), seed) for c in cases for seed in range(seeds)]
+def _plans(system: System, cases: Sequence[Case], rates: ErrorRates, seeds: int) -> list[PlannedTrial]:
+    return [
+        PlannedTrial(system, c, "simulated", ErringChat(c, rates, seed), seed) for c in cases for seed in range(seeds)
+    ]
 
 
 async def _pass_1_alone(case: Case, chat: Chat | None, settings: Settings) -> Output:

@@ -17,7 +17,7 @@ from typing import Any
 from evals.publish import publish, quality_table, run, summary_of
 from evals.synthetic import grouped_list
 from twopass.evaluation.cases import Case
-from twopass.evaluation.runner import Plan
+from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import twopass_system
@@ -39,18 +39,18 @@ def sections(data: Path) -> Iterator[str]:
     summaries = {}
     for label, changes in (("one batch", _ONE_BATCH), ("batches of 20", {"batch_size": 20})):
         system = twopass_system("twopass", prioritize=False, **changes)
-        simulated = run(Plan(system, case, "simulated", SimulatedChat(case)) for case in pools)
+        simulated = run(PlannedTrial(system, case, "simulated", SimulatedChat(case)) for case in pools)
         summaries[f"Simulated, {label}"] = summary_of(simulated, pools)
-        summaries[f"Local, {label}"] = summary_of(run(Plan(system, case) for case in pools), pools)
+        summaries[f"Local, {label}"] = summary_of(run(PlannedTrial(system, case) for case in pools), pools)
     yield "## The three pool lists\n\n" + quality_table(
         "Judge", dict(sorted(summaries.items())), degraded=lambda s: s.degraded, calls=lambda s: f"{s.calls:.1f}"
     )
 
 
 def _cascade(title: str, cases: Sequence[Case]) -> str:
-    summaries = {"Local": summary_of(run(Plan(twopass_system(), case) for case in cases), cases)}
+    summaries = {"Local": summary_of(run(PlannedTrial(twopass_system(), case) for case in cases), cases)}
     for name, changes in _VARIANTS.items():
-        plans = (Plan(twopass_system(**changes), c, "simulated", SimulatedChat(c, why_words=8)) for c in cases)
+        plans = (PlannedTrial(twopass_system(**changes), c, "simulated", SimulatedChat(c, why_words=8)) for c in cases)
         summaries[name] = summary_of(run(plans), cases)
     items = fmean(len(case.contents) for case in cases)
     return f"## {title}\n\n" + quality_table(

@@ -24,7 +24,7 @@ from twopass.evaluation import baselines
 from twopass.evaluation.cases import Case
 from twopass.evaluation.plot import OUTPUT_WEIGHT
 from twopass.evaluation.recordings import RecordedRun, read_recorded_runs
-from twopass.evaluation.runner import Plan
+from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import system_named
@@ -99,7 +99,7 @@ def _short_items(suite: Path, released_python: Path) -> str:
 
 
 def _spent_by(system: str, cases: Sequence[Case]) -> Spent:
-    plans = (Plan(system_named(system), c, "simulated", SimulatedChat(c, why_words=_WORDS_KEPT)) for c in cases)
+    plans = (PlannedTrial(system_named(system), c, "simulated", SimulatedChat(c, why_words=_WORDS_KEPT)) for c in cases)
     return Spent.on([trial.output.calls for trial in run(plans)])
 
 

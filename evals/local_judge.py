@@ -23,7 +23,7 @@ from evals.synthetic import real_levers
 from twopass import Result, deduplicate
 from twopass.evaluation.cases import Case, Labels
 from twopass.evaluation.report import Summary, summarise
-from twopass.evaluation.runner import Plan
+from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.scoring import homes, merged_pairs
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import system_named, twopass_system
@@ -72,11 +72,11 @@ def _ours(cases: Sequence[Case], effort: Effort, weights: Mapping[str, Weights])
     """A list that is in no fit gets the shipped weights."""
     folds = [fold_of(replace(case, name=case.name.partition("#")[0])) for case in cases]
     systems = [twopass_system(effort=effort, weights=weights.get(fold)) for fold in folds]
-    return summary_of(run(map(Plan, systems, cases)), cases)
+    return summary_of(run(map(PlannedTrial, systems, cases)), cases)
 
 
 def _theirs(cases: Sequence[Case], system: str) -> Summary:
-    return summary_of(run(Plan(system_named(system), case) for case in cases), cases)
+    return summary_of(run(PlannedTrial(system_named(system), case) for case in cases), cases)
 
 
 def _cell(summary: Summary) -> str:
@@ -131,9 +131,11 @@ def _priorities(summaries: Mapping[str, Summary]) -> str:
 
 
 def _argkp(cases: Sequence[Case]) -> str:
-    ours = run(Plan(twopass_system(), case) for case in cases)
+    ours = run(PlannedTrial(twopass_system(), case) for case in cases)
     survival = summary_of(ours, cases).scores["survival"].value
-    theirs = [run(Plan(system_named(f"semhash:{step / 100}"), case) for case in cases) for step in range(50, 81)]
+    theirs = [
+        run(PlannedTrial(system_named(f"semhash:{step / 100}"), case) for case in cases) for step in range(50, 81)
+    ]
     matched = min(theirs, key=lambda trials: abs(summary_of(trials, cases).scores["survival"].value - survival))
     report = summarise([*ours, *matched], cases)
     rows = [[s.name, f"{1 - s.scores['survival'].value:.3f}", interval(s.scores["precision"])] for s in report.systems]

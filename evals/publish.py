@@ -10,7 +10,7 @@ import click
 
 from twopass.evaluation.cases import Case
 from twopass.evaluation.report import Summary, summarise
-from twopass.evaluation.runner import Plan, run_plans
+from twopass.evaluation.runner import PlannedTrial, run_trials
 from twopass.evaluation.tables import interval, table
 from twopass.evaluation.trials import Trial
 from twopass.models.settings import Settings
@@ -18,8 +18,8 @@ from twopass.models.settings import Settings
 RESULTS = Path(__file__).parent / "results"
 
 
-def run(plans: Iterable[Plan]) -> list[Trial]:
-    return asyncio.run(run_plans(list(plans), Settings(), jobs=1))
+def run(plans: Iterable[PlannedTrial]) -> list[Trial]:
+    return asyncio.run(run_trials(list(plans), Settings(), jobs=1))
 
 
 def summary_of(trials: Sequence[Trial], cases: Sequence[Case]) -> Summary:

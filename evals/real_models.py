@@ -12,7 +12,7 @@ from pathlib import Path
 
 from evals.publish import publish, quality_table, run, summary_of
 from twopass.evaluation.recordings import read_recording
-from twopass.evaluation.runner import Plan
+from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import twopass_system
 from twopass.grouping import grouped
@@ -39,7 +39,7 @@ def sections(data: Path) -> Iterator[str]:
         recording = read_recording(data / "recordings" / f"{name}.jsonl")
         cases = [case for case in known if case.name in {trial.case for trial in recording}]
         trials = grouped((trial.system, trial) for trial in recording)
-        trials["The local judge"] = run(Plan(twopass_system(), case) for case in cases)
+        trials["The local judge"] = run(PlannedTrial(twopass_system(), case) for case in cases)
         yield f"{method} Lists: {', '.join(case.name for case in cases)}.\n\n" + quality_table(
             "System",
             {system: summary_of(each, cases) for system, each in trials.items()},

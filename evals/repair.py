@@ -15,7 +15,7 @@ from pathlib import Path
 from evals.fit import fold_of, held_out_weights
 from evals.publish import publish, quality_table, run, summary_of
 from twopass.evaluation.recordings import RecordedRun, read_recorded_runs
-from twopass.evaluation.runner import Plan
+from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.scoring import broken_links
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import twopass_system
@@ -27,11 +27,11 @@ def sections(data: Path) -> Iterator[str]:
     systems = {c.name: partial(twopass_system, weights=weights[fold_of(c)], effort="fast") for c in cases}
     runs = read_recorded_runs(data / "recorded-runs.jsonl", cases)
 
-    def plan(recorded: RecordedRun) -> Plan:
+    def plan(recorded: RecordedRun) -> PlannedTrial:
         decisions = [row.model_dump() for row in recorded.decisions]
-        return Plan(systems[recorded.list](decisions=decisions), case_of[recorded.list])
+        return PlannedTrial(systems[recorded.list](decisions=decisions), case_of[recorded.list])
 
-    alone = {trial.case: trial for trial in run(Plan(systems[c.name](), c) for c in cases)}
+    alone = {trial.case: trial for trial in run(PlannedTrial(systems[c.name](), c) for c in cases)}
     versions = {
         "As recorded": [recorded.trial().model_copy(update={"system": "recorded"}) for recorded in runs],
         "Repaired by the local judge": run(map(plan, runs)),

@@ -4,14 +4,17 @@ import json
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from twopass import deduplicate
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
-from twopass.models.calls import Call
+
+if TYPE_CHECKING:
+    from twopass.models.calls import Call
 
 
-def calls_on(suite: Path, why_words: int, *, prioritize: bool = True) -> list[list[Call]]:
+def calls_on(suite: Path, why_words: int, *, prioritize: bool = True) -> list[list["Call"]]:
     """These suites have no priorities, so every other item is taken to be primary."""
     cases = [replace(c, labels=c.labels.model_copy(update={"primary": c.ids[::2]})) for c in load_cases([suite])]
     return [

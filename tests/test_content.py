@@ -15,7 +15,7 @@ from twopass.evaluation.suites import load_cases
 from twopass.evidence.text.markup import plain_text
 from twopass.evidence.text.templates import without_templates
 from twopass.intake.fields import choose_fields
-from twopass.models.content import text_of
+from twopass.models.content import copy_key, text_of
 
 PEOPLE = ["Maria Lopez", "Tom Baker", "Aiko Sato"]
 METADATA = {
@@ -225,3 +225,20 @@ def test_long_texts_about_other_plans_stay_apart(start):
     plans = load_cases([SHARED / "lists"], "levers15-*")
     texts = [" ".join(map(text_of, case.contents))[start : start + 2_000] for case in plans]
     assert [groups_of(three) for three in combinations(texts, 3)] == [{}] * 10
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_copies"),
+    [
+        ("Raise the fee", " Raise\tthe\n\xa0fee ", True),
+        ("Open a café", "Open a cafe\u0301", True),
+        ("Draw 5 mW", "Draw 5 MW", False),
+        ("Alert if x < 5", "Alert if x > 5", False),
+        ("Stock 1 2 litre cans", "Stock 12 litre cans", False),
+        ("Use <b>", "Use <i>", False),
+        ("Add 10²", "Add 102", False),
+    ],
+)
+def test_exact_copies_differ_only_in_white_space(one, other, are_copies):
+    keys = [copy_key({"id": text, "fields": {"text": text}}) for text in (one, other)]
+    assert (keys[0] == keys[1]) == are_copies

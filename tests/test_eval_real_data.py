@@ -6,7 +6,7 @@ import pytest
 
 from evals import fit, publish, rebuild
 from tests.support.data import SHARED, needs_shared
-from twopass.evaluation.runner import Plan
+from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import twopass_system
 from twopass.evidence.weights import shipped_weights
@@ -71,7 +71,7 @@ def test_fitting_reproduces_the_shipped_weights(fitted_lists):
 def test_the_local_judge_meets_its_target_on_lists_that_it_was_not_fitted_on(real, fitted_lists):
     folds = set(map(fit.fold_of, real))
     weights = {fold: fit.fit([each for each in fitted_lists if each.fold != fold], "table") for fold in folds}
-    trials = publish.run(Plan(twopass_system(weights=weights[fit.fold_of(case)]), case) for case in real)
+    trials = publish.run(PlannedTrial(twopass_system(weights=weights[fit.fold_of(case)]), case) for case in real)
     scores = publish.summary_of(trials, real).scores
     assert scores["f1"].value >= 0.85
     assert scores["lost"].value <= 0.01

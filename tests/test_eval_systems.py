@@ -9,15 +9,15 @@ from tests.support.scripted import Scripted, agreeable, is_pass_2, says
 from tests.support.suites import ITEMS, town
 from twopass.chat import ChatError
 from twopass.evaluation.report import summarise
-from twopass.evaluation.runner import Plan, plan_grid, run_plans
+from twopass.evaluation.runner import PlannedTrial, plan_grid, run_trials
 from twopass.evaluation.systems import SYSTEMS, System, system_named
 from twopass.evaluation.trials import Output
 from twopass.models.settings import Settings
 
 
 async def output_of(system, chat, case=None, **settings):
-    plan = Plan(system_named(system), case or town(), "scripted", chat)
-    return (await run_plans([plan], Settings(**settings)))[0].output
+    plan = PlannedTrial(system_named(system), case or town(), "scripted", chat)
+    return (await run_trials([plan], Settings(**settings)))[0].output
 
 
 def classified(**justifications):
@@ -32,7 +32,7 @@ def classified(**justifications):
 async def test_every_system_gets_full_marks_from_a_judge_that_knows_the_labels_in_any_order():
     cases, settings = [town()], Settings(max_item_chars=50)
     plans = list(plan_grid(list(SYSTEMS.values()), ["simulated"], cases, 3, settings))
-    report = summarise(await run_plans(plans, settings), cases)
+    report = summarise(await run_trials(plans, settings), cases)
     found = {s.name: (s.evidence, s.failed, s.scores["f1"].value, s.scores["stability"].value) for s in report.systems}
     assert found == {f"{name} / simulated": ("simulated", 0, 1, 1) for name in SYSTEMS}
 
@@ -111,7 +111,7 @@ async def test_runs_overlap_share_their_orders_and_survive_a_crash():
         return System(name, run, "never")
 
     plans = list(plan_grid([system("crashes"), system("sound")], ["local"], [town()], 3, Settings()))
-    trials = await asyncio.wait_for(run_plans(plans, Settings(), jobs=3), 60)
+    trials = await asyncio.wait_for(run_trials(plans, Settings(), jobs=3), 60)
     assert [trial.output.status for trial in trials] == ["failed"] * 3 + ["ok"] * 3
     assert orders["crashes"] == orders["sound"]
     assert orders["sound"][0] == "abcd" != orders["sound"][1]
@@ -124,6 +124,6 @@ async def test_the_rate_limit_holds_between_runs_of_one_call(monkeypatch):
         waits.append(seconds)
 
     monkeypatch.setattr("twopass.evaluation.runner.asyncio.sleep", note)
-    plans = [Plan(SYSTEMS["groups"], town(), "m", Scripted('{"duplicate_groups":[]}')) for _ in range(5)]
-    await run_plans(plans, Settings(requests_per_minute=6), jobs=2)
+    plans = [PlannedTrial(SYSTEMS["groups"], town(), "m", Scripted('{"duplicate_groups":[]}')) for _ in range(5)]
+    await run_trials(plans, Settings(requests_per_minute=6), jobs=2)
     assert waits == [20] * 3

@@ -11,7 +11,7 @@ from tests.support.data import DISTINCT, SHARED, needs_shared
 from tests.support.promises import kinds
 from twopass import InputError, Pool, deduplicate
 from twopass.files import read_items
-from twopass.intake.fields import choose_fields
+from twopass.intake.fields import choose_fields, fact_fields
 from twopass.intake.items import content_of, read_contents
 from twopass.models.content import body_of, copy_key, heading_of, text_of
 from twopass.models.fields import Fields
@@ -225,3 +225,15 @@ def test_a_pool_takes_within_beside_the_fields_that_it_chose():
         pool.add(rows[:2])
         added = pool.add(rows[1:])
     assert (added.survivors, "unread_fields" in kinds(added)) == (rows[2:], False)
+
+
+@pytest.mark.parametrize("preset", ["ideas", "claims"])
+def test_an_order_may_turn_on_amounts_and_dates_but_not_on_addresses(preset):
+    claims = ["The roof leaks over the stage.", "The boiler fails in cold weather.", "The lift stops between floors."]
+    rows = [
+        {"text": claim, "cost": 900 * n + 50, "due": f"2031-03-1{n}", "contact": f"user{n}@example.org"}
+        for n, claim in enumerate(claims)
+    ]
+    fields = choose_fields(rows, preset=preset)
+    assert fields.within == (["cost", "due", "contact"] if preset == "claims" else [])
+    assert fact_fields(fields, rows) == ["cost", "due"]

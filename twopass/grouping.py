@@ -1,4 +1,4 @@
-"""Values by key, in parts, and by the count."""
+"""Groups and splits sequences."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -9,7 +9,7 @@ Value = TypeVar("Value")
 
 
 def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
-    """Keys and values keep their order."""
+    """Collect the values under their keys. Keys and values keep their order."""
     groups: dict[Key, list[Value]] = {}
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
@@ -17,7 +17,7 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
 
 
 def are_at_least(count: int, values: Iterable[Value]) -> bool:
-    """It reads no more of them than it needs."""
+    """Whether there are at least `count` values. No more than that are read."""
     return len(list(islice(values, count))) == count
 
 

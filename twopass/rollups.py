@@ -1,4 +1,4 @@
-"""One record for each survivor, which speaks for its whole group."""
+"""Builds one record for each survivor, with sums and collected values from its whole group."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,18 +31,18 @@ class RollUp:
     collects: Sequence[str] = ()
 
     def fields_in(self, items: Sequence[Any]) -> tuple[list[str], list[str]]:
-        """The fields to sum and to collect, as the items spell them."""
+        """Return the fields to sum and to collect, as the items spell them."""
         records = read_records(items) if self.sums or self.collects else []
         sums = [field_named(name, records, "field to sum") for name in self.sums if records]
         return sums, [field_named(name, records, "field to collect") for name in self.collects if records]
 
     def check(self, items: Sequence[Any], held: Sequence[Any] = ()) -> None:
-        """Refuses a field that neither these nor the `held` items have, and a cell of these that cannot be summed."""
+        """Refuse a field that neither these nor the `held` items have, and a cell of these that cannot be summed."""
         for name in self.fields_in([*items, *held])[0]:
             amounts_in(items, name)
 
     def records(self, result: ResultData) -> dict[str, dict[str, Any]]:
-        """By ID. A summed or collected field holds the group's value in place of the survivor's own."""
+        """Return each survivor's record by ID. A summed or collected field holds the whole group's value."""
         (sums, collects), contents, groups = self.fields_in(result.items), contents_of(result), result.groups()
         amounts = {name: _amounts(result, name) for name in sums}
         pairs = list(zip(result.decisions, result.items, strict=True))
@@ -66,7 +66,7 @@ class RollUp:
 
 
 def _amounts(result: ResultData, field: str) -> dict[str | None, list[float]]:
-    """By survivor."""
+    """Group the numbers in a field by survivor."""
     amounts = amounts_in(result.items, field, [decision.id for decision in result.decisions])
     return grouped((decision.home, amount) for decision, amount in zip(result.decisions, amounts, strict=True))
 

@@ -50,7 +50,7 @@ def select_diverse(
     embeddings: Embeddings | None = None,
     **changes: Any,
 ) -> list[Item]:
-    """The caller's own objects, in input order. The choice depends on `seed` but not on that order.
+    """Choose `budget` of the caller's own objects, in input order. The choice depends on `seed`, not on that order.
 
     The clusters take turns, the largest first. No model is asked, and if all items fit, nothing is embedded.
 
@@ -80,7 +80,7 @@ def diverse_clusters(
     embeddings: Embeddings | None = None,
     **changes: Any,
 ) -> list[Cluster[Item]]:
-    """The clusters behind `select_diverse`'s choice with the same arguments, the largest first."""
+    """Return the clusters behind `select_diverse`'s choice with the same arguments, the largest first."""
     given, sampling = as_list(items), _Sampling(budget, seed, clusters, Settings.of(settings, **changes), embeddings)
     queues = sampling.queues(given, sampling.read(given))
     chosen = sampling.chosen(queues)

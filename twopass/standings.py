@@ -1,6 +1,5 @@
-"""Each survivor's support and rank. They follow from the rest of a result, so whatever changes one ends here."""
+"""Works out each survivor's support and rank from the rest of a result."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,16 +13,14 @@ PRIMARY_SHARE = 0.6
 
 
 def supports_of(homes: Sequence[str | None], items: Sequence[Any], weight_field: str | None) -> dict[str, int | float]:
-    """By survivor. `homes` holds each item's survivor, which may be the item itself."""
-    if not weight_field:
-        return {home: count for home, count in Counter(homes).items() if home is not None}
-    weights = amounts_in(items, weight_field)
+    """Return each survivor's group size, or its sum of weights. `homes` holds each item's survivor, perhaps itself."""
+    weights = amounts_in(items, weight_field) if weight_field else [1] * len(homes)
     groups = grouped((home, weight) for home, weight in zip(homes, weights, strict=True) if home is not None)
     return {home: total(group) for home, group in groups.items()}
 
 
 def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:
-    """The heuristic's priorities. Among items of equal support, those that come first win."""
+    """Make the best-supported items primary, and the rest secondary. In a tie, the earlier item wins."""
     best_first = sorted(supports, key=lambda item: -supports[item])
     primary = set(best_first[: max(1, round(PRIMARY_SHARE * len(supports)))])
     at_the_bar = min((supports[item] for item in primary), default=0)
@@ -41,6 +38,6 @@ def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:
 
 
 def with_standings(result: Result, places: Mapping[str, float] | None = None) -> Result:
-    """`places` is a judge's order."""
+    """Return the result with support and rank worked out anew. `places` is a judge's order."""
     supports = supports_of([decision.home for decision in result.decisions], result.items, result.fields.weight)
     return result.model_copy(update={"decisions": ranked(result.decisions, supports, places or {})})

@@ -10,22 +10,10 @@ import click
 
 from twopass.cli.options import setting_options, settings_from
 from twopass.cli.outputs import FILE
+from twopass.compat.belief_settings import AS_CLAIMS
 from twopass.files import check_outputs, write_atomically
 from twopass.models.settings import Settings
 
-_FIXED = (
-    "id_field",
-    "text_fields",
-    "within",
-    "preset",
-    "band",
-    "survivor",
-    "allow_removal",
-    "prioritize",
-    "weight_field",
-    "category_field",
-    "rank_by",
-)
 _EMBEDDING = ("effort", "models_dir", "embedding_model", "cache_dir", "cache_embeddings")
 
 _network = click.argument("network_file", metavar="NETWORK", type=FILE)
@@ -48,7 +36,7 @@ def beliefs() -> None:
 @_network
 @click.option("-o", "--output", type=FILE, help="Save the plan here, and do not print it.")
 @_min_score
-@setting_options(leave_out=_FIXED)
+@setting_options(leave_out=AS_CLAIMS)
 def plan(network_file: Path, output: Path | None, min_score: float, **flags: Any) -> int:
     """Write the KEEP/RETRACT plan that `reasons deduplicate --accept` applies."""
     from twopass.compat import beliefs
@@ -92,7 +80,7 @@ def apply(network_file: Path, plan_file: Path, output: Path | None) -> int:
 @click.option("-o", "--output", type=FILE, required=True, help="Save the new network here.")
 @click.option("--plan", "plan_file", type=FILE, help="Also save the plan, as a record of what was merged.")
 @_min_score
-@setting_options(leave_out=_FIXED)
+@setting_options(leave_out=AS_CLAIMS)
 def auto(network_file: Path, output: Path, plan_file: Path | None, min_score: float, **flags: Any) -> int:
     """Plan and apply in one step, as `reasons deduplicate --auto` does."""
     from twopass.compat import beliefs
@@ -111,7 +99,7 @@ def auto(network_file: Path, output: Path, plan_file: Path | None, min_score: fl
 @_network
 @click.argument("proposals_file", metavar="PROPOSALS", type=FILE)
 @_as_json
-@setting_options(leave_out=_FIXED)
+@setting_options(leave_out=AS_CLAIMS)
 def screen(network_file: Path, proposals_file: Path, as_json: bool, **flags: Any) -> int:
     """Name the retracted beliefs that PROPOSALS would bring back.
 
@@ -139,7 +127,7 @@ def screen(network_file: Path, proposals_file: Path, as_json: bool, **flags: Any
 def select(network_file: Path, budget: int, seed: int, show_clusters: bool, as_json: bool, **flags: Any) -> None:
     """Choose IN beliefs that are spread over the network's topics."""
     from twopass import diverse_clusters, select_diverse
-    from twopass.compat.beliefs import AS_CLAIMS, Network
+    from twopass.compat.beliefs import Network
 
     claims = Network.read(network_file).claims()
     arguments = {"seed": seed, "settings": settings_from(flags), **AS_CLAIMS}
@@ -160,11 +148,11 @@ def select(network_file: Path, budget: int, seed: int, show_clusters: bool, as_j
 @beliefs.command()
 @_network
 @_as_json
-@setting_options(leave_out=_FIXED)
+@setting_options(leave_out=AS_CLAIMS)
 def contradictions(network_file: Path, as_json: bool, **flags: Any) -> int:
     """Report IN beliefs that contradict each other."""
     from twopass import find_contradictions
-    from twopass.compat.beliefs import AS_CLAIMS, Network
+    from twopass.compat.beliefs import Network
 
     settings = settings_from(flags)
     found = find_contradictions(Network.read(network_file).claims(), settings=settings, **AS_CLAIMS)

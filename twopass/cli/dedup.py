@@ -1,8 +1,8 @@
 """`twopass dedup`."""
 
 import json
+import sqlite3
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+import twopass
 from twopass.cli.cluster import cluster_at
 from twopass.cli.layouts import layout_options, take_layout
 from twopass.cli.options import setting_options, settings_from
@@ -99,46 +100,23 @@ def dedup(
     }
     held = result_in(pool).items if pool and is_pool(pool) and outputs.survivors else []
     outputs.roll_up.check(inputs["items"], held)  # before any call is paid for
-    if pool:
-        with cluster_at(scheduler) as executor:
-            return outputs.deliver(*_add(pool, reembed, inputs, executor))
     if dry_run:
-        from twopass import estimate
-
-        cost = estimate(**inputs)
+        cost = twopass.estimate(**inputs)
         click.echo(json.dumps({"calls": cost.calls, **vars(cost)}) if outputs.as_json else estimate_summary(cost))
         return 0
-    from twopass import deduplicate
-
-    with (
-        cluster_at(scheduler) as executor,
-        _checkpointer(checkpoint) as checkpointer,
-        progress_bar("prepare") as show,
-    ):
-        result = deduplicate(
-            **inputs,
-            checkpointer=checkpointer,
-            executor=executor,
-            on_progress=lambda p: show(p["node"], p["done"], p["total"]),
-        )
-    return outputs.deliver(result)
+    with cluster_at(scheduler) as executor, _checkpointer(checkpoint) as checkpointer, progress_bar("prepare") as show:
+        inputs |= {"executor": executor, "on_progress": lambda p: show(p["node"], p["done"], p["total"])}
+        if pool:
+            result, whole = _add_to_pool(pool, reembed, inputs)
+        else:
+            result, whole = twopass.deduplicate(**inputs, checkpointer=checkpointer), None
+    return outputs.deliver(result, whole)
 
 
-def _add(path: Path, reembed: bool, inputs: dict[str, Any], executor: Executor | None) -> tuple[Result, Result]:
-    """The batch's result, and the whole pool's."""
-    from twopass import Pool
-
-    with (
-        progress_bar("prepare") as show,
-        Pool(
-            path,
-            inputs["context"],
-            settings=inputs["settings"],
-            reembed=reembed,
-            executor=executor,
-            on_progress=lambda p: show(p["node"], p["done"], p["total"]),
-        ) as pool,
-    ):
+def _add_to_pool(path: Path, reembed: bool, inputs: dict[str, Any]) -> tuple[Result, Result]:
+    """Add the items to a pool, and return the batch's result and the whole pool's."""
+    shared = {name: inputs[name] for name in ("context", "settings", "executor", "on_progress")}
+    with twopass.Pool(path, reembed=reembed, **shared) as pool:
         return pool.add(inputs["items"], corrections=inputs["corrections"], pinned=inputs["pinned"]), pool.result()
 
 
@@ -161,8 +139,6 @@ def _checkpointer(path: Path | None) -> Iterator[Any]:
     if path is None:
         yield None
         return
-    import sqlite3
-
     from langgraph.checkpoint.sqlite import SqliteSaver
 
     try:

@@ -22,7 +22,7 @@ from twopass.models.validation import explained
 
 if TYPE_CHECKING:
     from twopass.evaluation.report import Price, Report
-    from twopass.evaluation.runner import Plan
+    from twopass.evaluation.runner import PlannedTrial
     from twopass.evaluation.trials import Trial
 
 SHARE = click.FloatRange(0, 1)
@@ -118,8 +118,8 @@ def evaluate(
     return int(bool(problems))
 
 
-def _run(plans: Sequence["Plan"], settings: Settings, jobs: int, record: Path | None) -> list["Trial"]:
-    from twopass.evaluation.runner import run_plans
+def _run(plans: Sequence["PlannedTrial"], settings: Settings, jobs: int, record: Path | None) -> list["Trial"]:
+    from twopass.evaluation.runner import run_trials
 
     finished = count(1)
     # A CI job's log has no progress bar, and a model may take an hour.
@@ -133,7 +133,7 @@ def _run(plans: Sequence["Plan"], settings: Settings, jobs: int, record: Path | 
             if recording:  # line by line, so that an interrupted evaluation keeps what it paid for
                 print(trial.model_dump_json(), file=recording, flush=True)
 
-        return asyncio.run(run_plans(plans, settings, jobs, on_trial))
+        return asyncio.run(run_trials(plans, settings, jobs, on_trial))
 
 
 def _plot(report: "Report", path: Path) -> None:

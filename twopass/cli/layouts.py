@@ -20,11 +20,11 @@ _FLAGS: dict[str, dict[str, Any]] = {
 
 
 def layout_options(prefix: str = "") -> Callable[[Command], Command]:
-    """Flags with a prefix are for a second file. They would double the help, so it only mentions them."""
+    """Add the flags on how to read a file. With a prefix they are for a second file, and hidden from the help."""
     flags = {f"--{prefix}{name.replace('_', '-')}": details for name, details in _FLAGS.items()}
     return all_of(*(click.option(flag, hidden=bool(prefix), **details) for flag, details in flags.items()))
 
 
 def take_layout(flags: dict[str, Any], prefix: str = "") -> Layout:
-    """Removes the layout's flags from `flags`."""
+    """Build a layout from its flags, and remove them from `flags`."""
     return Layout(**{name: flags.pop(prefix.replace("-", "_") + name) for name in _FLAGS}, flag_prefix=f"--{prefix}")

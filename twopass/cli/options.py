@@ -13,7 +13,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    """One decorator, whose options are listed in this order."""
+    """Combine options into one decorator, which lists them in this order."""
     return lambda command: reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
@@ -22,7 +22,7 @@ def setting_options(leave_out: Collection[str] = ()) -> Callable[[Command], Comm
 
 
 def settings_from(flags: dict[str, Any]) -> Settings:
-    """A flag that was not given leaves its `TWOPASS_` variable in force."""
+    """Build the settings from the flags. One that was not given leaves its `TWOPASS_` variable in force."""
     return Settings.of(**{name: value for name, value in flags.items() if value not in (None, ())})
 
 

@@ -38,7 +38,7 @@ class Outputs:
 
     @classmethod
     def take(cls, flags: dict[str, Any]) -> Self:
-        """Removes its flags from `flags`."""
+        """Build the outputs from their flags, and remove those from `flags`."""
         roll_up = RollUp(flags.pop("top"), flags.pop("sums"), flags.pop("collects"))
         return cls(flags.pop("output"), flags.pop("survivors"), flags.pop("as_json"), roll_up)
 

@@ -125,7 +125,7 @@ def labels(source: Path, folder: Path, person_only: bool) -> None:
 
 
 def _changes(before: Result, after: Result) -> str:
-    """What a person did. The members that came along with a group are not counted, nor the ranks that moved."""
+    """Count what a person changed. Members that came along with a group do not count, nor ranks that moved."""
     pairs = list(zip(before.decisions, after.decisions, strict=True))
     changed = sum(new.justification != old.justification or new.priority != old.priority for old, new in pairs)
     parted = set(map(frozenset, after.corrections.keep_apart))

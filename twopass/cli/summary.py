@@ -27,7 +27,7 @@ def summary(result: Result, top: int | None = None) -> str:
 
 
 def add_summary(added: Result, pool: Result, top: int | None = None) -> str:
-    """What a batch brought. Rows that the pool knew by ID are only counted."""
+    """Describe what a batch brought to a pool. Rows that the pool knew by ID are only counted."""
     from twopass.pool.entries import novelty_of
 
     known = {item for finding in added.findings if finding.kind == "known_ids" for item in finding.ids}
@@ -148,7 +148,7 @@ def _place(decision: Decision) -> int:
 
 
 def _title(content: Content) -> str:
-    """The names of the fields are shown only if they leave room for all the values."""
+    """Shorten an item to one line. The names of its fields are shown only if they leave room for all the values."""
     line = " ".join((heading_of(content) or text_of(content)).split())
     if len(line) > _TITLE_CHARS:
         line = " ".join((heading_of(content) or text_of(content | {"labelled": []})).split())
@@ -156,5 +156,5 @@ def _title(content: Content) -> str:
 
 
 def _printable(line: str) -> str:
-    """An item must not be able to move the cursor or start a line of its own."""
+    """Blank out control characters, so that an item cannot move the cursor or start a line of its own."""
     return "".join(" " if unicodedata.category(char) in ("Cc", "Zl", "Zp") else char for char in line)

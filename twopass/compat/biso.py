@@ -30,7 +30,7 @@ class Router(Protocol):
 async def deduplicate_hypotheses(
     hypotheses: list[Hypothesis], router: Router | None = None, enabled: bool = True, **changes: Any
 ) -> list[Hypothesis]:
-    """The same objects in order, with only the first of each group. On any failure, a warning and the list as given.
+    """Keep the first hypothesis of each group, in order. On any failure, log a warning and keep them all.
 
     With no router, the local judge decides. `changes` are further arguments of `twopass.adeduplicate`.
     """
@@ -74,7 +74,7 @@ def duplicate_groups(result: Result) -> DuplicateGroups:
 
 
 def _texts_of(hypothesis: Any) -> dict[str, Any]:
-    """Empty for a hypothesis that says nothing, which is then compared with nothing."""
+    """Return a hypothesis's compared fields. One that has none is compared with nothing."""
     read = hypothesis.get if isinstance(hypothesis, Mapping) else partial(getattr, hypothesis)
     return {name: text for name in _COMPARED if (text := str(read(name) or "").strip())}
 

@@ -42,7 +42,7 @@ def read_argkp(arguments_file: Path) -> Iterator[Case]:
 
 
 def _one_of(row: dict[str, str], column: str, allowed: tuple[int, int], place: str) -> int:
-    """A spreadsheet may have added decimals, or a typographic minus."""
+    """Read a cell as one of two numbers. A spreadsheet may have added decimals, or a typographic minus."""
     number = re.fullmatch(r"([-+]?\d)(?:[.,]0+)?", row[column].replace("−", "-"))
     if not number or int(number[1]) not in allowed:
         raise InputError(f"{place}: the {column} is {row[column]!r}, not {allowed[0]} or {allowed[1]}")

@@ -113,7 +113,7 @@ def _named_in(justification: str, item: str, case: Case) -> str | None:
 
 
 def _output(case: Case, found: list[Row], calls: list[Call], caller: Caller) -> Output:
-    """A run that stopped part of the way failed too: its missing rows would be scored as kept."""
+    """Build a baseline's output. A run that stopped part of the way failed, or its missing rows would count as kept."""
     if caller.halt or not found:
         errors = (call.error for call in reversed(calls) if call.error)
         return Output(status="failed", error=caller.halt["message"] if caller.halt else next(errors, None), calls=calls)

@@ -11,7 +11,7 @@ from typing import Any, Self
 from pydantic import Field
 
 from twopass.errors import InputError
-from twopass.evaluation.documents import Document
+from twopass.evaluation.lenient import LenientModel
 from twopass.files import read_json, read_text
 from twopass.intake.fields import canonical, choose_fields
 from twopass.intake.items import as_list, read_contents, read_records
@@ -25,7 +25,7 @@ CATEGORY = "category"
 Pair = frozenset[str]
 
 
-class Labels(Document):
+class Labels(LenientModel):
     ids: list[str] | None = None
     """The items that were labelled. One that was added since would be scored as distinct."""
     preset: Preset = "ideas"

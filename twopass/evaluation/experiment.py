@@ -7,7 +7,7 @@ from pathlib import Path
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.recordings import read_recording, read_runs, recorded_trials
-from twopass.evaluation.runner import LOCAL, Plan, plan_grid, plan_replay
+from twopass.evaluation.runner import LOCAL, PlannedTrial, plan_grid, plan_replay
 from twopass.evaluation.systems import system_named
 from twopass.evaluation.trials import Trial
 from twopass.models.settings import Settings
@@ -16,7 +16,7 @@ from twopass.models.settings import Settings
 @dataclass
 class Experiment:
     cases: Sequence[Case]
-    plans: list[Plan] = field(default_factory=list)
+    plans: list[PlannedTrial] = field(default_factory=list)
     trials: list[Trial] = field(default_factory=list)
     """Runs that were made elsewhere."""
     notes: list[str] = field(default_factory=list)

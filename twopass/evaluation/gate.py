@@ -10,7 +10,7 @@ _ROUNDING = 1e-9
 
 
 def check_comparable(earlier: Report, lists: Collection[str], systems: Collection[str]) -> None:
-    """A gate that compares nothing would pass for ever."""
+    """Refuse a baseline of other lists or systems, since a gate that compares nothing would always pass."""
     if odd := sorted(set(earlier.lists).symmetric_difference(lists)):
         raise InputError(f"the baseline was made on other lists: only one of the two has {odd[0]!r}")
     if not any(system.name in systems for system in earlier.systems):
@@ -24,7 +24,7 @@ def objections(
     min_f1: float | None = None,
     max_lost: float | None = None,
 ) -> Iterator[str]:
-    """The failures in another program's runs are something to report on, and no fault of this evaluation."""
+    """Yield each reason to fail the job. Failed runs of another program are no such reason."""
     for system in report.systems:
         if system.failed and not system.from_elsewhere:
             yield f"{system.name}: {system.failed} of {system.runs} runs failed: {system.first_error}"

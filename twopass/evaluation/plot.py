@@ -15,14 +15,14 @@ _NUDGE_POINTS = 7
 
 
 def quality_against_cost(report: Report) -> bytes:
-    """A PNG."""
+    """Return the plot as a PNG."""
     image = BytesIO()
     draw(report).savefig(image, format="png", dpi=110)
     return image.getvalue()
 
 
 def draw(report: Report) -> Figure:
-    """The cost is in dollars if every system has a price, else in weighted tokens."""
+    """Plot each system's score against its cost: in dollars if all have a price, else in weighted tokens."""
     metric = "f1" if any("f1" in system.scores for system in report.systems) else "precision"
     systems = [system for system in report.systems if metric in system.scores and system.input_tokens is not None]
     in_dollars = all(system.cost is not None for system in systems) and any(system.cost for system in systems)

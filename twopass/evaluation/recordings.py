@@ -9,7 +9,7 @@ from pydantic import field_validator
 from twopass.chat.protocol import ChatError, Reply, Request
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
-from twopass.evaluation.documents import Document
+from twopass.evaluation.lenient import LenientModel
 from twopass.evaluation.trials import Output, Row, Trial
 from twopass.files.decoding import numbered_lines, parse_json, read_text
 from twopass.grouping import grouped
@@ -36,7 +36,7 @@ class ReplayedChat:
         return Reply(call.reply, call.finish_reason, call.input_tokens, call.output_tokens)
 
 
-class RecordedRow(Document, Row):
+class RecordedRow(LenientModel, Row):
     """A word that is not understood must not be scored as "keep"."""
 
     decision: Literal["keep", "absorb", "remove", "unresolved"]
@@ -48,7 +48,7 @@ class RecordedRow(Document, Row):
         return word.strip().lower() or None if isinstance(word, str) else word
 
 
-class RecordedRun(Document):
+class RecordedRun(LenientModel):
     """Another program's answer on one of the lists."""
 
     list: str

@@ -11,7 +11,7 @@ from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.metrics import METRICS, Figure, figure, pooled, share
 from twopass.evaluation.scoring import Counts, count, homes, merged_pairs
-from twopass.evaluation.trials import Evidence, Trial
+from twopass.evaluation.trials import Provenance, Trial
 from twopass.grouping import grouped
 
 Price = tuple[float, float]
@@ -26,7 +26,7 @@ class Summary(BaseModel):
     """Failed runs count in `runs`, `failed` and what was spent, and in no score. Spending is a mean over runs."""
 
     name: str
-    evidence: Evidence
+    evidence: Provenance
     from_elsewhere: bool = False
     lists: int
     """Those with at least one scored run."""
@@ -67,7 +67,7 @@ def summarise(
     prices: Mapping[str, Price] | None = None,
     compare: tuple[str, str] | None = None,
 ) -> Report:
-    """Without `compare`, the first two systems are compared."""
+    """Score the trials by system, and compare two systems: those in `compare`, or else the first two."""
     case_of = {case.name: case for case in cases}
     by_name = grouped((trial.name, trial) for trial in trials)
     names = [pick(wanted, list(by_name)) for wanted in compare] if compare else list(by_name)[:2]

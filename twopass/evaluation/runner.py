@@ -13,7 +13,7 @@ from twopass.evaluation.cases import Case
 from twopass.evaluation.recordings import ReplayedChat
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.systems import System, system_named
-from twopass.evaluation.trials import Evidence, Output, Trial
+from twopass.evaluation.trials import Output, Provenance, Trial
 from twopass.judges.llm.prompts import Prompts
 from twopass.models.settings import Settings
 
@@ -22,7 +22,7 @@ _WITHOUT_A_MODEL = {"criteria": "", "prompts_dir": None, "cascade": False}
 
 
 @dataclass(frozen=True)
-class Plan:
+class PlannedTrial:
     """A trial that is yet to run."""
 
     system: System
@@ -30,7 +30,7 @@ class Plan:
     model: str = LOCAL
     chat: Chat | None = None
     repeat: int = 0
-    evidence: Evidence = "measured"
+    evidence: Provenance = "measured"
     recorded: Trial | None = None
 
     @property
@@ -44,7 +44,7 @@ class Plan:
 
 def plan_grid(
     systems: Sequence[System], models: Sequence[str], cases: Sequence[Case], repeats: int, settings: Settings
-) -> Iterator[Plan]:
+) -> Iterator[PlannedTrial]:
     chats = {name: named_chat(name, settings) for name in models if name not in (LOCAL, SIMULATED)}
     Prompts(settings)  # a faulty prompt file is bad input, and not a failure of every run
     for system in systems:
@@ -54,33 +54,33 @@ def plan_grid(
         for model, case, repeat in product([LOCAL] if system.model == "never" else usable, cases, range(repeats)):
             if model == SIMULATED:
                 chat = SimulatedChat(case.shuffled(repeat), max_item_chars=settings.max_item_chars)
-                yield Plan(system, case, model, chat, repeat, "simulated")
+                yield PlannedTrial(system, case, model, chat, repeat, "simulated")
             else:
-                yield Plan(system, case, model, chats.get(model), repeat)
+                yield PlannedTrial(system, case, model, chats.get(model), repeat)
 
 
-def plan_replay(recording: Sequence[Trial], cases: Sequence[Case]) -> Iterator[Plan]:
+def plan_replay(recording: Sequence[Trial], cases: Sequence[Case]) -> Iterator[PlannedTrial]:
     """The recorded trials again, through today's code, with the recorded replies."""
     case_of = {case.name: case for case in cases}
     for trial in (trial for trial in recording if trial.case in case_of):
         system, case = system_named(trial.system), case_of[trial.case]
         if trial.model == LOCAL:
-            yield Plan(system, case, repeat=trial.repeat)
+            yield PlannedTrial(system, case, repeat=trial.repeat)
         else:
-            evidence: Evidence = "simulated" if trial.evidence == "simulated" else "replayed"
+            evidence: Provenance = "simulated" if trial.evidence == "simulated" else "replayed"
             chat = ReplayedChat(trial.model, trial.output.calls)
-            yield Plan(system, case, trial.model, chat, trial.repeat, evidence, trial)
+            yield PlannedTrial(system, case, trial.model, chat, trial.repeat, evidence, trial)
 
 
-async def run_plans(
-    plans: Sequence[Plan], settings: Settings, jobs: int = 4, on_trial: Callable[[Trial], None] | None = None
+async def run_trials(
+    plans: Sequence[PlannedTrial], settings: Settings, jobs: int = 4, on_trial: Callable[[Trial], None] | None = None
 ) -> list[Trial]:
     slots = asyncio.Semaphore(jobs)
     # Each plan brings its own chat and strategy. The rate limit is for the whole evaluation: the jobs share it out.
     rate = settings.requests_per_minute and settings.requests_per_minute / jobs
     shared = {"model": None, "base_url": None, "strategy": Settings.model_fields["strategy"].default}
 
-    async def run(position: int, plan: Plan) -> Trial:
+    async def run(position: int, plan: PlannedTrial) -> Trial:
         own = {"requests_per_minute": rate if plan.is_live else None, **({} if plan.chat else _WITHOUT_A_MODEL)}
         async with slots:
             trial = await _run(plan, settings.model_copy(update=shared | own), position)
@@ -93,7 +93,7 @@ async def run_plans(
     return list(await asyncio.gather(*(run(position, plan) for position, plan in enumerate(plans))))
 
 
-async def _run(plan: Plan, settings: Settings, position: int) -> Trial:
+async def _run(plan: PlannedTrial, settings: Settings, position: int) -> Trial:
     started = time.perf_counter()
     try:
         output = await plan.system.run(plan.case.shuffled(plan.repeat), plan.chat, settings)

@@ -7,22 +7,17 @@ from itertools import combinations
 from twopass.evaluation.cases import Case, Pair
 from twopass.evaluation.trials import Row
 from twopass.grouping import grouped
+from twopass.models.links import ends_of
 
 Counts = Counter[str]
 
 
 def homes(ids: Iterable[str], rows: Sequence[Row]) -> dict[str, str | None]:
-    """Where each item's links end. One with no row survives; a removed item or a cycle has no home."""
-    row_of = {row.id: row for row in rows}
-    home_of: dict[str, str | None] = dict.fromkeys(ids)
-    for item in home_of:
-        place, seen = item, set()
-        while place in row_of and row_of[place].decision == "absorb" and place not in seen:
-            seen.add(place)
-            place = row_of[place].absorbed_into or place
-        is_gone = place not in home_of or (place in row_of and row_of[place].decision in ("absorb", "remove"))
-        home_of[item] = None if is_gone else place
-    return home_of
+    """Map each item to the survivor at the end of its links. One with no row survives; a removal or cycle has none."""
+    items, last_rows = list(ids), {row.id: row for row in rows}.values()
+    ends = ends_of({row.id: row.absorbed_into or row.id for row in last_rows if row.decision == "absorb"})
+    survivors = set(items) - {row.id for row in last_rows if row.decision in ("absorb", "remove")}
+    return {item: end if (end := ends.get(item, item)) in survivors else None for item in items}
 
 
 def merged_pairs(home_of: Mapping[str, str | None]) -> set[Pair]:

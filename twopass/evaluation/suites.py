@@ -14,7 +14,7 @@ STARTER = SUITES / "starter"
 
 
 def load_cases(folders: Sequence[Path] = (), only: str = "*") -> list[Case]:
-    """With no folder, the model-written suite that ships with twopass."""
+    """Load the lists whose names match `only`. With no folder, load the model-written suite that ships with twopass."""
     found = [case for folder in folders or [STARTER] for case in _cases_in(folder)]
     cases = [case for case in found if fnmatch(case.name, only)]
     if not cases:

@@ -9,7 +9,7 @@ from twopass.models.calls import Call
 from twopass.models.findings import HALTS, Status
 from twopass.result import Result
 
-Evidence = Literal["measured", "replayed", "simulated"]
+Provenance = Literal["measured", "replayed", "simulated"]
 
 
 class Row(BaseModel):
@@ -49,7 +49,7 @@ class Trial(BaseModel):
     case: str
     repeat: int = 0
     """Trials of one system that differ only in this saw the same list in different orders."""
-    evidence: Evidence = "measured"
+    evidence: Provenance = "measured"
     output: Output
     calls: int | None = None
     input_tokens: int | None = None
@@ -76,7 +76,7 @@ class Trial(BaseModel):
 
 
 def _gave_no_answer(result: Result) -> bool:
-    """twopass calls a run degraded that was cut short, or in which only pass 2 worked, and keeps every item in it."""
+    """Whether a run was cut short, or only its pass 2 worked. Such a run keeps every item, and must not be scored."""
     was_halted = any(f.kind in HALTS and f.state == "open" for f in result.findings)
     undecided = [decision.decision == "unresolved" for decision in result.decisions if decision.survives]
     nothing_judged = all(d.survives or d.source != "judge" for d in result.decisions) and all(undecided)

@@ -14,7 +14,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from twopass.errors import InputError
 from twopass.files.escaping import NOTE
-from twopass.files.headers import Row
+from twopass.files.headers import NumberedRow
 from twopass.files.json_lists import is_like_json, read_json_list
 from twopass.files.layout import Layout
 from twopass.files.tables import records_under
@@ -144,17 +144,14 @@ class _Reader:
         return entry
 
     def _rows(self, table: SyntaxTreeNode) -> Iterator[Block]:
-        header, *body = (
-            Row(_span(row)[0], [unescapeAll(_LINE_BREAK.sub("\n", cell.children[0].content)) for cell in row.children])
-            for part in table.children
-            for row in part.children
-        )
+        rows = (row for part in table.children for row in part.children)
+        header, *body = (NumberedRow(_span(row)[0], list(map(_cell_text, row.children))) for row in rows)
         for row in body:  # the parser would drop the cells that are too many
             if len(escapedSplit(self.lines[row.number - 1].strip("> \t").strip("|"))) > len(header.cells):
                 raise InputError(
                     f"{self.name}, line {row.number}: more cells than the header; write a | in text as \\|"
                 )
-        names = Row(header.number, [cell.strip("*_ ") for cell in header.cells])
+        names = NumberedRow(header.number, [cell.strip("*_ ") for cell in header.cells])
         for row, record in zip(body, records_under(names, body, self.name), strict=True):
             yield Block("row", row.number, row.number, " ".join(row.filled), record=record)
 
@@ -198,6 +195,10 @@ def _fill_from_source(block: Block, source: str) -> Block:
     first = title[2] if title and block.is_bare_title else first
     block.text = "\n".join(filter(None, (_prose(first), _prose(rest)))) if has_own_line else _prose(source)
     return block
+
+
+def _cell_text(cell: SyntaxTreeNode) -> str:
+    return unescapeAll(_LINE_BREAK.sub("\n", cell.children[0].content))
 
 
 def _prose(source: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from twopass.errors import InputError
 from twopass.files.decoding import MAX_BYTES
-from twopass.files.headers import TOP_ROWS, Row, count_names, rows_with_content
+from twopass.files.headers import TOP_ROWS, NumberedRow, count_names, rows_with_content
 from twopass.files.layout import Layout
 
 _DELIMITERS = ",;\t|"
@@ -25,7 +25,7 @@ _spec.loader.exec_module(_csv)
 _csv.field_size_limit(MAX_BYTES)
 
 
-def read_rows(text: str, name: str, layout: Layout, *, is_tsv: bool) -> list[Row]:
+def read_rows(text: str, name: str, layout: Layout, *, is_tsv: bool) -> list[NumberedRow]:
     if hint := _EXCEL_HINT.match(text):
         text = "\n" + text[hint.end() :]
     delimiter = _given_delimiter(layout) or (hint and hint[1]) or _detect_delimiter(text, layout, is_tsv=is_tsv)
@@ -75,12 +75,12 @@ def _detect_delimiter(text: str, layout: Layout, *, is_tsv: bool) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def _rows(text: str, name: str, layout: Layout, **dialect: Any) -> list[Row]:
+def _rows(text: str, name: str, layout: Layout, **dialect: Any) -> list[NumberedRow]:
     reader = _csv.reader(io.StringIO(text), skipinitialspace=True, strict=True, **dialect)
     rows, line = [], 1
     try:
         for cells in reader:
-            rows.append(Row(line, cells))
+            rows.append(NumberedRow(line, cells))
             line = reader.line_num + 1
     except _csv.Error:
         advice = f"mend it, or name the right {layout.flag('delimiter')}"

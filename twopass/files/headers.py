@@ -19,7 +19,7 @@ _NUMBER_LIKE = re.compile(r"(?:[A-Za-z]{1,10}[-_#]\w*|[-+#$€£]?)\d[\w.,:/+% -
 _MAX_SUBHEADERS, _SENTENCE_WORDS = 3, 5
 
 
-class Row(NamedTuple):
+class NumberedRow(NamedTuple):
     number: int
     """Counted from 1, as an editor or a spreadsheet shows it."""
     cells: list[Any]
@@ -36,13 +36,13 @@ class Row(NamedTuple):
         return str(self.cells[column]) if column < len(self.cells) else ""
 
 
-NO_HEADER = Row(0, [])
+NO_HEADER = NumberedRow(0, [])
 
 
-def rows_with_content(rows: Iterable[Row]) -> list[Row]:
+def rows_with_content(rows: Iterable[NumberedRow]) -> list[NumberedRow]:
     """Drop blank rows, strip the cells, and turn Excel's line breaks into line feeds."""
     tidied = (
-        Row(n, [_EXCEL_BREAK.sub("\n", cell).strip() if isinstance(cell, str) else cell for cell in cells])
+        NumberedRow(n, [_EXCEL_BREAK.sub("\n", cell).strip() if isinstance(cell, str) else cell for cell in cells])
         for n, cells in rows
     )
     return [row for row in tidied if row.filled]
@@ -54,7 +54,7 @@ def count_names(cells: Iterable[str], layout: Layout) -> int:
     return sum(canonical(cell) in known or bool(re.fullmatch(r"\w+[ _]id", cell.strip().lower())) for cell in cells)
 
 
-def find_header(rows: Sequence[Row], name: str, layout: Layout) -> Row:
+def find_header(rows: Sequence[NumberedRow], name: str, layout: Layout) -> NumberedRow:
     """Return the header row, or `NO_HEADER`. In doubt it refuses, since a wrong choice would lose items."""
     flag = layout.flag("header-row")
     if layout.header_row is not None:
@@ -80,12 +80,12 @@ def find_header(rows: Sequence[Row], name: str, layout: Layout) -> Row:
     )
 
 
-def count_subheaders(header: Row, below: Sequence[Row]) -> int:
+def count_subheaders(header: NumberedRow, below: Sequence[NumberedRow]) -> int:
     """Count the rows under a survey's header that name the columns again. They have no number where items do."""
     rest = below[_MAX_SUBHEADERS:TOP_ROWS] or below[2:]
     numeric = _numeric_columns(rest) if header.cells else []
 
-    def is_subheader(row: Row) -> bool:
+    def is_subheader(row: NumberedRow) -> bool:
         pairs = [(row.text(at), header.text(at)) for at in numeric]
         if not pairs or any(_NUMBER_LIKE.fullmatch(cell) for cell, _ in pairs):
             return False
@@ -95,25 +95,25 @@ def count_subheaders(header: Row, below: Sequence[Row]) -> int:
     return len(list(takewhile(is_subheader, below[:_MAX_SUBHEADERS])))
 
 
-def _has_unnamed_index(rows: Sequence[Row]) -> bool:
+def _has_unnamed_index(rows: Sequence[NumberedRow]) -> bool:
     """Whether a column is blank in the first row and then counts 0, 1, 2, as pandas saves its index."""
     index = ["", *map(str, range(len(rows) - 1))]
     return len(rows) > 2 and any([row.text(at) for row in rows] == index for at in range(len(rows[1].cells)))
 
 
-def _numeric_columns(rows: Sequence[Row]) -> list[int]:
+def _numeric_columns(rows: Sequence[NumberedRow]) -> list[int]:
     width = max((len(row.cells) for row in rows), default=0)
     return [at for at in range(width) if all(_NUMBER_LIKE.fullmatch(row.text(at)) for row in rows)]
 
 
-def _is_data_row(first: Row, rest: Sequence[Row]) -> bool:
+def _is_data_row(first: NumberedRow, rest: Sequence[NumberedRow]) -> bool:
     """Whether the row has a sentence, and a number wherever the rest do. A sentence alone could be a question."""
     numeric = _numeric_columns(rest) if len(rest) > 1 else []
     has_sentence = any(len(cell.split()) >= _SENTENCE_WORDS for cell in first.filled)
     return has_sentence and bool(numeric) and all(_NUMBER_LIKE.fullmatch(first.text(at)) for at in numeric)
 
 
-def drop_repeats_and_footer(header: Row, body: Sequence[Row]) -> list[Row]:
+def drop_repeats_and_footer(header: NumberedRow, body: Sequence[NumberedRow]) -> list[NumberedRow]:
     """Drop repeats of the header, and a footer: single cells after a gap, under full rows."""
     rows = [row for row in body if len(header.filled) < 2 or row.cells != header.cells]
     end = next((place for place, row in enumerate(rows) if len(row.filled) < 2), len(rows))
@@ -125,7 +125,7 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalpha, text)).casefold()
 
 
-def _table_starts(rows: Sequence[Row]) -> Iterator[Row]:
+def _table_starts(rows: Sequence[NumberedRow]) -> Iterator[NumberedRow]:
     """Yield the rows that follow a gap or are wider than all before them, as a header under a title is."""
     widest = previous = 0
     for row in rows:
@@ -134,7 +134,7 @@ def _table_starts(rows: Sequence[Row]) -> Iterator[Row]:
         widest, previous = max(widest, len(row.filled)), row.number
 
 
-def _has_only_titles_above(header: Row, rows: Sequence[Row], layout: Layout) -> bool:
+def _has_only_titles_above(header: NumberedRow, rows: Sequence[NumberedRow], layout: Layout) -> bool:
     """Whether the rows above can be skipped. The more known names the header has, the less this demands."""
     above = rows[: rows.index(header)]
     if not above:
@@ -149,11 +149,11 @@ def _has_only_titles_above(header: Row, rows: Sequence[Row], layout: Layout) -> 
     return True
 
 
-def _is_all_labels(row: Row) -> bool:
+def _is_all_labels(row: NumberedRow) -> bool:
     return not any(map(_NUMBER_OR_SENTENCE.fullmatch, (cell[-200:] for cell in row.filled)))
 
 
-def _is_header(row: Row, rows: Sequence[Row]) -> bool:
+def _is_header(row: NumberedRow, rows: Sequence[NumberedRow]) -> bool:
     """Whether a row with no known name is unlike the rows of items under it."""
     below = [other for other in rows if other.number > row.number]
     numeric = _numeric_columns(below[_MAX_SUBHEADERS:] or below) if len(below) > 1 else []

@@ -8,7 +8,7 @@ from typing import Any
 
 from twopass.errors import InputError
 from twopass.files.decoding import numbered_lines, parse_json
-from twopass.files.headers import Row, rows_with_content
+from twopass.files.headers import NumberedRow, rows_with_content
 from twopass.files.json_tables import as_records
 from twopass.files.layout import Layout
 from twopass.files.results import is_result, result_from
@@ -57,7 +57,7 @@ def _items_in(values: list[Any], key: str, name: str, layout: Layout) -> ItemLis
     if values and all(isinstance(row, list) for row in values):
         if any(isinstance(cell, dict) for row in values for cell in row):  # the pages of an API's answer
             return ItemList(item for page in values for item in page)
-        rows = (Row(n, ["" if cell is None else cell for cell in row]) for n, row in enumerate(values, 1))
+        rows = (NumberedRow(n, ["" if cell is None else cell for cell in row]) for n, row in enumerate(values, 1))
         return records_of(rows_with_content(rows), name, layout)
     for inner, items in _inner_lists(values[:_MAX_KEYS]).items():
         if len(items) > 1 and len(text_in(items)) > _NEARLY_ALL * len(text_in(values[:_MAX_KEYS])):

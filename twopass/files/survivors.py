@@ -46,9 +46,7 @@ def write_survivors(
 
 def without_added_columns(item: Any, *, is_delimited: bool) -> Any:
     """Remove the columns and escapes that `write_survivors` added. Any other item is left alone."""
-    if not isinstance(item, dict) or not any(
-        canonical(name) in ADDED for name in item if "twopass" in str(name).lower()
-    ):
+    if not isinstance(item, dict) or not any(canonical(str(name)) in ADDED for name in item):
         return item
     own = {name: value for name, value in item.items() if canonical(name) not in ADDED}
     own = {unescape_formula(name): unescape_formula(value) for name, value in own.items()} if is_delimited else own

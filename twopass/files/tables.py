@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from twopass.errors import InputError
-from twopass.files.headers import NO_HEADER, Row, count_names, count_subheaders, drop_repeats_and_footer, find_header
+from twopass.files.headers import (
+    NO_HEADER,
+    NumberedRow,
+    count_names,
+    count_subheaders,
+    drop_repeats_and_footer,
+    find_header,
+)
 from twopass.files.layout import Layout
 from twopass.intake.textless import spans
 from twopass.models.rows import ItemList, TableRow
@@ -11,7 +18,7 @@ from twopass.models.rows import ItemList, TableRow
 MAX_CELLS = 50_000_000
 
 
-def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
+def records_of(rows: Sequence[NumberedRow], name: str, layout: Layout) -> ItemList:
     if not rows:
         raise InputError(f"{name} is empty")
     header = NO_HEADER if layout.header_row == 0 else find_header(rows, name, layout)
@@ -35,7 +42,7 @@ def records_of(rows: Sequence[Row], name: str, layout: Layout) -> ItemList:
     return ItemList(records_under(header, body, name), notes)
 
 
-def records_under(header: Row, body: Sequence[Row], name: str) -> list[TableRow]:
+def records_under(header: NumberedRow, body: Sequence[NumberedRow], name: str) -> list[TableRow]:
     columns = _columns(header, body)
     if len(columns) * len(body) > MAX_CELLS:
         raise InputError(f"{name} has more cells than the limit of {MAX_CELLS:,}")
@@ -45,7 +52,7 @@ def records_under(header: Row, body: Sequence[Row], name: str) -> list[TableRow]
     ]
 
 
-def _columns(header: Row, body: Sequence[Row]) -> dict[str, int]:
+def _columns(header: NumberedRow, body: Sequence[NumberedRow]) -> dict[str, int]:
     """Map a unique name to the position of each column that has a name or a value."""
     used = {at for row in (header, *body) for at, cell in enumerate(row.cells) if cell != ""}
     columns: dict[str, int] = {}

@@ -15,7 +15,7 @@ from typing import Any
 from twopass.errors import InputError
 from twopass.files.decoding import MAX_UNPACKED_BYTES
 from twopass.files.escaping import is_like_formula
-from twopass.files.headers import TOP_ROWS, Row, count_names, rows_with_content
+from twopass.files.headers import TOP_ROWS, NumberedRow, count_names, rows_with_content
 from twopass.files.layout import Layout
 from twopass.files.tables import MAX_CELLS
 from twopass.models.plain import plain
@@ -28,7 +28,7 @@ _FIRST_DATE = date(1900, 3, 1)  # Excel has no dates before 1900, and takes 1900
 _OVERLAPPING_ESCAPES = re.compile(r"(_x[0-9A-Fa-f]{4}){2}_")
 
 
-def read_sheet(data: bytes, name: str, layout: Layout) -> tuple[list[Row], list[str]]:
+def read_sheet(data: bytes, name: str, layout: Layout) -> tuple[list[NumberedRow], list[str]]:
     """Return the rows of the sheet that holds the items, and a note that names the other sheets."""
     parsed = _parse(data, name, layout.sheet)
     titles, flag = ", ".join(map(repr, parsed)), layout.flag("sheet")

@@ -1,4 +1,4 @@
-"""What is settled before a run, for new items to go into: accepted items, and other wordings of them."""
+"""Reads the accepted set: the items that are settled before a run, and their other wordings."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -49,7 +49,7 @@ class EarlierGroup(BaseModel):
 
 
 def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
-    """Items and results as one list of items, and the groups of those results."""
+    """Split a mix of items and earlier results into one list of items, and the groups of those results."""
     parts = [against] if isinstance(against, ResultData) else as_list(against, "the accepted set")
     items = ItemList(notes=parts.notes if isinstance(parts, ItemList) else ())
     groups: dict[object, EarlierGroup] = {}
@@ -72,7 +72,7 @@ def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
 
 
 def read_against(items: Sequence[Any], like: Fields, ids: Collection[str], within: Sequence[str]) -> Accepted:
-    """`ids` and `like` are those of the new items."""
+    """Read the accepted items by the fields of the new ones (`like`), and refuse a clash with their `ids`."""
     records = read_records(items, "accepted item")
     contents = read_accepted(records, like)
     if within and contents:
@@ -86,6 +86,7 @@ def read_against(items: Sequence[Any], like: Fields, ids: Collection[str], withi
 
 
 def add_groups(accepted: Accepted, given: Any, like: Fields, ids: Collection[str]) -> None:
+    """Add what earlier results know beyond their survivors: wordings, priorities and their own accepted set."""
     with explained("accepted_groups"):
         groups = TypeAdapter(list[EarlierGroup]).validate_python(given)
     listed, records = list(accepted.records), [read_records([g.item, *g.wordings], "accepted item") for g in groups]

@@ -13,7 +13,7 @@ _QUOTED_CHARS = 40
 
 
 def amounts_in(items: Sequence[Any], field: str, ids: Sequence[str] = ()) -> list[float]:
-    """One for each item. An empty cell is 0, and one that is not a number is refused."""
+    """Read a number from each item. An empty cell is 0, and one that is not a number is refused."""
     amounts = []
     for position, item in enumerate(items):
         cell = cell_of(item, field)
@@ -27,13 +27,13 @@ def amounts_in(items: Sequence[Any], field: str, ids: Sequence[str] = ()) -> lis
 
 
 def total(amounts: Iterable[float]) -> int | float:
-    """As a person would add them: 0.1 and 0.2 make 0.3, and whole numbers stay whole."""
+    """Add up in decimal, so that 0.1 and 0.2 make 0.3, and whole numbers stay whole."""
     exact = sum(Decimal(str(amount)) for amount in amounts)
     return int(exact) if exact == int(exact) else float(exact)
 
 
 def cell_of(item: Any, field: str) -> Any:
-    record = item if isinstance(item, dict | str) else plain(item)
+    record = item if isinstance(item, dict) else plain(item)
     return plain(value_at(record, field)) if isinstance(record, dict) else None
 
 

@@ -62,7 +62,7 @@ class Column:
 
     @classmethod
     def of(cls, name: str, rows: Sequence[Mapping[str, Any]]) -> Self:
-        """Samples all rows evenly, and always the longest text, so that one remark among many a "No" is seen."""
+        """Sample a column evenly. The longest text is always taken, so that one remark among many a "No" is seen."""
         cells = [value_at(row, name) for row in rows]
         lengths = [len(cell) if isinstance(cell, str) else 0 for cell in cells]
         step = len(rows) // _SAMPLED + 1
@@ -91,7 +91,7 @@ class Column:
 
     @cached_property
     def length(self) -> float:
-        """In words."""
+        """The median number of words in a cell."""
         return median(len(_words(text)) for text in self.texts.values())
 
     @cached_property
@@ -199,7 +199,7 @@ def _is_phrase(text: str) -> bool:
 
 
 def _used_once(cells: Sequence[str]) -> set[str]:
-    """A cell may hold several choices."""
+    """Return the choices that only one cell holds. A cell may hold several."""
     return {choice for choice, count in Counter(c for text in cells for c in set(_choices(text))).items() if count == 1}
 
 

@@ -12,7 +12,7 @@ from twopass.models.verdicts import Verdict, absorb, keep, remove, unresolved
 
 
 def read_decisions(decisions: Any, heads: Mapping[str, str]) -> list[tuple[str, Verdict]]:
-    """Rows as a judge might give them, broken ones included: the validator deals with those.
+    """Turn the caller's rows into verdicts. Broken ones pass through, for the graph to check and repair.
 
     `heads` maps each item that was folded away to the item that stands for it.
     """
@@ -22,7 +22,7 @@ def read_decisions(decisions: Any, heads: Mapping[str, str]) -> list[tuple[str, 
         raise InputError("no row of the decisions has an 'id'; a row is {id, decision, absorbed_into}")
     for row in usable:
         check_size(row, f"the decision for {str(row['id'])!r}")
-    return _onto_heads([(str(row["id"]), _verdict(row)) for row in usable], heads)
+    return _move_to_heads([(str(row["id"]), _verdict(row)) for row in usable], heads)
 
 
 def _verdict(row: dict[str, Any]) -> Verdict:
@@ -38,7 +38,7 @@ def _verdict(row: dict[str, Any]) -> Verdict:
     return unresolved(why, "given")
 
 
-def _onto_heads(rows: list[tuple[str, Verdict]], heads: Mapping[str, str]) -> list[tuple[str, Verdict]]:
+def _move_to_heads(rows: list[tuple[str, Verdict]], heads: Mapping[str, str]) -> list[tuple[str, Verdict]]:
     """Give each set of folded items one row: a keep if any member has one, else the first that points outside."""
     moved = grouped(
         (heads.get(item, item), verdict | {"absorbed_into": heads.get(into, into)} if into else verdict)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, takewhile
+from itertools import chain
 from typing import Any
 
 from twopass.errors import InputError
@@ -16,6 +16,7 @@ from twopass.models.settings import Preset, Settings
 TEXT = "text"
 """The field under which an item that is a bare string is read."""
 
+_FACTS: tuple[Role, ...] = ("quantity", "weight", "flag", "status", "label", "date")
 _MOST_NESTED_FIELDS = 200
 """An object with more keys over all rows has data for keys, and is read as one value."""
 _NOT_WORDS = re.compile(
@@ -38,7 +39,7 @@ def choose_fields(
     within: Sequence[str] = (),
     preset: Preset = "ideas",
 ) -> Fields:
-    """Whatever the caller did not name is chosen from the values. With `text_fields`, no other field is read."""
+    """Choose from the values whatever fields the caller did not name. With `text_fields`, no other is read."""
     rows, names = _as_table(records)
     if not rows:
         return Fields()
@@ -77,7 +78,7 @@ def _comparing(text: list[Column], identifier: str | None, within: list[str], le
 
 
 def _left_out(columns: list[Column], uses: dict[str, Use], rows: list[dict[str, Any]]) -> dict[str, Role]:
-    """An object of which nothing is used is listed once, under its own name."""
+    """Give the role of each unused field. An object of which nothing is used is listed once, under its own name."""
     roles: dict[str, Role] = {}
     used = {name.partition(".")[0] for name, use in uses.items() if use in ("text", "within", "text_within")}
     for name in (column.name for column in columns):
@@ -91,7 +92,7 @@ def _left_out(columns: list[Column], uses: dict[str, Use], rows: list[dict[str, 
 
 
 def with_ranking_fields(fields: Fields, records: Sequence[Any], settings: Settings) -> Fields:
-    """A weight or a category is no part of what an item says, unless the user names it as text too."""
+    """Set the weight and category fields, and stop comparing them, unless the user names them as text too."""
     wanted = {"weight field": settings.weight_field, "category field": settings.category_field}
     if not (records and any(wanted.values())):
         return fields
@@ -107,19 +108,31 @@ def with_ranking_fields(fields: Fields, records: Sequence[Any], settings: Settin
     return fields.model_copy(update={"weight": weight, "category": category})
 
 
+def fact_fields(fields: Fields, records: Sequence[Any]) -> list[str]:
+    """Name the fields that are not compared as text, but on which an order may turn, such as a cost or a date.
+
+    Names, addresses and keys are not among them, since a model would be sent them. Nor is the weight, which is support.
+    """
+    roles = fields.left_out
+    if only_within := [name for name in fields.within if name not in fields.text]:
+        as_ideas = choose_fields(records, fields.id).left_out  # says what each of them is, as `within` does not
+        roles = roles | {name: as_ideas[name] for name in only_within if name in as_ideas}
+    return [name for name, role in roles.items() if role in _FACTS and name != fields.weight]
+
+
 def field_named(wanted: str, records: Sequence[Any], role: str) -> str:
-    """The name of a field as the records spell it."""
+    """Return the name of a field as the records spell it, or refuse it if none has it."""
     return _named(wanted, *_as_table(records), role)
 
 
 def field_names(records: Sequence[Any]) -> dict[str, str]:
-    """The fields of the records that have any, nested ones included, by their canonical names."""
+    """Map the canonical name of every field, nested ones included, to the records' own spelling."""
     rows, names = _as_table([record for record in records if isinstance(record, dict)])
     return {canonical(name): name for name in _paths(rows, names, with_parents=True)}
 
 
 def worded_fields(records: Sequence[Any], identifier: str | None) -> Fields:
-    """Every field that holds words. Version 0.1 compared these, and its corrections know an item by them."""
+    """Choose every field that holds words. Corrections that version 0.1 stored know an item by that text."""
     rows, names = _as_table(records)
     others = [name for name in names if name != identifier and not _is_id(name)]
     text = [name for name in others if any(_is_worded(text_in(row.get(name))) for row in rows)]
@@ -133,13 +146,13 @@ def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
 
 
 def _paths(rows: list[dict[str, Any]], names: list[str], *, with_parents: bool = False) -> Iterator[str]:
-    """The names, with each that holds only objects replaced by the dotted paths of their fields."""
+    """Yield the names, with each that holds only objects replaced by the dotted paths of their fields."""
     for name in names:
-        objects = list(takewhile(lambda cell: isinstance(cell, dict), _filled(rows, name)))
-        keys = list(dict.fromkeys(chain.from_iterable(objects)))
+        cells = [cell for row in rows if (cell := value_at(row, name)) is not None]
+        are_objects = all(isinstance(cell, dict) for cell in cells)
+        keys = list(dict.fromkeys(chain.from_iterable(cells))) if are_objects else []
         is_parent = (
             0 < len(keys) <= _MOST_NESTED_FIELDS
-            and len(objects) == sum(1 for _ in _filled(rows, name))
             and name.count(".") < MAX_DEPTH
             and all(isinstance(key, str) and f"{name}.{key}" not in names for key in keys)
         )
@@ -147,10 +160,6 @@ def _paths(rows: list[dict[str, Any]], names: list[str], *, with_parents: bool =
             yield name
         if is_parent:
             yield from _paths(rows, [f"{name}.{key}" for key in keys], with_parents=with_parents)
-
-
-def _filled(rows: list[dict[str, Any]], name: str) -> Iterator[Any]:
-    return (cell for row in rows if (cell := value_at(row, name)) is not None)
 
 
 def _named(wanted: str, rows: list[dict[str, Any]], names: list[str], role: str) -> str:

@@ -9,7 +9,7 @@ from twopass.models.rows import ItemList
 
 
 def library_of(value: object) -> str | None:
-    """Of a DataFrame."""
+    """Return "pandas" or "polars" for a DataFrame, and None for anything else."""
     homes = (kind.__module__.partition(".")[0] for kind in type(value).__mro__ if kind.__name__ == "DataFrame")
     return next((home for home in homes if home in ("pandas", "polars")), None)
 
@@ -25,7 +25,7 @@ def rows_of(frame: Any, places: list[int]) -> Any:
 
 
 def _pandas_records(frame: Any) -> list[dict[str, Any]]:
-    """An index with a name is a field."""
+    """Convert the rows to dicts, with None for missing cells. An index with a name becomes a field."""
     if not frame.columns.is_unique:
         raise InputError(f"the DataFrame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}")
     if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:

@@ -1,4 +1,4 @@
-"""Everything that a run knows before it asks a judge."""
+"""Turns a caller's input into all that a run knows before it asks a judge."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -62,7 +62,7 @@ class Reading(NamedTuple):
 
 
 def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | None = None) -> Intake:
-    """A pool brings its own `reading`."""
+    """Check the input, read the items, apply the corrections and fold exact copies. A pool gives its own `reading`."""
     given = listed(given, settings.text_fields)
     context = given.get("context") or ""
     if not isinstance(context, str):
@@ -124,7 +124,7 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | Non
 
 
 def listed(given: Mapping[str, Any], text_fields: Sequence[str] = ()) -> dict[str, Any]:
-    """The input with each list read once, since it may be a generator, and each result reduced to what it gives."""
+    """Read each list of the input once, since it may be a generator, and reduce earlier results to plain data."""
     corrections = given.get("corrections")
     against, groups = (None, []) if given.get("against") is None else flattened(given["against"])
     return {
@@ -156,7 +156,10 @@ def merged_by_person(intake: Intake) -> dict[str, str]:
 
 
 def as_given(intake: Intake) -> bytes:
-    """What the caller gave, without what twopass made of it, which a later release may make otherwise."""
+    """Serialize what the caller gave, to tell whether a checkpoint is of the same input.
+
+    What twopass made of the input is left out, since a later release may make it otherwise.
+    """
     merged = merged_by_person(intake)
     made = ("fields", "contents", "free", "folded", "deferred", "notes", "accepted_priorities", "recalled", "is_pool")
     recalled = set(intake.get("recalled", ()))

@@ -1,4 +1,4 @@
-"""From a caller's items to contents."""
+"""Turns a caller's items into records (JSON data) and contents (the text that is compared)."""
 
 import dataclasses
 import json
@@ -26,7 +26,7 @@ _ITEM_TYPES = str, dict, Mapping, BaseModel
 
 
 def as_list(values: Any, subject: str = "items", text_fields: Sequence[str] = ()) -> list[Any]:
-    """`text_fields` tell which rows of a DataFrame have no text."""
+    """Turn any iterable or DataFrame into a list. A frame's rows with nothing in `text_fields` are left out."""
     if library_of(values):
         check_count(len(values))
         return items_of(values, text_fields)
@@ -40,7 +40,7 @@ def as_list(values: Any, subject: str = "items", text_fields: Sequence[str] = ()
 
 
 def read_records(items: Sequence[Any], noun: str = "item") -> list[Any]:
-    """The items as JSON strings and objects."""
+    """Convert the items to JSON strings and objects, and refuse any that cannot be."""
     return [_record(item, f"{noun} at position {position}") for position, item in enumerate(items)]
 
 
@@ -61,12 +61,12 @@ def read_contents(records: Sequence[Any], fields: Fields, noun: str = "item", pr
 
 
 def read_accepted(records: Sequence[Any], like: Fields) -> list[Content]:
-    """Cards for an accepted set, read by the same fields as the new items where it has them."""
+    """Read the contents of an accepted set, by the same fields as the new items where it has them."""
     return read_contents(records, accepted_fields(records, like), "accepted item", ACCEPTED_PREFIX)
 
 
 def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
-    """The fields of `like` as these records spell them. If they have none of its text fields, they get their own."""
+    """Return the fields of `like` as these records spell them. With none of its text fields, choose anew."""
     names = field_names(records)
     id_field = like.id if like.id and canonical(like.id) in names else None
     text, within = ([name for name in wanted if canonical(name) in names] for wanted in (like.text, like.within))
@@ -78,7 +78,7 @@ def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
 
 
 def contents_of(result: ResultData) -> dict[str, Content]:
-    """The compared text of every item in a result, accepted ones included, by ID."""
+    """Return the content of every item in a result, accepted ones included, by ID."""
     accepted = plain(result.accepted)
     fields = accepted_fields(list(accepted.values()), result.fields)
     pairs = zip(result.decisions, plain(result.items), strict=True)
@@ -89,6 +89,7 @@ def contents_of(result: ResultData) -> dict[str, Content]:
 
 
 def content_of(item_id: str, record: Any, fields: Fields) -> Content:
+    """Extract an item's compared text, and its scope: the values that another item must share to merge with it."""
     values, names = ({TEXT: record}, [TEXT]) if isinstance(record, str) else (record, fields.text)
     texts = _texts(values, names, fields.labelled)
     content: Content = {"id": item_id, "fields": texts}
@@ -118,7 +119,7 @@ def _texts(values: Mapping[str, Any], names: Sequence[str], labelled: Sequence[s
 
 
 def _to_match(values: Mapping[str, Any], name: str, fields: Fields) -> str:
-    """The value that another item must have too. In compared text, `works_at` is `Works at`."""
+    """Return the value that another item must have too. In compared text, `works_at` is `Works at`."""
     value = value_at(values, name)
     return comparable(spelled_out(value).replace("_", " ") if name in fields.labelled else value)
 

@@ -35,7 +35,7 @@ _UNNAMED = _set("column unnamed")
 
 
 def uses_of(columns: Sequence[Column], preset: Preset) -> dict[str, Use]:
-    """Each column is judged beside the main one, which says most and is always compared."""
+    """Choose each column's use by comparing it with the main one, which says most and is always compared."""
     worded = [column for column in columns if any(isinstance(v, str | dict | list) for v in column.values.values())]
     if not worded:
         return {column.name: column.form or "quantity" for column in columns}
@@ -61,7 +61,7 @@ def is_about_the_record(column: Column, text_header: Sequence[str]) -> bool:
 
 
 def heading_among(columns: Sequence[Column]) -> str | None:
-    """`name` or `title`, or else the first of two columns if it is much shorter than the second and echoes it."""
+    """Choose the heading: `name` or `title`, or else the first of two columns if it is short and echoes the second."""
     if named := [column.name for word in _HEADINGS for column in columns if column.header == [word]]:
         return named[0]
     if len(columns) != 2 or not all(column.texts for column in columns):
@@ -71,13 +71,13 @@ def heading_among(columns: Sequence[Column]) -> str | None:
 
 
 def labelled_among(columns: Sequence[Column], heading: str | None) -> list[str]:
-    """The columns whose names carry meaning, the fullest first. The name of a lone body, or `text`, carries none."""
+    """List the columns whose names carry meaning, the fullest first. A lone body's name, or `text`, carries none."""
     bodies = sorted((c for c in columns if c.name != heading), key=lambda c: (-len(c.texts), c.name))
     return [c.name for c in bodies if c.holds_objects or (len(bodies) > 1 and not _is_named_as_text(c))]
 
 
 def _role_of(column: Column, main: Column, columns: Sequence[Column]) -> Role | None:
-    """What a column tells about the main one, if it says nothing itself."""
+    """Return the role of a column that only describes the main one, or None if it has content of its own."""
     named = _role_by_header(column)
     if column.numbers_the_rows and not _is_named_as_text(column):
         return "key"
@@ -87,7 +87,7 @@ def _role_of(column: Column, main: Column, columns: Sequence[Column]) -> Role | 
         return column.form
     if named or _is_named_as_text(column):
         return named
-    if _signs(column, main, columns):
+    if _names_the_sender(column, main, columns):
         return "person"
     if column.header == ["name"] or not column.repeats_beside(main):
         return None
@@ -100,7 +100,7 @@ def _role_of(column: Column, main: Column, columns: Sequence[Column]) -> Role | 
 
 
 def _role_by_header(column: Column) -> Role | None:
-    """The last word counts, so `user comment` is no person, but `author.login` is. The values must fit the role."""
+    """Guess a role from the header, if the values fit it. `user comment` is no person, but `author.login` is."""
     words = column.header[-1:]
     if "." in column.name and not _is_named_as_text(column):
         words += _ROLES["person"].intersection(column.header[:1])
@@ -113,7 +113,7 @@ def _role_by_header(column: Column) -> Role | None:
     return role if column.form or column.holds_names or is_label else None
 
 
-def _signs(column: Column, main: Column, columns: Sequence[Column]) -> bool:
+def _names_the_sender(column: Column, main: Column, columns: Sequence[Column]) -> bool:
     """Whether it names who sent the main column in, as on a form. Elsewhere a name may be what the row is about."""
     is_name = column.holds_full_names or (column.header[-1:] == ["name"] and column.holds_names)
     if not is_name or column.is_question or column.echoes(main):
@@ -124,7 +124,7 @@ def _signs(column: Column, main: Column, columns: Sequence[Column]) -> bool:
 
 
 def _may_be_left_out(column: Column, role: Role, main: Column, preset: Preset) -> bool:
-    """An idea is the same whoever has it, and whenever. A claim, or a mere name, may rest on any other column."""
+    """Whether rows that differ only here are the same. Ideas are, but a claim or a name may rest on any column."""
     if preset == "ideas" and _stands_alone(main):
         return True
     if column.numbers_the_rows and (preset == "ideas" or _UNNAMED.issuperset(column.header)):
@@ -134,7 +134,7 @@ def _may_be_left_out(column: Column, role: Role, main: Column, preset: Preset) -
 
 
 def _use_of_content(column: Column, main: Column) -> Use:
-    """Wordings are compared by meaning. Names and fixed choices have no other wording, and must be equal."""
+    """Choose how to compare a column: wordings by meaning, and names and fixed choices for equality."""
     if _is_named_as_text(column) or column.header == ["name"]:
         return "text"
     if column is main:

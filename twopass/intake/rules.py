@@ -10,6 +10,7 @@ from twopass.intake.fields import canonical
 from twopass.models.content import Content, copy_key, text_of
 from twopass.models.corrections import Corrections
 from twopass.models.findings import Diagnostic, diagnostic
+from twopass.models.links import end_of, ends_of
 from twopass.models.validation import explained
 from twopass.models.verdicts import Verdict, absorb
 
@@ -17,7 +18,7 @@ from twopass.models.verdicts import Verdict, absorb
 def read_corrections(
     given: Any, contents: Sequence[Content], as_worded: Iterable[Content]
 ) -> tuple[Corrections, list[Diagnostic]]:
-    """The corrections that apply to these contents, and a note on the IDs that were not found.
+    """Return the corrections that apply to these contents, and a note on the IDs that were not found.
 
     An item with no ID is found by its compared text, with or without the names of its fields, or else `as_worded`:
     by all its words.
@@ -62,7 +63,7 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
     for item, into in corrections.must_merge:
         if not folds.join(item, into) and not (item in fixed and into in fixed):
             raise InputError(f"corrections: {item!r} must merge with {into!r}, but other rulings hold them apart")
-    by_person = {item for pair in corrections.must_merge for item in pair} & folds.heads.keys()
+    by_person = set(folds.heads)
 
     # Of copies, one that a person kept, or kept something apart from, stands for the rest.
     kept = set(corrections.never_remove)
@@ -81,7 +82,7 @@ def fold(contents: Sequence[Content], fixed: Collection[str], corrections: Corre
 
 
 def differing_fields(contents: Sequence[Content], chosen: Sequence[str]) -> list[Diagnostic]:
-    """A note for each field that twopass has `chosen` to keep items apart by, where it parts items of one text."""
+    """Return a note for each field that twopass has `chosen` itself, if it keeps items of one text apart."""
     names, firsts = {canonical(name): name for name in chosen}, dict[str, Content]()
     parted: dict[str, list[tuple[str, str]]] = {}
     for content in contents if chosen else ():
@@ -109,26 +110,21 @@ class _Folds:
 
     def __init__(self, fixed: Collection[str], keep_apart: Iterable[tuple[str, str]]) -> None:
         self._fixed, self._folded_into = fixed, dict[str, str]()
-        self._rivals = grouped(pair for one, other in keep_apart for pair in ((one, other), (other, one)))
+        self._kept_apart = grouped(pair for one, other in keep_apart for pair in ((one, other), (other, one)))
 
     @property
     def heads(self) -> dict[str, str]:
         """Each folded item with the item that stands for it."""
-        return {item: self._head(item) for item in self._folded_into}
+        return ends_of(self._folded_into)
 
     def join(self, item: str, into: str) -> bool:
         head, loser = sorted(map(self._head, (into, item)), key=lambda each: each not in self._fixed)
         if head != loser:
-            if loser in self._fixed or head in map(self._head, self._rivals.get(loser, ())):
+            if loser in self._fixed or head in map(self._head, self._kept_apart.get(loser, ())):
                 return False
             self._folded_into[loser] = head
-            self._rivals.setdefault(head, []).extend(self._rivals.pop(loser, ()))
+            self._kept_apart.setdefault(head, []).extend(self._kept_apart.pop(loser, ()))
         return True
 
     def _head(self, item: str) -> str:
-        path = []
-        while item in self._folded_into:
-            path.append(item)
-            item = self._folded_into[item]
-        self._folded_into.update(dict.fromkeys(path, item))
-        return item
+        return end_of(item, self._folded_into)

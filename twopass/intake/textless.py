@@ -14,7 +14,7 @@ _SPANS_NAMED = 8
 
 
 def with_text(items: Sequence[Any], text_fields: Sequence[str] = ()) -> tuple[list[int], list[str]]:
-    """The places of the items that have text, and a note on the others. If none has, a run will name the cause."""
+    """Return the positions of the items with text, and a note on the others. If none has any, all are returned."""
     everything = list(range(len(items)))
     if not all(item is None or isinstance(item, str | dict) for item in items):
         return everything, []
@@ -33,7 +33,7 @@ def with_text(items: Sequence[Any], text_fields: Sequence[str] = ()) -> tuple[li
 
 
 def spans(noun: str, numbers: Sequence[int]) -> str:
-    """Such as "rows 2, 5–9"."""
+    """Describe numbers as ranges, such as "rows 2, 5–9"."""
     runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])]
     named = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_SPANS_NAMED])
     more = sum(map(len, runs[_SPANS_NAMED:]))

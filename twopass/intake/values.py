@@ -11,7 +11,7 @@ _TRUTHS = {"yes": "true", "y": "true", "no": "false", "n": "false"}
 
 
 def value_at(record: Mapping[str, Any], path: str) -> Any:
-    """The value of a field, or of a nested one such as `location.file`. None if the record has none."""
+    """Return the value of a field, or of a nested one such as `location.file`, or None."""
     if path in record or "." not in path:
         return record.get(path)
     parents = (key for key, part in record.items() if isinstance(part, dict) and path.startswith(f"{key}."))
@@ -20,7 +20,7 @@ def value_at(record: Mapping[str, Any], path: str) -> Any:
 
 
 def spelled_out(value: Any) -> str:
-    """A JSON value as text with its keys, numbers and truth values: a line for each element of a list."""
+    """Write a JSON value as text with its keys, numbers and truth values: a line for each element of a list."""
     if isinstance(value, dict):
         return ", ".join(f"{key}: {text}" for key, part in value.items() if (text := spelled_out(part)))
     if isinstance(value, list):
@@ -29,7 +29,7 @@ def spelled_out(value: Any) -> str:
 
 
 def text_in(value: Any, *, with_numbers: bool = False) -> str:
-    """All the strings in a JSON value, one to a line."""
+    """Join all the strings in a JSON value, one to a line."""
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, dict | list):
@@ -45,7 +45,7 @@ def as_number(text: str) -> float | None:
 
 
 def comparable(value: Any) -> str:
-    """The same for one value however a file spelled it: 1200 and "1,200.0", true and "TRUE"."""
+    """Normalize a value, so that it is equal however a file spelled it: 1200 and "1,200.0", true and "TRUE"."""
     text = " ".join((str(value) if isinstance(value, bool) else text_in(value, with_numbers=True)).casefold().split())
     digits = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
     return (

@@ -62,5 +62,5 @@ class Suggestion(BaseModel):
     """A person let the two stay apart. That binds no later run."""
 
     def about(self, ids: Iterable[str]) -> Self:
-        """The same suggestion for these two items. It is itself, if they are its own."""
-        return self if (pair := tuple(ids)) == self.ids else self.model_copy(update={"ids": pair})
+        """Return the same suggestion about these two items."""
+        return self.model_copy(update={"ids": tuple(ids)})

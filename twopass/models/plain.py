@@ -6,5 +6,5 @@ from pydantic_core import to_jsonable_python
 
 
 def plain(value: Any) -> Any:
-    """A copy made of dicts, lists and scalars. What JSON has no form for becomes its text."""
+    """Copy a value as dicts, lists and scalars. What JSON has no form for becomes its text."""
     return to_jsonable_python(value, by_alias=False, bytes_mode="base64", inf_nan_mode="constants", fallback=str)

@@ -10,15 +10,11 @@ _GONE = {"rank": None, "support": None, "rank_justification": None}
 
 
 def ranked(decisions: Sequence[Decision], supports: Mapping[str, float], places: Mapping[str, float]) -> list[Decision]:
-    """Survivors that a judge gave `places` come first. The others go by priority, then support, then input order."""
+    """Set each survivor's rank and support. A judge's `places` come first, then priority, support and input order."""
 
     def standing(decision: Decision) -> tuple[float, int, float]:
         return places.get(decision.id, math.inf), _TIERS.index(decision.priority), -supports[decision.id]
 
     best_first = sorted((decision for decision in decisions if decision.survives), key=standing)
     changes = {d.id: {"rank": rank, "support": supports[d.id]} for rank, d in enumerate(best_first, 1)}
-    return [_changed(decision, changes.get(decision.id, _GONE)) for decision in decisions]
-
-
-def _changed(decision: Decision, changes: Mapping[str, object]) -> Decision:
-    return decision if changes.items() <= vars(decision).items() else decision.model_copy(update=changes)
+    return [decision.model_copy(update=changes.get(decision.id, _GONE)) for decision in decisions]

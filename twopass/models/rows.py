@@ -5,7 +5,7 @@ from typing import Any
 
 
 class TableRow(dict[str, Any]):
-    """So that a message can name the row that a person sees."""
+    """A row of a table with its number, so that a message can name the row that a person sees."""
 
     def __init__(self, cells: Mapping[str, Any], number: int | None = None) -> None:
         super().__init__(cells)

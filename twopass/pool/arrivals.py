@@ -19,6 +19,8 @@ from twopass.pool.entries import Entries, Header
 
 
 class Arrival(NamedTuple):
+    """An item of a batch, and how it relates to what the pool holds."""
+
     id: str
     record: Any
     content: Content
@@ -42,7 +44,7 @@ class Batch(NamedTuple):
 
 
 def fields_for(records: Sequence[Any], header: Header | None, settings: Settings) -> Fields:
-    """The first batch chooses them. Only the weight and the category can be named anew."""
+    """Choose a new pool's fields, or check the settings against its stored ones. Weight and category may change."""
     if header is None:
         chosen = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
         return with_ranking_fields(chosen, records, settings)
@@ -65,7 +67,7 @@ def fields_for(records: Sequence[Any], header: Header | None, settings: Settings
 
 
 def read_batch(items: list[Any], header: Header, entries: Entries, first_position: int) -> Batch:
-    """Items with no ID are numbered on from `first_position`."""
+    """Read the items by the pool's fields. Those with no ID are numbered on from `first_position`."""
     fields = header.fields
     records = _spelled_as(fields, read_records(items))
     if fields.weight:
@@ -76,7 +78,7 @@ def read_batch(items: list[Any], header: Header, entries: Entries, first_positio
         prefix = "pool:" if fields.id else ""
         ids = [f"{prefix}{first_position + place}" for place in range(len(read_contents(records, _without_id(fields))))]
     arrivals = [arrival_of(item, record, header, entries) for item, record in zip(ids, records, strict=True)]
-    return Batch(items, arrivals, [*reading_notes(items), *_unread(records, fields)])
+    return Batch(items, arrivals, [*reading_notes(items), *_notes_on_unread_fields(records, fields)])
 
 
 def arrival_of(item: str, record: Any, header: Header, entries: Entries) -> Arrival:
@@ -119,7 +121,7 @@ def _without_id(fields: Fields) -> Fields:
 
 
 def _spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
-    """Next week's export may write "Title" where the first had "title"."""
+    """Rename the records' fields to the pool's spelling, since next week's export may write "Title" for "title"."""
     own = [fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out]
     spelling = {canonical(name): name for name in own if name}
     names = {name for record in records if isinstance(record, dict) for name in record if isinstance(name, str)}
@@ -129,7 +131,7 @@ def _spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
     return [{renamed.get(n, n): v for n, v in r.items()} if isinstance(r, dict) else r for r in records]
 
 
-def _unread(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
+def _notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
     known = {fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out}
     known |= {name.partition(".")[0] for name in known if name}
     filled = (name for each in records if isinstance(each, dict) for name, value in each.items() if value)

@@ -1,4 +1,4 @@
-"""What a pool holds."""
+"""The records that a pool stores: a header, and an entry for each item."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
     @property
     def group(self) -> str:
-        """A removed item heads a group too, so that what repeats it is known."""
+        """The ID at the head of its group. A removed item heads one too, so that what repeats it is known."""
         return self.decision.absorbed_into or self.decision.id
 
 
@@ -60,7 +60,7 @@ class Header(BaseModel):
 
 
 def faults_in(entries: Entries) -> Iterator[str]:
-    """What is wrong with the entries as a whole. No add or edit leaves any of these behind."""
+    """Yield the ways in which the entries contradict each other, which only damage to the file can cause."""
     sizes = {len(entry.vector) for entry in entries.values()}
     if len(sizes) > 1 or any(size == 0 or size % _BYTES_IN_A_FLOAT for size in sizes):
         yield "a vector has the wrong length"
@@ -79,6 +79,6 @@ def survivors_in(entries: Entries) -> list[Any]:
 
 
 def novelty_of(decisions: Iterable[Decision]) -> float:
-    """Good–Turing: the next item is about as likely to be new as an item so far was to be the only one of its idea."""
+    """Estimate the chance that the next item is new, as the share of items alone in their group (Good–Turing)."""
     sizes = Counter(decision.home for decision in decisions)
     return sum(size == 1 for home, size in sizes.items() if home is not None) / sizes.total() if sizes else 1.0

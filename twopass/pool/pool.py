@@ -1,4 +1,4 @@
-"""`Pool`."""
+"""`Pool`, the public interface to a growing set."""
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
@@ -100,7 +100,7 @@ class Pool:
             return novelty_of(entry.decision for entry in self._store.entries().values())
 
     def result(self) -> Result:
-        """Every item, as one result. With `rank_by`, the model orders the survivors if they have changed."""
+        """Return every item as one result. With `rank_by`, the model orders the survivors if they have changed."""
         return (
             ordered(self._store, self._for_a_run(), self._on_progress)
             if self._setup.settings.rank_by
@@ -119,7 +119,7 @@ class Pool:
         pinned: Iterable[str] = (),
         prefer: Iterable[str] = (),
     ) -> Result:
-        """A result for the batch, whose survivors are the new ideas. The pool takes all of the batch, or none.
+        """Add all of a batch or none, and return its result, whose survivors are the new ideas.
 
         The other arguments are `deduplicate`'s. They rule on new items, and name them by their IDs in the pool.
         """
@@ -141,7 +141,7 @@ class Pool:
         with self._store.writing():
             if not (header := self._store.header()):
                 return read_whole(self._store)
-            header, entries = self._as_now_set(header, []), self._store.entries()
+            header, entries = self._updated_header(header, []), self._store.entries()
             records = {item: e.record for item, e in entries.items() if e.decision.survives} | self._store.waiting()
             arrivals = [arrival_of(item, record, header, entries) for item, record in records.items()]
             still_open = [each for each in arrivals if each.kind != "known"]
@@ -170,7 +170,7 @@ class Pool:
         with self._store.writing():
             if not (header := self._store.header()) and not items:
                 return read_whole(self._store)
-            header, notes = (self._as_now_set(header, records), []) if header else self._first_header(records)
+            header, notes = (self._updated_header(header, records), []) if header else self._first_header(records)
             entries = self._store.entries()
             batch = read_batch(items, header, entries, len(entries))
             if items and not has_ids(records, header.fields):
@@ -180,7 +180,7 @@ class Pool:
             return self._adding(header, entries).add(batch)
 
     def _counted_once_if_retried(self, batch: Batch, header: Header, entries: Entries) -> Batch:
-        """A batch with no IDs counts again, unless part of it is still open from the last time."""
+        """Give a batch with no IDs those that it had last time, if part of it is undecided. Else it counts again."""
         wordings = [each.wording for each in batch.arrivals]
         earlier = self._store.start_of_batch(key := digest(sorted(wordings)))
         if earlier is not None:
@@ -199,10 +199,10 @@ class Pool:
         settings = self._setup.settings
         fields = fields_for(records, None, settings)
         encoding, notes = choose_encoding(read_contents(records, fields), settings.effort, self._setup)
-        return self._as_now_set(Header(fields=fields, preset=settings.preset, encoding=encoding), records), notes
+        return self._updated_header(Header(fields=fields, preset=settings.preset, encoding=encoding), records), notes
 
-    def _as_now_set(self, header: Header, records: Sequence[Any]) -> Header:
-        """A setting that is left at its default is taken from the pool."""
+    def _updated_header(self, header: Header, records: Sequence[Any]) -> Header:
+        """Apply the caller's settings to the header. One that is left at its default is taken from the pool."""
         settings = self._setup.settings
         if settings.preset not in ("ideas", header.preset):
             raise InputError(f"preset was fixed when the pool was made, as {header.preset}")
@@ -226,7 +226,7 @@ class Pool:
         return Adding(self._store, header, entries, self._for_a_run(), self._on_progress)
 
     def _for_a_run(self) -> Setup:
-        """An interrupt stops one run, and not the pool."""
+        """Give a run its own stop signal, so that an interrupt stops that run and not the pool."""
         return replace(self._setup, stop=Event())
 
 

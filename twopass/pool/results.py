@@ -6,7 +6,7 @@ from typing import Any
 from twopass.intake.items import ACCEPTED_PREFIX
 from twopass.models.calibration import Calibration
 from twopass.models.decisions import Decision, Suggestion
-from twopass.models.findings import Diagnostic, Finding, diagnostic
+from twopass.models.findings import Diagnostic, Finding, diagnostic, status_of
 from twopass.pool.arrivals import Batch
 from twopass.pool.entries import Entries, Header
 from twopass.pool.settling import Settlement
@@ -30,7 +30,7 @@ def whole_result(header: Header, entries: Entries, suggestions: Iterable[Suggest
     result = _result(header, decisions, items, findings).model_copy(
         update={
             "corrections": header.corrections,
-            "suggestions": _standing(suggestions, entries, header),
+            "suggestions": _open_suggestions(suggestions, entries, header),
             "ranked_by": header.ranked_by if places else None,
         }
     )
@@ -40,7 +40,7 @@ def whole_result(header: Header, entries: Entries, suggestions: Iterable[Suggest
 def batch_result(
     header: Header, batch: Batch, settled: Settlement, run: Result | None, suggestions: Iterable[Suggestion]
 ) -> Result:
-    """Its survivors are the new ideas. The pool's own are its accepted set, which a known item goes into."""
+    """Build the result of one add. Its survivors are the new ideas, and the pool's own are its accepted set."""
     entries, sent = settled.entries, {each.id for each in batch.arrivals}
     judged = {each.id for each in batch.arrivals if each.kind in ("new", "undecided")} | settled.moved
 
@@ -60,14 +60,14 @@ def batch_result(
         return decision.model_copy(update={"absorbed_into": name_of(home), "into_accepted": home not in judged})
 
     decisions = [decision_on(each.id) for each in batch.arrivals]
-    standing = _standing(suggestions, entries, header)
+    standing = _open_suggestions(suggestions, entries, header)
     named = [*(entries[item].decision.home for item in sent - settled.waiting), *(i for s in standing for i in s.ids)]
     heads = set(named) - judged
     findings = [*(run.findings if run else ()), *(Finding(**note, state="note") for note in _notes(batch, settled))]
     result = _result(header, decisions, [each.record for each in batch.arrivals], findings).model_copy(
         update={
             "accepted": {name_of(item): entry.record for item, entry in entries.items() if item in heads},
-            "suggestions": [each.model_copy(update={"ids": tuple(map(name_of, each.ids))}) for each in standing],
+            "suggestions": [each.about(map(name_of, each.ids)) for each in standing],
             **({"status": run.status, "calls": run.calls, "route": run.route} if run else {}),
         }
     )
@@ -78,7 +78,7 @@ def batch_result(
 def _result(header: Header, decisions: list[Decision], items: list[Any], findings: list[Finding]) -> Result:
     survivors = [item for item, decision in zip(items, decisions, strict=True) if decision.survives]
     return Result(
-        status="degraded" if any(finding.state == "open" for finding in findings) else "ok",
+        status=status_of(findings),
         decisions=decisions,
         survivors=survivors,
         calibration=Calibration.of(None, len(survivors), len(items)),
@@ -94,7 +94,7 @@ def _result(header: Header, decisions: list[Decision], items: list[Any], finding
 
 
 def _with_fresh_heuristic(decisions: list[Decision], items: list[Any], header: Header) -> list[Decision]:
-    """It rests on support, which grows. A judge's or a person's priority stays."""
+    """Work out the heuristic priorities again, since support grows. A judge's or a person's priority stays."""
     supports = supports_of([decision.home for decision in decisions], items, header.fields.weight)
     guessed = sorted((d for d in decisions if d.priority_source == "heuristic"), key=lambda d: d.priority != "primary")
     changes: Mapping[str, dict[str, Any]] = {
@@ -112,7 +112,7 @@ def _undecided(decisions: Iterable[Decision], header: Header) -> Iterator[Diagno
             yield diagnostic("missing_priority", [decision.id], f"{decision.id!r} has no priority; it can be retried.")
 
 
-def _standing(suggestions: Iterable[Suggestion], entries: Entries, header: Header) -> list[Suggestion]:
+def _open_suggestions(suggestions: Iterable[Suggestion], entries: Entries, header: Header) -> list[Suggestion]:
     homes = {item: entry.decision.home for item, entry in entries.items()}
     return still_open(suggestions, homes, header.corrections.keep_apart)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from twopass.grouping import grouped
 from twopass.models.decisions import Decision
+from twopass.models.links import ends_of
 from twopass.pool.arrivals import Arrival
 from twopass.pool.entries import Entries, Entry
 
@@ -20,13 +21,13 @@ class Settlement(NamedTuple):
 
 
 def holders(entries: Entries) -> dict[str, Entry]:
-    """The first entry with each wording. One that was removed counts only if no other has it."""
+    """Map each wording to the first entry that has it. A removed entry counts only if no other has it."""
     living_first = sorted(entries.values(), key=lambda entry: entry.decision.home is None)
     return {entry.wording: entry for entry in reversed(living_first)}
 
 
 def known_wordings(arrivals: Iterable[Arrival], entries: Entries) -> dict[str, Decision]:
-    """The verdict on each arrival that repeats an entry word for word, by its name."""
+    """Absorb each arrival that is an exact copy of an entry, and return those decisions by the arrivals' names."""
     holder = holders(entries)
     return {each.name: _as_copy(each.name, holder[each.wording]) for each in arrivals if each.wording in holder}
 
@@ -38,7 +39,10 @@ def settle(
     vectors: Mapping[str, bytes],
     outgrown: Collection[tuple[str, str]],
 ) -> Settlement:
-    """All go by the arrivals' names. `outgrown` pairs a name with a group that it is broader than."""
+    """Return the entries after a batch's verdicts.
+
+    `verdicts` and `vectors` go by the arrivals' names. `outgrown` pairs a name with a group that it is broader than.
+    """
     changed = {each.name: each.id for each in arrivals if each.kind == "changed"}
     waiting = {name for name in changed if verdicts[name].decision == "unresolved"}
     staying = {
@@ -56,7 +60,7 @@ def settle(
             decisions[each.id] = decisions[each.id].model_copy(update=verdicts[each.id].model_dump(include=_PRIORITY))
         elif each.kind in ("new", "undecided") or each.name in moved:
             decisions[each.name] = _redirected(verdicts[each.name], staying, waiting)
-    decisions = _without(set(moved.values()), _followed_through(decisions))
+    decisions = _hand_over_groups(set(moved.values()), _follow_links(decisions))
     by_id = {moved.get(name, name): _renamed(decision, moved) for name, decision in decisions.items()}
 
     entries = {item: entry._replace(decision=by_id[item]) for item, entry in before.items()}
@@ -84,7 +88,7 @@ def _as_copy(name: str, of: Entry) -> Decision:
 
 
 def _redirected(verdict: Decision, staying: Mapping[str, str], waiting: Collection[str]) -> Decision:
-    """An item that went into a changed one goes where that stays."""
+    """Prepare a verdict for storing. An item that went into a changed one goes into the group where that stays."""
     if verdict.absorbed_into in waiting:
         return Decision(id=verdict.id, decision="unresolved", justification="Unresolved, so kept.", source="rule")
     into = staying.get(verdict.absorbed_into or "", verdict.absorbed_into)
@@ -93,23 +97,21 @@ def _redirected(verdict: Decision, staying: Mapping[str, str], waiting: Collecti
     return verdict.model_copy(update={"absorbed_into": into, "rank": None, "support": None, "into_accepted": False})
 
 
-def _followed_through(decisions: Mapping[str, Decision]) -> dict[str, Decision]:
-    """Members follow a survivor that was undecided and has now gone. What repeats a removed item is removed."""
+def _follow_links(decisions: Mapping[str, Decision]) -> dict[str, Decision]:
+    """Point each absorbed item at the end of its links. If that item was removed, remove this one too."""
+    ends = ends_of({item: decision.absorbed_into for item, decision in decisions.items() if decision.absorbed_into})
 
-    def followed(decision: Decision) -> Decision:
-        head = decisions[decision.absorbed_into] if decision.absorbed_into else None
-        if head is None or head.survives:
-            return decision
-        if head.absorbed_into:
-            return followed(decision.model_copy(update={"absorbed_into": head.absorbed_into}))
+    def followed(decision: Decision, head: Decision) -> Decision:
+        if head.survives:
+            return decision.model_copy(update={"absorbed_into": head.id})
         why = f"Repeats {head.id!r}, which was removed. {decision.justification}"
         return Decision(id=decision.id, decision="remove", reason=head.reason, justification=why, source="rule")
 
-    return {item: followed(decision) for item, decision in decisions.items()}
+    return {**decisions, **{item: followed(decisions[item], decisions[end]) for item, end in ends.items()}}
 
 
-def _without(leavers: Collection[str], decisions: Mapping[str, Decision]) -> dict[str, Decision]:
-    """A group whose survivor now says something else passes to its fittest member."""
+def _hand_over_groups(leavers: Collection[str], decisions: Mapping[str, Decision]) -> dict[str, Decision]:
+    """Drop the survivors whose text now says something else, and hand each one's group to a member."""
     left = {item: decision for item, decision in decisions.items() if item not in leavers}
     orphans = grouped((d.absorbed_into, d) for d in left.values() if d.absorbed_into and d.absorbed_into in leavers)
     for former, members in orphans.items():

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from twopass.pool.entries import Entries, Entry, Header, faults_in
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"2pas")
-_GLANCE_SECONDS = 0.2
+_RETRY_SECONDS = 0.2
 _TABLES = (
     "header (one INTEGER PRIMARY KEY, value TEXT NOT NULL)",
     """items (position INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, record TEXT NOT NULL, wording TEXT NOT NULL,
@@ -37,15 +37,15 @@ class Store:
         with self._refusing():
             self._database = sqlite3.connect(
                 Path(path).absolute() if path else ":memory:",
-                timeout=_GLANCE_SECONDS,
+                timeout=_RETRY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
             )
         try:
             with self.reading():
                 is_new = self._is_new()
-            with self._refusing():
-                self._when_free("PRAGMA cache_spill = OFF")  # until a commit, the file is whole without its journal
+            with self._refusing():  # so that until a commit, the file is whole without its journal
+                self._run_when_unlocked("PRAGMA cache_spill = OFF")
             if is_new:
                 with self.writing():
                     self._create()
@@ -60,14 +60,12 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[None]:
         with self._transaction("BEGIN"):
-            self._when_free("PRAGMA schema_version")  # a read that takes the lock
+            self._run_when_unlocked("PRAGMA schema_version")  # a read that takes the lock
             yield
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """It lasts while the judge works. Another add must see this one's items, or both could admit one idea."""
-        with self._transaction("BEGIN IMMEDIATE"):
-            yield
+    def writing(self) -> AbstractContextManager[None]:
+        """Hold the write lock, even while the judge works. Or else two adds could both admit one idea."""
+        return self._transaction("BEGIN IMMEDIATE")
 
     def header(self) -> Header | None:
         with explained(f"{self.name} is damaged: header"):
@@ -92,7 +90,7 @@ class Store:
             return [Suggestion.model_validate_json(text) for (text,) in self._run("SELECT value FROM suggestions")]
 
     def waiting(self) -> dict[str, Any]:
-        """By ID, the changed records that got no verdict."""
+        """Return the changed records that got no verdict, by ID."""
         with explained(f"{self.name} is damaged: changed item"):
             return {item: _record(record) for item, record in self._run("SELECT id, record FROM waiting")}
 
@@ -100,7 +98,7 @@ class Store:
         return InputError(f"{self.name} is damaged: {fault}")
 
     def start_of_batch(self, digest: str) -> int | None:
-        """The position of the first item of the latest batch that was just like this one."""
+        """Return the position of the first item of the latest batch with this digest."""
         return next((row[0] for row in self._run("SELECT first_position FROM batches WHERE digest = ?", digest)), None)
 
     def put_header(self, header: Header) -> None:
@@ -158,8 +156,8 @@ class Store:
     def _run(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._database.execute(statement, values)
 
-    def _when_free(self, statement: str) -> None:
-        """SQLite's own wait is deaf to Ctrl-C, so it is taken in glances."""
+    def _run_when_unlocked(self, statement: str) -> None:
+        """Retry every 0.2 s while the database is locked, so that Ctrl-C works."""
         while True:
             try:
                 self._run(statement).fetchall()
@@ -174,10 +172,10 @@ class Store:
             if self._database.in_transaction:  # as when a progress callback reads the pool
                 yield
                 return
-            self._when_free(begin)
+            self._run_when_unlocked(begin)
             try:
                 yield
-                self._when_free("COMMIT")
+                self._run_when_unlocked("COMMIT")
             except BaseException:
                 with suppress(sqlite3.Error):  # a full disk has rolled back already
                     self._database.rollback()

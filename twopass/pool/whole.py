@@ -1,7 +1,8 @@
-"""A pool read, reviewed and ordered as a whole."""
+"""Reads, reviews and orders a pool as a whole."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from twopass.api import run_graph
 from twopass.cache import digest
@@ -10,6 +11,7 @@ from twopass.intake.intake import Reading
 from twopass.intake.items import contents_of
 from twopass.models.calibration import Calibration
 from twopass.models.corrections import Corrections
+from twopass.models.findings import status_of
 from twopass.models.questions import Progress
 from twopass.pool.entries import Entries, Header
 from twopass.pool.results import whole_result
@@ -42,7 +44,7 @@ def apply_to(store: Store, plan: str, name: str = "plan", *, approve_all: bool =
 
 
 def ordered(store: Store, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Result:
-    """By `rank_by`. The order is kept, and is paid for again only when the survivors or the question have changed."""
+    """Order the survivors by `rank_by`. The order is stored, and made again only if they or the question change."""
     with store.writing():
         whole, header = read_whole(store), store.header()
         standing = [(d.id, d.support, item) for d, item in zip(whole.decisions, whole.items, strict=True) if d.survives]
@@ -50,15 +52,16 @@ def ordered(store: Store, setup: Setup, on_progress: Callable[[Progress], None] 
         if header is None or (header.ordered == asked and whole.ranked_by):
             return whole
         run = _order(whole, setup, on_progress)
-        changes = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None}
+        changes: dict[str, Any] = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None}
         _keep_order(store, header.model_copy(update=changes), store.entries(), run)
         whole = read_whole(store)
-    findings, status = [*whole.findings, *run.findings], whole.status if run.status == "ok" else "degraded"
-    return whole.model_copy(update={"status": status, "findings": findings, "calls": run.calls, "route": run.route})
+    findings = [*whole.findings, *run.findings]
+    changes = {"status": status_of(findings), "findings": findings, "calls": run.calls, "route": run.route}
+    return whole.model_copy(update=changes)
 
 
 def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Result:
-    """Every group goes in as a ruling, so that the graph has nothing left to do but order them."""
+    """Run the graph with every group given as a ruling, so that it has nothing left to do but order them."""
     kept = {decision.id: item for decision, item in zip(whole.decisions, whole.items, strict=True) if decision.home}
     contents = [content for item, content in contents_of(whole).items() if item in kept]
     only_order = {

@@ -18,7 +18,7 @@ _NO_TEXT = {"heading": "", "fields": (), "why": "", "rankWhy": "", "priorityWhy"
 
 
 def page_data(result: Result, *, new_only: bool = False) -> dict[str, Any]:
-    """Groups and the queue name their items by position in `items`.
+    """Build the page's data, in which groups and the queue name their items by position in `items`.
 
     With `new_only` it holds no more than the page shows, since the file may be passed on.
     """

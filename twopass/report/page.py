@@ -16,7 +16,7 @@ _SCRIPTS = ("edits", "text", "plan", "cards", "chooser", "queue", "place", "savi
 
 
 def report_of(result: Result, *, source: str = "RESULT", new_only: bool = False) -> str:
-    """`source` is the result's file, for the command that applies a plan. `new_only` leaves out what was reviewed."""
+    """Render the page. `source` names the result's file in its commands, and `new_only` omits what was reviewed."""
     from jinja2 import Environment, StrictUndefined
 
     script, style = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), _asset("page.css")

@@ -1,11 +1,11 @@
-"""A new result from an edited plan."""
+"""Applies an edited plan to a result."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from twopass.models.calibration import Calibration
 from twopass.models.decisions import Decision
-from twopass.models.findings import Finding
+from twopass.models.findings import Finding, status_of
 from twopass.models.verdicts import Priority
 from twopass.result import Result
 from twopass.review.corrections import corrections_after
@@ -16,7 +16,7 @@ from twopass.standings import with_standings
 
 
 def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bool = False) -> Result:
-    """What the plan changes is marked as a person's, and with `approve_all` the rest as approved.
+    """Return a new result with the plan's changes marked as a person's, and with `approve_all` the rest as approved.
 
     A mistake is an `InputError` that names `name` and the line.
     """
@@ -42,11 +42,11 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
     suggestions = still_open(seen, homes, corrections.keep_apart)
     survivors = [item for item, decision in zip(result.items, decisions, strict=True) if decision.survives]
     findings = [_revisited(finding, after, read.apart) for finding in result.findings]
-    is_open = any(f.state == "open" for f in findings) or any(d.decision == "unresolved" for d in decisions)
+    has_unresolved = any(decision.decision == "unresolved" for decision in decisions)
     named = {*(decision.absorbed_into for decision in decisions), *(item for s in suggestions for item in s.ids)}
     reviewed = result.model_copy(
         update={
-            "status": "degraded" if is_open else "ok",
+            "status": "degraded" if has_unresolved else status_of(findings),
             "decisions": decisions,
             "survivors": survivors,
             "calibration": Calibration.of(
@@ -62,7 +62,7 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
 
 
 def default_priorities(result: Result) -> dict[str, Priority]:
-    """What each item that is gone would get if it were kept: its survivor's priority. None if pass 2 was off."""
+    """Return the priority that each item would get if it were brought back: its survivor's. Empty with no pass 2."""
     ranks = {decision.id: decision.priority for decision in result.decisions}
     if not any(ranks.values()) and not any(finding.kind == "missing_priority" for finding in result.findings):
         return {}
@@ -70,13 +70,13 @@ def default_priorities(result: Result) -> dict[str, Priority]:
 
 
 def _places(before: Mapping[str, Decision]) -> dict[str, float]:
-    """A judge's order stands. An item that comes back follows the survivor that had stood for it."""
+    """Return the judge's order, with each absorbed item just after its survivor, in case it comes back."""
     ranks = {item: decision.rank for item, decision in before.items() if decision.rank}
     return {item: ranks[d.absorbed_into] + 0.5 for item, d in before.items() if d.absorbed_into in ranks} | ranks
 
 
 def _left(old: Decision, ruling: Ruling, is_approved: bool) -> Decision:
-    """An item that came along with its group keeps its score and its reason."""
+    """Update a decision that the person did not touch. If it moved with its group, it keeps its score and reason."""
     approved = old.approved or (is_approved and not old.is_reviewed and old.decision != "unresolved")
     return old.model_copy(update={"absorbed_into": ruling.into, "approved": approved})
 
@@ -98,7 +98,7 @@ def _decided(old: Decision, ruling: Ruling) -> Decision:
 def _rank(
     item: str, rulings: Mapping[str, Ruling], before: Mapping[str, Decision], defaults: Mapping[str, Priority]
 ) -> dict[str, Any]:
-    """The changes to a survivor's priority."""
+    """Return the changes to a survivor's priority."""
     stated, former = rulings[item].priority, before[item].absorbed_into
     if stated and stated != before[item].priority:
         return {"priority": stated, "priority_justification": "Set by a person.", "priority_source": "person"}
@@ -114,6 +114,7 @@ def _rank(
 
 
 def _revisited(finding: Finding, decisions: Mapping[str, Decision], apart: list[tuple[str, str]]) -> Finding:
+    """Mark an open finding as resolved if the person's edits settle it."""
     about = [decisions[item] for item in finding.ids if item in decisions]
     if finding.state != "open" or not about:
         return finding

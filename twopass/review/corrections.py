@@ -1,4 +1,4 @@
-"""What a person's edits say about the next run."""
+"""Turns a person's edits into corrections for the next run."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import combinations
@@ -11,19 +11,17 @@ from twopass.models.corrections import Corrections
 from twopass.models.decisions import Decision
 from twopass.result import Result
 
-Pair = tuple[str, str]
-
 
 def corrections_after(
-    result: Result, decisions: Sequence[Decision], touched: Set[str], refused: Sequence[Pair]
+    result: Result, decisions: Sequence[Decision], touched: Set[str], refused: Sequence[tuple[str, str]]
 ) -> Corrections:
-    """The earlier rulings that these decisions still bear out, and the new ones. So the two never conflict."""
+    """Return the rulings from these edits, and the earlier ones that they do not contradict."""
     old, homes = result.corrections, {d.id: d.absorbed_into or d.id for d in decisions}
     edits = {decision.id: decision for decision in decisions if decision.id in touched}
     dropped = {d.id for d in edits.values() if not d.survives}
     removed = {d.id for d in decisions if d.decision == "remove"}
 
-    def are_together(pair: Pair) -> bool:
+    def are_together(pair: tuple[str, str]) -> bool:
         return homes.get(pair[0], pair[0]) == homes.get(pair[1], pair[1])
 
     merged = [pair for pair in old.must_merge if pair[0] not in edits and are_together(pair)]
@@ -50,7 +48,7 @@ def corrections_after(
 
 
 def corrections_in_force(intake: Intake, result: Result) -> Corrections:
-    """The rulings that a run was given, under the IDs of its own list, so that its result can pass them on."""
+    """Return the rulings that a run was given, under the IDs of its own list, so that its result can pass them on."""
     rulings = Corrections(
         must_merge=list(merged_by_person(intake).items()),
         keep_apart=intake["keep_apart"],
@@ -65,8 +63,10 @@ def corrections_in_force(intake: Intake, result: Result) -> Corrections:
     )
 
 
-def _parted(result: Result, homes: Mapping[str, str], removed: Set[str], touched: Set[str]) -> Iterator[Pair]:
-    """For a group that was split, each part with each other. A part is named by an item that the person acted on."""
+def _parted(
+    result: Result, homes: Mapping[str, str], removed: Set[str], touched: Set[str]
+) -> Iterator[tuple[str, str]]:
+    """Yield a pair to keep apart for every two parts of a split group, naming items that the person acted on."""
     for head, members in result.groups().items():
         named = (item for item in (head, *members) if item not in removed and (item == head or item in touched))
         parts = grouped((homes.get(item, item), item) for item in named)
@@ -75,7 +75,10 @@ def _parted(result: Result, homes: Mapping[str, str], removed: Set[str], touched
 
 
 def _with_texts(rulings: Corrections, result: Result, contents: Mapping[str, Content]) -> Corrections:
-    """A position means nothing in another list. Copies are told apart by their order, so all of them are listed."""
+    """Add the text of each item that is known only by position, so that it can be found in another list.
+
+    Copies are told apart by their order, so all of them are listed.
+    """
     known = {item: text_of(content) for item, content in contents.items()} | rulings.texts
     positional = {
         item: text for item, text in known.items() if not result.fields.id or item.startswith(ACCEPTED_PREFIX)

@@ -21,7 +21,7 @@ Order = Literal["doubt", "rank", "support"]
 
 
 def groups_of(result: Result, order: Order = "doubt") -> list[Group]:
-    """By doubt: the merges, least certain first; then the unresolved items; then the other survivors, best first."""
+    """List the groups. By doubt, the least certain merges come first, then unresolved items, then other survivors."""
     decisions = {decision.id: decision for decision in result.decisions}
     merges = [
         Group(head, sorted(map(decisions.__getitem__, ids), key=lambda member: -doubt_of(member)))
@@ -43,6 +43,6 @@ def groups_of(result: Result, order: Order = "doubt") -> list[Group]:
 
 
 def fingerprint(result: Result) -> str:
-    """Ties a plan to its result. Against another, every difference would pass for a person's edit."""
+    """Hash a result, to tie a plan to it. Against another result, every difference would pass for an edit."""
     rulings = [(d.id, d.decision, d.absorbed_into, d.priority) for d in result.decisions]
     return digest(rulings, {item: text_of(content) for item, content in contents_of(result).items()})[:12]

@@ -12,7 +12,7 @@ _NOTE = (
 
 
 def labels_of(result: Result, *, person_only: bool = False) -> dict[str, Any]:
-    """With `person_only`, merges that were merely left are not scored, and such priorities are left out."""
+    """Return the content of `labels.json`. With `person_only`, merges and priorities merely left are not scored."""
     trusted = [d for d in result.decisions if d.source == "person" or not person_only]
     ranked = [d for d in result.decisions if d.priority_source == "person" or not person_only]
     trusted_ids = {decision.id for decision in trusted}

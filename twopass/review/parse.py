@@ -1,4 +1,4 @@
-"""From an edited plan to a ruling on every item. A plan that would break a promise is refused by line."""
+"""Parses an edited plan into a ruling on every item, and refuses by line one that would break a promise."""
 
 import json
 import re
@@ -26,7 +26,7 @@ class Ruling(NamedTuple):
     priority: Priority | None = None
 
 
-class Plan(NamedTuple):
+class Edits(NamedTuple):
     rulings: dict[str, Ruling]
     """On every item."""
     merged: set[str]
@@ -34,14 +34,14 @@ class Plan(NamedTuple):
     apart: list[tuple[str, str]]
 
 
-class _Pair(NamedTuple):
+class _PairLine(NamedTuple):
     number: int
     marker: str
     item: str
     other: str
 
 
-class _Line(NamedTuple):
+class _ItemLine(NamedTuple):
     number: int
     marker: str
     id: str
@@ -51,10 +51,10 @@ class _Line(NamedTuple):
 @dataclass
 class _Section:
     is_removed: bool
-    lines: list[_Line] = field(default_factory=list)
+    lines: list[_ItemLine] = field(default_factory=list)
 
 
-def read_plan(plan: str, result: Result, name: str) -> Plan:
+def read_plan(plan: str, result: Result, name: str) -> Edits:
     reader = _Reader(result, name)
     for number, line in enumerate(re.split(r"\r\n?|\n", plan.removeprefix("\ufeff")), 1):
         reader.read(number, line.strip())
@@ -67,19 +67,19 @@ class _Reader:
         self._decisions = {decision.id: decision for decision in result.decisions}
         self._sections: list[_Section] = []
         self._line_of: dict[str, int] = {}
-        self._pairs: list[_Pair] = []
+        self._pairs: list[_PairLine] = []
         self._is_new_only = False
 
     def read(self, number: int, text: str) -> None:
         bare = text.partition("#")[0].lower().split()
         if match := _ITEM_LINE.match(text):
             item = self._unquoted(number, match[2])
-            self._add(_Line(number, match[1].upper(), item, set(match[3].lower().split())))
+            self._add(_ItemLine(number, match[1].upper(), item, set(match[3].lower().split())))
         elif match := _PAIR_LINE.fullmatch(text):
             pair = [self._unquoted(number, spelled) for spelled in match.groups()[1:]]
             if fault := next(filter(None, map(self._unknown, pair)), None):
                 raise self._mistake(number, fault)
-            self._pairs.append(_Pair(number, match[1].upper(), *pair))
+            self._pairs.append(_PairLine(number, match[1].upper(), *pair))
         elif bare in ([GROUP], [REMOVED]):
             self._sections.append(_Section(is_removed=bare == [REMOVED]))
         elif bare[:1] == ["result"]:
@@ -91,7 +91,7 @@ class _Reader:
         elif bare:
             raise self._mistake(number, f"expected KEEP ID, RETRACT ID, {GROUP} or {REMOVED}, not {text[:40]!r}")
 
-    def plan(self) -> Plan:
+    def plan(self) -> Edits:
         unlisted = [decision for decision in self._result.decisions if decision.id not in self._line_of]
         if missing := [d.id for d in unlisted if not (self._is_new_only and d.is_reviewed)]:
             others = f" and {len(missing) - 1:,} more" if len(missing) > 1 else ""
@@ -110,10 +110,10 @@ class _Reader:
             if _home(item, rulings) == _home(other, rulings):
                 raise self._mistake(number, f"{item!r} and {other!r} are to stay apart, but the plan joins them")
         merged = {pair.item for pair in merges if _home(pair.item, rulings) != pair.item}
-        return Plan(rulings, merged, [(pair.item, pair.other) for pair in refusals])
+        return Edits(rulings, merged, [(pair.item, pair.other) for pair in refusals])
 
     def _as_before(self, unlisted: Decision, rulings: Mapping[str, Ruling]) -> Ruling:
-        """A member that the plan does not show goes where its survivor goes."""
+        """Rule on an item that the plan does not show. A member goes where its survivor goes."""
         if not (head := unlisted.absorbed_into):
             return Ruling(unlisted.decision)
         if head in rulings and rulings[head].decision == "remove":
@@ -121,8 +121,8 @@ class _Reader:
             raise self._mistake(self._line_of[head], f"{head!r} also stands for {unlisted.id!r}; {advice}")
         return Ruling("absorb", _home(head, rulings))
 
-    def _merged(self, pair: _Pair, rulings: Mapping[str, Ruling], *, is_member: bool) -> dict[str, Ruling]:
-        """A member moves alone. A survivor takes its group along, even one that an earlier line has joined."""
+    def _merged(self, pair: _PairLine, rulings: Mapping[str, Ruling], *, is_member: bool) -> dict[str, Ruling]:
+        """Apply a MERGE line. A member moves alone, and a survivor takes its group along."""
         gone, kept = _home(pair.item, rulings), _home(pair.other, rulings)
         if removed := [item for item in (gone, kept) if item in rulings and rulings[item].decision == "remove"]:
             raise self._mistake(pair.number, f"{removed[0]!r} is removed, so it cannot be merged")
@@ -140,7 +140,7 @@ class _Reader:
         except ValueError:
             raise self._mistake(number, "an ID in quotes must be a JSON string") from None
 
-    def _add(self, line: _Line) -> None:
+    def _add(self, line: _ItemLine) -> None:
         if fault := self._fault_in(line):
             raise self._mistake(line.number, fault)
         self._line_of[line.id] = line.number
@@ -152,7 +152,7 @@ class _Reader:
         close = get_close_matches(item, self._decisions, 1)
         return f"no item has the ID {item!r}" + (f"; did you mean {close[0]!r}?" if close else "")
 
-    def _fault_in(self, line: _Line) -> str | None:
+    def _fault_in(self, line: _ItemLine) -> str | None:
         item, is_accepted = line.id, line.id in self._result.accepted
         if fault := self._unknown(item):
             return fault
@@ -200,6 +200,6 @@ def _home(item: str, rulings: Mapping[str, Ruling]) -> str:
     return (item in rulings and rulings[item].into) or item
 
 
-def _kept(line: _Line) -> Ruling:
+def _kept(line: _ItemLine) -> Ruling:
     priority = next((priority for priority in _PRIORITIES if priority in line.words), None)
     return Ruling("unresolved" if "unresolved" in line.words else "keep", priority=priority)

@@ -1,4 +1,4 @@
-"""A result as a text that a person can edit."""
+"""Writes a result as a plan: a text that a person can edit."""
 
 import json
 import re
@@ -35,7 +35,7 @@ _SEAL = "# As written: "
 
 
 def plan_of(result: Result, *, new_only: bool = False, order: Order = "doubt") -> str:
-    """`new_only` leaves out what a person has ruled on or approved, but for the survivors of new members."""
+    """Write the plan. `new_only` leaves out what a person has reviewed, except the survivors of new members."""
     contents, first = contents_of(result), preamble(result) + f" {NEW_ONLY}" * new_only
     text = "\n".join([first, *_groups(result, contents, new_only, order), *_suggestions(result, contents), "", ""])
     return f"{text}{_SEAL}{_seal_of(text)}\n"
@@ -112,7 +112,7 @@ def _seal_of(text: str) -> str:
 
 
 def _comment(text: str) -> str:
-    """One line, with nothing in it that an editor would break at or draw out of order."""
+    """Shorten a text to one line, with nothing in it that an editor would break at or draw out of order."""
     line = " ".join(text.split())
     line = line if len(line) <= _COMMENT_CHARS else line[: _COMMENT_CHARS - 1] + "…"
     return "".join(char if char.isprintable() else " " for char in line)

@@ -10,7 +10,7 @@ _WEIGHT_OF_A_MISS = 0.3
 
 
 class Query(NamedTuple):
-    """Do these two say the same?"""
+    """A pair for a person to check: a merge that may be wrong, or one that may have been missed."""
 
     kind: Literal["merge", "suggestion"]
     kept: str
@@ -20,7 +20,7 @@ class Query(NamedTuple):
 
 
 def queue_of(result: Result) -> list[Query]:
-    """Copies are left out, and so is what a person has made or approved."""
+    """List the pairs to check, the likeliest mistake first, without copies and what a person has reviewed."""
     merges = [
         Query("merge", decision.absorbed_into, decision.id, doubt)
         for decision in result.decisions
@@ -37,7 +37,7 @@ def doubt_of(merge: Decision) -> float:
 
 
 def open_suggestions(result: Result) -> list[tuple[Suggestion, tuple[str, str]]]:
-    """Each with its pair, of which the first should survive a merge. Two accepted items cannot be merged."""
+    """List the unreviewed suggestions, each with its pair, the better item first. Two accepted items are skipped."""
     ranks = {decision.id: decision.rank or 0 for decision in result.decisions}
     pairs = ((each, sorted(each.ids, key=lambda item: ranks.get(item, -1))) for each in result.suggestions)
     return [(each, (kept, other)) for each, (kept, other) in pairs if not each.approved and other in ranks]

@@ -8,7 +8,7 @@ from twopass.models.decisions import Suggestion
 def still_open(
     suggestions: Iterable[Suggestion], homes: Mapping[str, str | None], keep_apart: Iterable[Iterable[str]]
 ) -> list[Suggestion]:
-    """Those whose groups are still two, each pair once, and none that a person has kept apart.
+    """Keep the suggestions whose groups are still two, each pair once, and none that a person has kept apart.
 
     `homes` holds every item's survivor. A suggestion about an item that was absorbed is now about its survivor.
     """

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from twopass.result import Result
-from twopass.review.parse import Plan, Ruling
+from twopass.review.parse import Edits, Ruling
 
 
-def touched_in(plan: Plan, result: Result) -> set[str]:
+def touched_in(plan: Edits, result: Result) -> set[str]:
     changed = {d.id for d in result.decisions if plan.rulings[d.id][:2] != (d.decision, d.absorbed_into)}
     carried = {item for group in result.groups().items() for item in _carried(*group, plan.rulings)}
     return (changed - carried) | plan.merged
 
 
 def _carried(head: str, members: list[str], rulings: Mapping[str, Ruling]) -> Iterator[str]:
-    """When a survivor goes, its members go with it, or stay together under one of their own."""
+    """Yield the members that only followed their survivor, or stayed together under one of their own when it went."""
     if head in rulings and rulings[head].decision in ("absorb", "remove"):
         mates = set(members)
         heirs = Counter(into for item in members if (into := rulings[item].into) in mates)

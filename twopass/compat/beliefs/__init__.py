@@ -1,6 +1,6 @@
 """Belief networks of ftl-reasons: plan merges, apply a plan, screen proposals."""
 
-from twopass.compat.beliefs.judging import AS_CLAIMS
+from twopass.compat.belief_settings import AS_CLAIMS
 from twopass.compat.beliefs.merging import Merge, Refusal, apply
 from twopass.compat.beliefs.network import Network
 from twopass.compat.beliefs.plan_file import read_plan, render_plan

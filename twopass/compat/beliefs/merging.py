@@ -8,6 +8,7 @@ from typing import Any
 
 from twopass.compat.beliefs.network import Network, reachable
 from twopass.errors import InputError
+from twopass.models.links import end_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Merger:
         self._rests_on = dict(network.rests_on)
 
     def offer(self, merge: Merge, doubt: str | None = None) -> None:
-        """`doubt` is the caller's own reason to refuse it."""
+        """Take a merge if it is safe, or else record why not. `doubt` is the caller's own reason to refuse it."""
         if reason := self._objection(merge.loser, merge.survivor) or doubt:
             self.refusals.append(Refusal(merge, reason))
         else:
@@ -54,9 +55,7 @@ class Merger:
 
     def home(self, belief: str) -> str:
         """The belief that now stands for this one."""
-        while belief in self._into:
-            belief = self._into[belief]
-        return belief
+        return end_of(belief, self._into)
 
     def _objection(self, loser: str, survivor: str) -> str | None:
         network = self._network
@@ -89,7 +88,7 @@ class Merger:
 
 
 def apply(network: Network, merges: Iterable[Merge]) -> tuple[Network, list[Refusal]]:
-    """A new network with the safe merges made, and the merges that were refused."""
+    """Return a new network with the safe merges made, and the merges that were refused."""
     merger = Merger(network)
     for merge in merges:
         if unknown := next((name for name in (merge.survivor, merge.loser) if name not in network.beliefs), None):

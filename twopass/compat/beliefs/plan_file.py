@@ -26,7 +26,7 @@ _MEANT_AS_ENTRY = regex.compile(r"\s*[-*+]?\s*\[\s*(KEEP|RETRACT)\s*\]", regex.I
 
 
 def one_line(text: str) -> str:
-    """No text can start a line of its own, in a plan or on a terminal."""
+    """Collapse a text to one line, so that it cannot start a line of its own in a plan or on a terminal."""
     return regex.sub(r"[\s\p{Cc}\p{Cs}]+", " ", text).strip()
 
 

@@ -10,7 +10,7 @@ from langchain_core.embeddings import Embeddings
 
 from twopass.api import deduplicate
 from twopass.chat.budget import Budget
-from twopass.compat.beliefs.judging import AS_CLAIMS
+from twopass.compat.belief_settings import AS_CLAIMS
 from twopass.compat.beliefs.merging import Merge, Merger, Refusal, apply
 from twopass.compat.beliefs.network import Network, reachable
 from twopass.contradictions import Contradictions, find_contradictions
@@ -82,7 +82,7 @@ def plan(
             merge = Merge(decision.id, decision.absorbed_into, f"{decision.reason}: {decision.justification}")
             score = None if model or settings.model else decision.similarity
             merger.offer(merge, _doubt(merge, network, contradictions, score, min_score))
-    for merge in _other_ways_round(result, merger):
+    for merge in _merges_among_copies(result, merger):
         merger.offer(merge, _doubt(merge, network, contradictions, None, min_score))
     for stub in filter(network.is_in, filter(_is_writable, network.stubs)):
         if named := _belief_behind(stub, network):
@@ -91,8 +91,8 @@ def plan(
     return Plan(network, merger.merges, apart, contradictions, result)
 
 
-def _other_ways_round(result: Result, merger: Merger) -> Iterator[Merge]:
-    """Among copies that the chosen survivor could not take, another may be fit to take the rest."""
+def _merges_among_copies(result: Result, merger: Merger) -> Iterator[Merge]:
+    """Yield other safe merges among copies, for those that the chosen survivor could not take."""
     copies = grouped((d.absorbed_into, d.id) for d in result.decisions if d.absorbed_into and d.similarity == 1)
     for survivor, members in copies.items():
         for loser, into in permutations([survivor, *members], 2):
@@ -101,7 +101,7 @@ def _other_ways_round(result: Result, merger: Merger) -> Iterator[Merge]:
 
 
 def _fitness(name: str, network: Network) -> tuple[int, bool, int, str]:
-    """The most widely visible should survive, then a premise, then the one that most others name."""
+    """Rank a belief as a survivor: the most widely visible first, then a premise, then the one most often named."""
     belief = network.beliefs[name]
     return -len(belief.access_tags), not belief.justifications, network.dependents(name), name
 
@@ -109,7 +109,7 @@ def _fitness(name: str, network: Network) -> tuple[int, bool, int, str]:
 def _doubt(
     merge: Merge, network: Network, contradictions: Contradictions, score: float | None, min_score: float
 ) -> str | None:
-    """Why the judge's word is not enough. `score` is None if the judge was a model."""
+    """Return a reason to refuse a merge that the judge made, if any. `score` is None if the judge was a model."""
     if merge.loser in contradictions.unchecked or merge.survivor in contradictions.unchecked:
         return "the two were not checked for a contradiction"
     if score is None or score == 1:
@@ -134,7 +134,7 @@ def _belief_behind(stub: str, network: Network) -> str | None:
 
 
 def _after_spending(settings: Settings, calls: list[Call]) -> Settings:
-    """One budget covers both the search for contradictions and the deduplication."""
+    """Subtract these calls from the limits, so that one budget covers both of the plan's runs."""
     spent = Budget.after(calls)
     limits = {"max_calls": (settings.max_calls, spent.calls), "max_tokens": (settings.max_tokens, spent.tokens)}
     left = {name: max(limit - used, 0) for name, (limit, used) in limits.items() if limit is not None}

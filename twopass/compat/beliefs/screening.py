@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, TypeAdapter
 
 from twopass.api import deduplicate
-from twopass.compat.beliefs.judging import AS_CLAIMS
+from twopass.compat.belief_settings import AS_CLAIMS
 from twopass.compat.beliefs.network import Network
 from twopass.errors import InputError
 from twopass.files import read_json, read_text
@@ -64,7 +64,7 @@ def screen(network: Network, proposals: Iterable[Any] | Mapping[str, str], **cha
 
 
 def read_proposals(path: Path | str) -> Any:
-    """From the Markdown that `reasons derive` writes, or from JSON."""
+    """Read proposals from the Markdown that `reasons derive` writes, or from JSON."""
     if Path(path).suffix.lower() != ".md":
         return read_json(path)
     if not (found := _DERIVED.findall(read_text(path))):

@@ -51,6 +51,6 @@ def _is_stop_request(error: Exception) -> bool:
 
 
 def _exhausted(error: Exception) -> ChatError:
-    """Every model has been tried, so only a shorter prompt could still help."""
+    """Classify an error after every model was tried. It is fatal, unless a shorter prompt could help."""
     failure = classify(error)
     return failure if failure.kind == "too_long" else ChatError("fatal", str(failure))

@@ -62,7 +62,7 @@ def classify(decision: Decision, on_fallback: OnFallback | None = None) -> Lever
 
 
 def _fall_back(decision: Decision, reason: str, on_fallback: OnFallback | None) -> LeverDecision:
-    """PlanExe has no label for "undecided", so the words and the log must tell it from a real secondary."""
+    """Keep an undecided lever as secondary, and say so in its reason and the log. PlanExe has no label for it."""
     details = {"lever_id": decision.id, "classification": "secondary", "reason": reason}
     logger().warning("classification_fallback", **details)
     if on_fallback:

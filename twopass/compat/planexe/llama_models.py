@@ -9,7 +9,7 @@ from twopass.chat.protocol import Refused
 
 
 def ask(llm: Any, request: Request, refusing: set[str]) -> Reply:
-    """`refusing` gathers the models that answer only without a schema."""
+    """Send a request with its schema, or else without. `refusing` gathers the models that take no schema."""
     from llama_index.core.llms import ChatMessage  # PlanExe has it; twopass does not depend on it
 
     messages = [ChatMessage(role=message.role, content=message.content) for message in request.messages]
@@ -34,7 +34,7 @@ def ask(llm: Any, request: Request, refusing: set[str]) -> Reply:
 
 
 def _schema_arguments(llm: Any, schema: Mapping[str, Any]) -> dict[str, Any]:
-    """`as_structured_llm` would lose every row of a reply that has one bad row, and the token counts."""
+    """Return the arguments that pass a schema. `as_structured_llm` would lose a whole reply to one bad row."""
     classes = {kind.__name__ for kind in type(llm).__mro__}
     if "Ollama" in classes:
         return {"format": schema}
@@ -49,5 +49,5 @@ def _schema_arguments(llm: Any, schema: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _part(value: Any, name: str) -> Any:
-    """Some clients give objects, and some dicts."""
+    """Read a key or an attribute, since some clients give dicts and some objects."""
     return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)

@@ -26,7 +26,10 @@ class Relay:
         return await asyncio.wrap_future(reply)
 
     def serve(self, run: Callable[[], Result]) -> Result:
-        """Any exception from `answer` but a `ChatError` stops the run, and leaves here untouched."""
+        """Run the graph on another thread, and answer its requests on this one.
+
+        Any exception from `answer` but a `ChatError` stops the run, and is raised here untouched.
+        """
         with ThreadPoolExecutor(1, "twopass-graph") as pool:
             outcome = pool.submit(contextvars.copy_context().run, run)
             outcome.add_done_callback(lambda _: self._waiting.put(None))

@@ -43,7 +43,7 @@ class DeduplicateLevers:
         on_fallback: OnFallback | None = None,
         **changes: Any,
     ) -> Self:
-        """Bad input raises `ValueError`. If every model fails, every lever is kept, as secondary.
+        """Deduplicate the levers. Bad input raises `ValueError`. If every model fails, all are kept, as secondary.
 
         `on_fallback` gets an event for each lever that is kept so. `changes` are further arguments of
         `twopass.deduplicate`.

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 _NEARLY = 0.85
 
 
-class Document(BaseModel):
+class LenientModel(BaseModel):
     """Keys may be spelled in any case style, and null is no value.
 
     Unknown keys are the writer's own, except one that is nearly a field's name: dropping it would change the scores.

@@ -1,4 +1,4 @@
-"""How beliefs are put to twopass."""
+"""The fixed settings for beliefs. They stand outside `beliefs/`, so that `--help` need not import the graph."""
 
 from typing import Any
 
