@@ -43,7 +43,9 @@ def test_an_audit_that_disagrees_puts_every_sure_merge_to_the_model():
 
 def test_a_long_list_is_audited_first_and_what_that_reopens_is_asked_once():
     result = run(replace(CASE, labels=Labels(groups=[])), band="off", repair_rounds=0)
-    audit, *rest = (set(shown(call.messages[1].content).values()) for call in result.calls)
+    prompts = [call.messages[1].content for call in result.calls]
+    audit, *rest = (set(shown(prompt).values()) for prompt in prompts if "Group the items" in prompt)
+    assert len(prompts) - len(rest) - 1 <= 6, "so wide a disagreement is checked on a few single pairs"
     assert len(audit) < 300 / 5
     assert len(audit.union(*rest)) == 300
     assert sum(map(len, rest)) <= 300

@@ -4,14 +4,12 @@ import json
 
 import pytest
 
-from tests.fixtures.release import Cacheable
 from tests.support.data import DISTINCT, lettered
 from tests.support.lists import WORDS, homes, invented
 from tests.support.promises import fates, kinds
 from tests.support.scripted import Scripted, says, shown
 from twopass import deduplicate
 from twopass.chat.salvage import read_list
-from twopass.judges.llm.templates import FIRST_RELEASE
 
 ITEMS = lettered(DISTINCT[:5])
 
@@ -111,24 +109,14 @@ class Recording(Scripted):
         return await super().complete(request)
 
 
-@pytest.mark.parametrize(
-    ("replaced", "keys"),
-    [
-        (["coverage"], ["rows", "groups", "primary"]),
-        (["verdicts"], ["rows", "rows", "primary"]),
-        (["prioritize"], ["groups", "groups", "rows"]),
-        (["system", "preset_ideas", "removals"], ["groups", "groups", "primary"]),
-    ],
-)
-def test_a_prompt_that_was_replaced_for_the_first_release_keeps_its_reply_format(tmp_path, replaced, keys):
-    for name in replaced:
-        (tmp_path / f"{name}.txt").write_text("Mine. " + (FIRST_RELEASE / f"{name}.txt").read_text())
+def test_the_reply_format_does_not_depend_on_the_wording_of_a_prompt(tmp_path):
+    for name in ("coverage", "repair", "prioritize"):
+        (tmp_path / f"{name}.txt").write_text("Mine.\n" + "primary: what matters\n" * (name == "prioritize") + "$items")
     chat = Recording(says({"Train": None, "Ban": ("subset", "Repair")}))
     result = deduplicate(ITEMS, model=chat, prompts_dir=tmp_path, similarity_checks=False)
-    assert (result.status, chat.keys, list(result.redirects().values())) == ("ok", keys, ["a"])
-    first = "".join(message.content for message in result.calls[0].messages)
-    assert first.count("One item covers another") == 1
-    assert any("Mine. " in message.content for call in result.calls for message in call.messages)
+    assert (result.status, list(result.redirects().values())) == ("ok", ["a"])
+    assert chat.keys == ["groups", "groups", "primary"]
+    assert all("Mine." in prompt for prompt in chat.prompts)
 
 
 def test_repair_does_not_say_what_was_answered_and_pass_2_gets_no_definition():
@@ -171,12 +159,3 @@ def test_a_longer_list_is_shown_with_likely_duplicates_side_by_side():
     groups = [group_of[text] for text in shown(chat.prompts[0]).values()]
     assert groups[::2] == groups[1::2]
     assert (homes(result), [decision.id for decision in result.decisions]) == (list(range(12)), LONGER.ids)
-
-
-def test_a_reply_that_the_first_release_cached_is_read_in_the_order_that_it_was_asked_in(tmp_path):
-    settings = {"prioritize": False, "cache_replies": True, "cache_dir": tmp_path}
-    first, later = Cacheable(then=KNOWS), Cacheable(then=KNOWS)
-    deduplicate(**LONGER.inputs, model=first, prompts_dir=FIRST_RELEASE, **settings)
-    result = deduplicate(**LONGER.inputs, model=later, **settings)
-    assert list(shown(first.prompts[0]).values()) == list(TEXT.values())
-    assert (homes(result), later.prompts) == (list(range(12)), [])

@@ -45,9 +45,17 @@ def test_criteria_and_replaced_prompts(tmp_path):
     assert "\nMine, for $5:\n1 " in call.messages[1].content
 
 
-@pytest.mark.parametrize(("name", "message"), [("coverage.txt", r"has no \$items"), ("covrage.txt", "is not a prompt")])
-def test_a_faulty_prompt_is_refused(tmp_path, name, message):
-    (tmp_path / name).write_text("Think hard.")
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("coverage.txt", "Think hard.", r"has no \$items"),
+        ("covrage.txt", "Think hard.", "is not a prompt"),
+        ("verdicts.txt", "Think hard.", "is not a prompt"),
+        ("coverage.txt", "$verdicts $items", r"has \$verdicts, which is not one of its placeholders"),
+    ],
+)
+def test_a_faulty_prompt_is_refused(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=message):
         deduplicate(DISTINCT, model=Scripted(), prompts_dir=tmp_path)
 

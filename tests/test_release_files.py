@@ -4,6 +4,7 @@ import json
 
 import pytest
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.types import Command
 
 from tests.fixtures.release import (
@@ -23,8 +24,9 @@ from tests.fixtures.release import (
 )
 from tests.support.data import DISTINCT
 from tests.support.promises import assert_promises, fates
+from tests.support.scripted import is_pass_2
 from tests.support.surface import losses
-from twopass import Corrections, InputError, Result, build_graph, deduplicate, load_result
+from twopass import Corrections, InputError, Result, adeduplicate, build_graph, deduplicate, load_result
 from twopass.files import save_result
 from twopass.report import report_of
 from twopass.review import apply_plan, labels_of, plan_of
@@ -200,14 +202,13 @@ def test_the_report_fails_a_worse_run(cli, tmp_path):
     assert "twopass / simulated: caught is 0.0000, against 1.0000" in err
 
 
-def test_the_reply_cache_answers_the_first_prompt(tmp_path):
+def test_the_reply_cache_opens_and_takes_the_replies_to_todays_prompts(tmp_path, caplog):
     unpacked(RELEASE / "replies.sqlite.gz", tmp_path)
-    model = Cacheable(then=sensible)
-    result = deduplicate(**TOWN.input, model=model, cache_replies=True, cache_dir=tmp_path)
-    first = result.calls[0]
-    assert (result.status, first.node, first.cached) == ("ok", "resolve_overlaps", True)
-    assert first.messages[-1].content not in model.prompts
-    assert fates(result)["late-buses"] == "night-bus"
+    run = {**TOWN.input, "cache_replies": True, "cache_dir": tmp_path}
+    first, again = (deduplicate(**run, model=Cacheable(then=sensible)) for _ in range(2))
+    assert (first.status, fates(first)["late-buses"]) == ("ok", "night-bus")
+    assert ({call.cached for call in again.calls}, fates(again)) == ({True}, fates(first))
+    assert "cache_un" not in caplog.text
 
 
 def test_the_embeddings_cache_is_used(tmp_path):
@@ -267,6 +268,35 @@ def test_deduplicate_finishes_a_checkpoint(sample, checkpoint, name):
             again = deduplicate(**given, **settings_of(name), checkpointer=saver, on_progress=pytest.fail)
             assert data(again) == data(result)
     assert_finished(result, sample, name)
+
+
+@pytest.mark.parametrize("stop", ["pass1", "budget", "pass2", "finalize"])
+def test_no_stored_answer_is_paid_for_again(sample, checkpoint, stop):
+    name, afresh = f"scripted-{stop}", settings_of(f"scripted-{stop}")
+    deduplicate(**sample.input, **afresh)
+    with opened(checkpoint(name)) as saver:
+        result = deduplicate(**sample.input, **(resumed := settings_of(name)), checkpointer=saver)
+    prompts = resumed["model"].prompts
+    assert len(prompts) < min(len(result.calls), len(afresh["model"].prompts))
+    assert stop in ("pass1", "budget") or all(map(is_pass_2, prompts))
+    assert stop != "finalize" or prompts == []
+
+
+@pytest.mark.parametrize("name", ["scripted-pass1", "scripted-pass2", "scripted-subgraph"])
+async def test_a_checkpoint_is_finished_from_async_code(sample, checkpoint, name):
+    async with AsyncSqliteSaver.from_conn_string(str(checkpoint(name))) as saver:
+        if name.endswith("subgraph"):
+            result = (await parent_of(build_graph(**settings_of(name)), saver).ainvoke(None, THREAD))["result"]
+        else:
+            result = await adeduplicate(**sample.input, **settings_of(name), checkpointer=saver)
+    assert_finished(result, sample, name)
+
+
+def test_a_checkpoint_that_is_named_by_its_id_is_migrated_too(sample, checkpoint):
+    with opened(checkpoint("local-pass2")) as saver:
+        graph = build_graph(**settings_of("local-pass2"), checkpointer=saver)
+        result = graph.invoke(None, saver.get_tuple(THREAD).config)["result"]
+    assert_finished(result, sample, "local-pass2")
 
 
 @pytest.mark.parametrize("name", UNFINISHED)

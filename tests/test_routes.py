@@ -110,7 +110,7 @@ def test_overlapping_survivors_are_asked_about_once(answer, fate):
 
 
 def test_only_a_model_is_asked_about_survivors_that_the_evidence_put_in_two_groups(monkeypatch):
-    monkeypatch.setattr("twopass.checks.meaning.ALIKE", 0)
+    monkeypatch.setattr("twopass.checks.doubts.ALIKE", 0)
     items = lettered(DISTINCT[:4])
     by_model, _ = run(says({}), says({}), items=items, similarity_checks=True)
     assert ("repair" in by_model.route, kinds(by_model)) == (True, {"survivors_overlap"})
@@ -239,3 +239,18 @@ def test_an_item_that_a_person_protected_is_kept_without_asking_again():
     result = deduplicate(DISTINCT[:3], model=model, corrections={"never_remove": ["1"]})
     assert (result.status, len(model.prompts)) == ("ok", 2)
     assert (result.decisions[1].decision, result.decisions[1].source) == ("keep", "person")
+
+
+@pytest.mark.parametrize(("band", "visits"), [((0.35, 0.7), 1), ((0.35, 1), 0), ("off", 0)])
+def test_calibrate_is_entered_once_and_only_outside_the_band(band, visits):
+    result = deduplicate(DISTINCT, model=Scripted(), band=band, prioritize=False)
+    second_look = ["calibrate", "repair", "validate_survivors"] * visits
+    assert result.route == ["prepare", "resolve_overlaps", "validate_survivors", *second_look, "finalize"]
+    assert (result.status, result.calibration.second_look, result.survivors) == ("ok", bool(visits), DISTINCT)
+
+
+def test_calibrate_with_nothing_to_ask_goes_back_and_pays_for_nothing():
+    copies = [DISTINCT[0]] * 9 + [DISTINCT[1]]
+    result = deduplicate(copies, model=Scripted(), prioritize=False)
+    assert result.route[2:] == ["validate_survivors", "calibrate", "validate_survivors", "finalize"]
+    assert (result.status, result.calibration.verdict, len(result.calls)) == ("ok", "below", 1)

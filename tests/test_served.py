@@ -132,8 +132,9 @@ def test_a_forged_job_is_refused(client, thread, own, forbidden, channel):
     client.runs.wait(thread, "twopass", input=INPUT, interrupt_after=["prepare"])
     state = client.threads.get_state(thread)["values"]
     job = {**state["job"], "id": f"forged-by-{channel}", "options": forbidden}
-    task = {"job": job, "node": "resolve_overlaps", "context": "", "batches": state["batches"]}
-    task |= {"contents": state["intake"]["contents"], "step": 1, "batches_in_step": 1, "spent": [0, 0]}
+    task = {"job": job, "node": "resolve_overlaps", "context": "", "batches": [[{"id": "0", "compare_with": []}]]}
+    task |= {"phase": "overlap", "round": 1, "splits": 0}
+    task |= {"contents": state["intake"]["contents"], "batches_in_round": 1, "spent": [0, 0]}
     commands = {"update": {"update": {"job": job}}, "send": {"goto": {"node": "judge_overlaps", "input": task}}}
     if channel == "state":
         client.threads.update_state(thread, {"job": job}, as_node="prepare")

@@ -108,7 +108,9 @@ def test_a_token_cannot_reach_anothers_thread(ann, bob, anns, model):
         "state": lambda: bob.threads.get_state(anns),
         "history": lambda: bob.threads.get_history(anns),
         "update": lambda: bob.threads.update(anns, metadata={"seen": True}),
-        "update the state": lambda: bob.threads.update_state(anns, {"repair_rounds": 9}, as_node="prepare"),
+        "update the state": lambda: bob.threads.update_state(
+            anns, {"position": {"repair_rounds": 9}}, as_node="prepare"
+        ),
         "create again": lambda: bob.threads.create(thread_id=anns, if_exists="do_nothing"),
         "copy": lambda: bob.threads.copy(anns),
         "list runs": lambda: bob.runs.list(anns),
@@ -133,7 +135,9 @@ def test_naming_anothers_thread_from_ones_own_shows_nothing(ann, bob, anns, mode
     requests = [
         lambda: bob.threads.get_state(own, checkpoint=checkpoint),
         lambda: bob.threads.get_history(own, checkpoint=checkpoint),
-        lambda: bob.threads.update_state(own, {"repair_rounds": 9}, as_node="prepare", checkpoint=checkpoint),
+        lambda: bob.threads.update_state(
+            own, {"position": {"repair_rounds": 9}}, as_node="prepare", checkpoint=checkpoint
+        ),
         lambda: bob.runs.wait(own, "twopass", checkpoint=checkpoint, raise_error=False),
         lambda: bob.runs.wait(own, "twopass", config={"configurable": {"thread_id": anns}}, raise_error=False),
     ]

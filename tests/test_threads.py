@@ -1,52 +1,101 @@
-"""Blocking code that calls coroutines."""
+"""Blocking calls that run coroutines, and what they leave behind."""
 
 import asyncio
+import gc
+import os
+import signal
 import threading
+import time
 from contextvars import ContextVar
 
 import pytest
 
-from twopass.chat.threads import in_thread, run_here, wait_for
+from tests.support.data import DISTINCT
+from tests.support.scripted import Scripted
+from twopass import adeduplicate, build_graph, deduplicate, find_contradictions
+from twopass.judges.local import LocalJudge
+from twopass.runtime import Run
 
 
-async def running_loop():
-    return asyncio.get_running_loop()
+@pytest.mark.parametrize("call", [deduplicate, find_contradictions])
+@pytest.mark.parametrize("model", [None, Scripted()])
+def test_a_run_leaves_no_thread_and_no_setting_of_the_process_behind(call, model):
+    items, threads, thresholds = [*DISTINCT, f"{DISTINCT[0]} soon"], set(threading.enumerate()), gc.get_threshold()
+    during = []
+    gc.callbacks.append(watch := lambda *_: during.append(gc.get_threshold()))
+    try:
+        call(items, model=model, effort="fast")
+    finally:
+        gc.callbacks.remove(watch)
+    for thread in (started := set(threading.enumerate()) - threads):
+        thread.join(10)
+    assert [thread.name for thread in started if thread.is_alive()] == []
+    assert {*during, gc.get_threshold()} == {thresholds}
 
 
-@pytest.mark.parametrize("error", [ValueError, SystemExit, KeyboardInterrupt])
-def test_whatever_a_coroutine_raises_reaches_its_caller_and_the_loop_goes_on(error):
-    async def failing():
-        raise error
+def test_an_exit_in_a_model_reaches_the_caller():
+    def leave(_):
+        raise SystemExit(3)
 
-    loop = wait_for(running_loop)
-    with pytest.raises(error):
-        wait_for(failing)
-    assert wait_for(running_loop) is loop
+    with pytest.raises(SystemExit):
+        deduplicate(DISTINCT, model=Scripted(leave))
+    assert deduplicate(DISTINCT, model=Scripted()).status == "ok"
 
 
-def test_a_coroutine_sees_its_callers_context():
-    name = ContextVar("name")
-
-    async def read():
-        return name.get()
-
+def test_a_model_sees_its_callers_context():
+    name, seen = ContextVar("name"), []
     name.set("the caller's")
-    assert wait_for(read) == "the caller's"
+    deduplicate(DISTINCT, model=Scripted(then=lambda _: seen.append(name.get(None)) or ""), repair_rounds=0)
+    assert set(seen) == {"the caller's"}
 
 
-def test_a_blocking_call_on_the_shared_loop_is_refused_and_does_not_hang():
-    async def blocking():
-        return wait_for(running_loop)
-
-    with pytest.raises(RuntimeError, match="wait for itself"):
-        wait_for(blocking)
+def test_a_model_may_itself_make_a_blocking_call():
+    inner = []
+    model = Scripted(lambda _: inner.append(deduplicate(DISTINCT[:3])) or "")
+    assert (deduplicate(DISTINCT, model=model).status, inner[0].status) == ("ok", "ok")
 
 
-async def test_work_that_is_run_here_stays_in_the_callers_thread_even_under_a_loop():
-    assert run_here(in_thread(threading.get_ident)) == threading.get_ident()
-    assert await in_thread(threading.get_ident) != threading.get_ident()
+def test_a_graph_with_a_named_model_serves_many_event_loops(endpoint):
+    graph, given = build_graph(model="fake", base_url=endpoint.url), {"items": DISTINCT[:3]}
+    outputs = [graph.invoke(given), asyncio.run(graph.ainvoke(given)), graph.invoke(given)]
+    assert [[call.error for call in output["result"].calls] for output in outputs] == [[None, None]] * 3
 
 
-def test_work_that_waits_cannot_be_run_here():
-    with pytest.raises(RuntimeError, match="needs an event loop"):
-        run_here(asyncio.sleep(0))
+@pytest.mark.parametrize("busy", [(Run, "_build_evidence"), (LocalJudge, "_verdicts")])
+def test_ctrl_c_ends_a_local_run_while_its_work_is_unfinished(monkeypatch, busy):
+    released, finished = threading.Event(), threading.Event()
+
+    def work(*_):
+        time.sleep(0.05)  # the caller has begun to wait
+        os.kill(os.getpid(), signal.SIGINT)
+        released.wait(30)
+        finished.set()
+
+    monkeypatch.setattr(*busy, work)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            deduplicate(DISTINCT, on_progress=lambda _: None)
+        assert not finished.is_set()
+    finally:
+        released.set()
+        signal.signal(signal.SIGINT, usual)
+
+
+@pytest.mark.parametrize("way", ["stream", "callback", "async callback"])
+def test_any_node_can_report_progress_from_a_thread_of_its_own(monkeypatch, way):
+    build, event, events = Run._build_evidence, {"event": "progress", "node": "prepare", "done": 1, "total": 2}, []
+
+    def reporting(run, contents):
+        (thread := threading.Thread(target=run.report, args=[event])).start()
+        thread.join()
+        return build(run, contents)
+
+    monkeypatch.setattr(Run, "_build_evidence", reporting)
+    if way == "stream":
+        events = list(build_graph().stream({"items": DISTINCT}, stream_mode="custom"))
+    elif way == "callback":
+        deduplicate(DISTINCT, on_progress=events.append)
+    else:
+        asyncio.run(adeduplicate(DISTINCT, on_progress=events.append))
+    assert events[0] == event

@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from twopass import garbage
-
 if TYPE_CHECKING:
     from twopass.api import adeduplicate, build_graph, deduplicate
     from twopass.contradictions import afind_contradictions, find_contradictions
@@ -61,5 +59,4 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'twopass' has no attribute {name!r}")
-    with garbage.collecting_seldom():
-        return getattr(import_module(f"twopass.{_HOMES[name]}"), name)
+    return getattr(import_module(f"twopass.{_HOMES[name]}"), name)

@@ -1,46 +1,40 @@
-"""`deduplicate`, `adeduplicate` and `build_graph`. LangGraph is imported only for a run that needs it."""
-
-from __future__ import annotations
+"""`deduplicate`, `adeduplicate` and `build_graph`. All three run the same compiled graph."""
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy  # noqa: F401  (at the end of a long chain of imports, CPython takes twice as long to load it)
+from langchain_core.embeddings import Embeddings
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.types import Checkpointer
 
-from twopass.garbage import collecting_seldom
-from twopass.graph.direct import can_walk, walk
+from twopass.graph.build import deduplication_graph
+from twopass.graph.compiled import Graph
+from twopass.graph.invocation import Invocation
 from twopass.intake.intake import listed
+from twopass.judges.protocol import Judge
 from twopass.models.corrections import Corrections
 from twopass.models.questions import Progress
 from twopass.models.settings import Settings
 from twopass.result import Result
-from twopass.runtime import Model, Setup, set_up
-
-if TYPE_CHECKING:
-    from langchain_core.embeddings import Embeddings
-    from langgraph.checkpoint.base import BaseCheckpointSaver
-    from langgraph.types import Checkpointer
-
-    from twopass.graph.compiled import Graph
+from twopass.runtime import JudgeFactory, Model, Setup, set_up
 
 
 def build_graph(
     settings: Settings | None = None,
     *,
     model: Model | None = None,
+    judge: Judge | JudgeFactory | None = None,
     embeddings: Embeddings | None = None,
     checkpointer: Checkpointer = None,
     review: bool = False,
     **changes: Any,
 ) -> Graph:
-    """The compiled graph. Its input is `{"items": …, "context": …}`, and its output `{"result": Result}`.
+    """Return the compiled graph. Its input is `{"items": …, "context": …}`, and its output `{"result": Result}`.
 
     With `review`, the run ends in an interrupt that holds a plan for a person to edit. Resuming needs a checkpointer.
     """
-    from twopass.graph.wiring import compile_graph
-
-    return compile_graph(set_up(settings, model, embeddings, **changes), checkpointer, with_review=review)
+    return deduplication_graph(set_up(settings, model, embeddings, judge, **changes), checkpointer, with_review=review)
 
 
 def deduplicate(
@@ -48,6 +42,7 @@ def deduplicate(
     context: str = "",
     *,
     model: Model | None = None,
+    judge: Judge | JudgeFactory | None = None,
     settings: Settings | None = None,
     embeddings: Embeddings | None = None,
     decisions: Iterable[Any] | None = None,
@@ -69,6 +64,7 @@ def deduplicate(
         items: Strings, dicts, dataclasses or pydantic models, or a pandas or Polars DataFrame.
         context: The plan or question that the items serve.
         model: A model's name, a LangChain chat model or a `Chat`. With none, the local judge decides.
+        judge: A `Judge` of your own, or a function that makes one from the list's evidence, in place of a model.
         settings: Read from `TWOPASS_` variables if not given.
         embeddings: Any LangChain embeddings, in place of the default.
         decisions: Rows of `{id, decision, absorbed_into}` from elsewhere, which stand in for pass 1.
@@ -80,9 +76,9 @@ def deduplicate(
         thread_id: The run's name in the checkpointer.
         on_progress: Called after each batch.
         executor: Where to encode items and score pairs, such as a pool of processes or a cluster. It is sent the items.
-        **changes: Any field of `Settings`, or `judge=` for a `Judge` of your own.
+        **changes: Any field of `Settings`.
     """
-    arguments, setup = dict(locals()), set_up(settings, model, embeddings, executor=executor, **changes)
+    arguments, setup = dict(locals()), set_up(settings, model, embeddings, judge, executor=executor, **changes)
     return run_graph(setup, listed(arguments, setup.settings.text_fields), on_progress, checkpointer, thread_id)
 
 
@@ -94,12 +90,6 @@ def run_graph(
     thread_id: str = "twopass",
 ) -> Result:
     """`deduplicate`, for a caller that holds a setup."""
-    if can_walk(setup) and not checkpointer:
-        with collecting_seldom(len(given["items"])):
-            result = walk(setup, given, on_progress or (lambda _: None))
-        return result.model_copy(update={"items": given["items"]})
-    from twopass.graph.invocation import Invocation
-
     return Invocation(given, setup, checkpointer, thread_id, on_progress).run()
 
 
@@ -108,6 +98,7 @@ async def adeduplicate(
     context: str = "",
     *,
     model: Model | None = None,
+    judge: Judge | JudgeFactory | None = None,
     settings: Settings | None = None,
     embeddings: Embeddings | None = None,
     decisions: Iterable[Any] | None = None,
@@ -122,8 +113,6 @@ async def adeduplicate(
     **changes: Any,
 ) -> Result:
     """`deduplicate` as a coroutine. A checkpointer must be an async one."""
-    from twopass.graph.invocation import Invocation
-
-    arguments, setup = dict(locals()), set_up(settings, model, embeddings, executor=executor, **changes)
+    arguments, setup = dict(locals()), set_up(settings, model, embeddings, judge, executor=executor, **changes)
     given = listed(arguments, setup.settings.text_fields)
     return await Invocation(given, setup, checkpointer, thread_id, on_progress).arun()

@@ -33,11 +33,12 @@ from twopass.models.calls import Call
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
-from twopass.models.questions import Capacity
+from twopass.models.questions import Capacity, Progress
 from twopass.models.settings import ROW_BATCH_SIZE, Options, Settings
 from twopass.models.validation import explained
 
 if TYPE_CHECKING:  # what only a run with a chat model needs is imported when there is one
+    from anyio.from_thread import BlockingPortal
     from langchain_core.embeddings import Embeddings
     from langchain_core.runnables import Runnable
 
@@ -76,6 +77,8 @@ class Setup:
     adapt_toolkit: Callable[[Toolkit], Toolkit] | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     """Once it is set, no request goes out."""
+    on_progress: Callable[[Progress], None] | None = None
+    """Gets the progress in place of the graph's `custom` stream."""
 
     @property
     def is_local(self) -> bool:
@@ -87,7 +90,7 @@ class Setup:
         return Compute(self.executor, self.settings.onnx_provider)
 
     def tracing(self) -> AbstractContextManager[None]:
-        """LangSmith's variables alone would send the items away, and they are not consent."""
+        """Turn tracing off unless `trace` is set. LangSmith's variables are not consent to send the items away."""
         from langsmith import tracing_context
 
         return nullcontext() if self.settings.trace else tracing_context(enabled=False)
@@ -96,13 +99,12 @@ class Setup:
         return Job(options=options or {}, setup=self.digest, prompts=self.prompts, encoder=self._signature)
 
     def difference_from(self, job: Job) -> str | None:
-        """What rules out going on with this job. Vectors vary a little between machines."""
-        signature = job.get("encoder", self._signature)
+        """Name what rules out going on with this job, if anything. Vectors vary a little between machines."""
         differences = {
             "settings": job["setup"] != self.digest,
             "effort": job.get("effort", self.settings.effort) != (self.settings.effort or job.get("effort")),
-            "prompts": job.get("prompts", self.prompts) != self.prompts,
-            "embeddings": not np.allclose(signature, self._signature, atol=0.02),
+            "prompts": job["prompts"] != self.prompts,
+            "embeddings": not np.allclose(job["encoder"], self._signature, atol=0.02),
         }
         return next((name for name, differs in differences.items() if differs), None)
 
@@ -120,6 +122,7 @@ def set_up(
     executor: Executor | None = None,
     **changes: Any,
 ) -> Setup:
+    """Turn the arguments of a public call into a `Setup`, or raise `InputError`."""
     settings = Settings.of(settings, **changes | ({"model": model} if isinstance(model, str) else {}))
     if judge and model:
         raise InputError("give a model or a judge, not both")
@@ -164,8 +167,9 @@ class Run:
         self.effort = job.get("effort", self.settings.effort)
         """Settled, like `notes`, once there is a matcher."""
         self.notes: list[Diagnostic] = []
-        self.batches_answered: Counter[tuple[int, int]] = Counter()
-        """By step of the graph, and by refit within it."""
+        self.stream_writer: Callable[[Progress], None] = lambda _: None
+        """Each node points it at the graph's `custom` stream."""
+        self._batches_answered: Counter[tuple[int, int]] = Counter()
         self._budget = Budget(self.settings.max_calls, self.settings.max_tokens, *spent)
         self._is_factory = not setup.chat and (isinstance(setup.judge, type) or not hasattr(setup.judge, "resolve"))
         self._matcher: Matcher | None = None
@@ -180,18 +184,29 @@ class Run:
         is_stock = settings.strategy == "coverage" and not (settings.criteria or settings.prompts_dir)
         return bool(self.setup.chat) and settings.similarity_checks and is_stock
 
-    def matcher(self, contents: Sequence[Content]) -> Matcher:
+    def report(self, progress: Progress) -> None:
+        """Tell the caller how far the run is. Any node may call this, from any thread."""
+        (self.setup.on_progress or self.stream_writer)(progress)
+
+    def count_answered(self, round: int, splits: int) -> int:
+        """Count one more answered batch of those that were sent together, and return how many there are."""
         with self._lock:
-            self._matcher = self._matcher or self._new_matcher(contents)
+            self._batches_answered[round, splits] += 1
+            return self._batches_answered[round, splits]
+
+    def matcher(self, contents: Sequence[Content]) -> Matcher:
+        """Return the list's evidence. `prepare` is the first to ask for it, except in a resumed run."""
+        with self._lock:
+            self._matcher = self._matcher or self._build_evidence(contents)
             return self._matcher
 
     def judge(self, contents: Sequence[Content]) -> Judge:
         with self._lock:
-            self._judge = self._judge or self._new_judge(contents)
+            self._judge = self._judge or self._build_judge(contents)
             return self._judge
 
     def capacity(self, contents: Sequence[Content]) -> Capacity:
-        """What the judge declares, else what suits one that writes rows."""
+        """Return how much one question may hold: what the judge declares, else what suits one that writes rows."""
         usual = Capacity(ROW_BATCH_SIZE, self.settings.batch_tokens, whole_list=self._is_factory)
         declared: Capacity = getattr(self.judge(contents), "capacity", None) or usual
         return replace(declared, items=self.settings.batch_size or declared.items)
@@ -201,12 +216,13 @@ class Run:
             self._budget.max_calls = ONE_BATCH_REQUESTS
 
     def finish(self) -> None:
-        """Lets go of the evidence, and of the models' output that was kept in case of a kill."""
+        """Let go of the evidence, and of the models' output that was kept in case of a kill."""
         self._matcher = self._judge = None
         if self._work:
             self._work.remove()
 
-    def _new_matcher(self, contents: Sequence[Content]) -> Matcher:
+    def _build_evidence(self, contents: Sequence[Content]) -> Matcher:
+        """Choose the local models and build the evidence. No run's evidence is built anywhere else."""
         documents = documents_of(contents)
         if self.settings.cache_embeddings and (self.setup.is_checkpointed or len(documents) >= _WORTH_RESUMING):
             name = f"unfinished/{digest(len(documents), [each.text for each in documents[:_WORTH_RESUMING]])[:32]}"
@@ -219,7 +235,7 @@ class Run:
         toolkit = self.setup.adapt_toolkit(toolkit) if self.setup.adapt_toolkit else toolkit
         return Matcher([content["id"] for content in contents], documents, toolkit, self.settings.preset)
 
-    def _new_judge(self, contents: Sequence[Content]) -> Judge:
+    def _build_judge(self, contents: Sequence[Content]) -> Judge:
         setup = self.setup
         if setup.chat:
             from twopass.judges.llm.judge import LLMJudge
@@ -237,11 +253,13 @@ class Context:
     setup: Setup
     given: Mapping[str, Any] | None = None
     """The input with the caller's own objects. A resumed run has only their data."""
+    portal: BlockingPortal | None = None
+    """In a blocking invocation, the way into the event loop that runs the judge."""
     _run: Run | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def run(self, job: Job, spent: tuple[int, int] = (0, 0)) -> Run:
-        """`spent` is the calls and tokens of the steps before this invocation's first."""
+        """Return this invocation's run. `spent` is the calls and tokens of the steps before its first."""
         _options_of(job)  # a remote caller can put a job of its own into any one step
         with self._lock:
             self._run = self._run or Run(self.setup, job, spent)
@@ -254,7 +272,7 @@ def _options_of(job: Job) -> dict[str, Any]:
 
 
 def _digest_of_prompts(settings: Settings) -> str:
-    """It refuses a faulty file before any work."""
+    """Read the prompts, so that a faulty file is refused before any work, and return their digest."""
     from twopass.judges.llm.prompts import Prompts
 
     return Prompts(settings).digest

@@ -28,8 +28,10 @@ class Paused:
         return [each for each in history if node in each["next"]][-1]["checkpoint"]["checkpoint_id"]
 
     def first_round(self):
-        task = {"job": self.state["job"], "node": "resolve_overlaps", "context": "", "step": 1, "spent": [0, 0]}
-        task |= {"batches": self.state["batches"], "contents": self.state["intake"]["contents"], "batches_in_step": 5}
+        task = {"job": self.state["job"], "node": "resolve_overlaps", "context": "", "spent": [0, 0]}
+        task |= {"phase": "overlap", "round": 1, "splits": 0}
+        batches = [[{"id": item, "compare_with": []} for item in each["answered"]] for each in self.state["attempts"]]
+        task |= {"batches": batches, "contents": self.state["intake"]["contents"], "batches_in_round": 5}
         return {"node": "judge_overlaps", "input": task}
 
 

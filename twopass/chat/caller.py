@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from langchain_core.rate_limiters import InMemoryRateLimiter
 
@@ -36,8 +35,6 @@ class Exchange:
     calls: list[Call] = field(default_factory=list)
     too_long: bool = False
     refusal: str | None = None
-    is_former: bool = False
-    """The reply is to the question as an earlier release worded it."""
 
 
 class _Halted(Exception):
@@ -45,6 +42,8 @@ class _Halted(Exception):
 
 
 class Caller:
+    """Sends one run's requests, on one event loop."""
+
     def __init__(
         self,
         chat: Chat,
@@ -62,32 +61,30 @@ class Caller:
         self._store = ReplyStore() if store is None else store
         self._can_save_answers = is_checkpointed or settings.cache_replies
         self._stop = stop or Event()
-        self._slots: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
+        self._slots = asyncio.Semaphore(settings.concurrency)
         self._rate = _rate_limiter(settings.requests_per_minute)
         self._sends_schema = True
         self._overflows: list[int] = []
+        """The estimated size of each prompt that did not fit the model's context."""
+        self._longest_answered = 0
         self._replies = 0
         self._rejections = 0
         self._abort: Abort | None = None
 
-    async def ask(
-        self, request: Request, node: str, usable: Callable[[str], bool], formerly: Callable[[], Request] | None = None
-    ) -> Exchange:
-        """Never raises for a failure of the endpoint: one raising worker would cancel its siblings.
+    async def ask(self, request: Request, node: str, usable: Callable[[str], bool]) -> Exchange:
+        """Get the reply to a request, from the store or from the model.
 
-        `formerly` makes the same question as an earlier release worded it, whose stored reply is as good.
+        A failure of the endpoint is returned and never raised, since one raising worker would cancel its siblings.
         """
         # The limit is here, not in LangGraph's max_concurrency, which makes checkpoint writes queue behind workers.
-        loop = asyncio.get_running_loop()
-        async with self._slots.setdefault(loop, asyncio.Semaphore(self._settings.concurrency)):
+        async with self._slots:
             if self._abort:
                 raise self._abort
-            stored = await in_thread(lambda: self._stored(request, formerly)) if self._store else None
+            stored = await in_thread(lambda: self._store.get(request)) if self._store else None
             if stored and (stored.reply or stored.failure):
                 call = stored.model_copy(update={"node": node, "cached": True, "seconds": 0})
                 self._overflows += [prompt_tokens(request)] if stored.failure else []
-                is_former = stored.messages != request.messages
-                return Exchange(stored.reply or "", [call], too_long=bool(stored.failure), is_former=is_former)
+                return Exchange(stored.reply or "", [call], too_long=bool(stored.failure))
             exchange = await self._exchange(request, node)
             if exchange.calls and exchange.calls[-1].error is None:
                 call = exchange.calls[-1]
@@ -99,12 +96,8 @@ class Caller:
                     call.error = f"the reply has no usable row{cut}"
             return exchange
 
-    def _stored(self, request: Request, formerly: Callable[[], Request] | None) -> Call | None:
-        return self._store.get(request) or (self._store.get(formerly()) if formerly else None)
-
     async def _exchange(self, request: Request, node: str) -> Exchange:
-        # One overflow may be a false alarm. After two, a prompt as long is not worth sending.
-        exchange = Exchange(too_long=sum(size <= prompt_tokens(request) for size in self._overflows) >= 2)
+        exchange = Exchange(too_long=self._would_overflow(request))
         if exchange.too_long:
             return exchange
         replies_before = self._replies
@@ -122,6 +115,11 @@ class Caller:
             elif self._is_hopeless(error, replies_before):
                 self.halt = self.halt or Halt(kind="judge_unavailable", message=f"{self.name}: {error}")
         return exchange
+
+    def _would_overflow(self, request: Request) -> bool:
+        """Say whether two prompts that were no longer have overflowed. One alone may be a false alarm."""
+        size = prompt_tokens(request)
+        return sum(self._longest_answered < overflow <= size for overflow in self._overflows) >= 2
 
     async def _pause(self, seconds: float) -> None:
         await self._unless_interrupted(asyncio.sleep(seconds))
@@ -171,6 +169,7 @@ class Caller:
                 raise Refused(f"the model refused: {reply.refusal}")
             if was_truncated(request, call.input_tokens):
                 raise ChatError("too_long", f"the server read only {call.input_tokens} tokens of the prompt")
+            self._longest_answered = max(self._longest_answered, reserved)
         except ChatError as error:
             wait = f"; it asks for a wait of {error.retry_after:.0f} s" if error.retry_after else ""
             call.error, call.failure = self._redact(str(error)).removesuffix(wait)[:_ERROR_CHARS] + wait, error.kind
@@ -203,7 +202,7 @@ class Caller:
         call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
 
     def _redact(self, text: str) -> str:
-        """Servers echo keys in their errors. Short ones, such as "ollama", are placeholders and ordinary words."""
+        """Hide the keys, which servers echo in their errors. A short one, such as "ollama", is a placeholder."""
         for secret in getattr(self._chat, "secrets", ()):
             if len(secret) >= 8:
                 text = text.replace(secret, "[key]")

@@ -30,7 +30,7 @@ _REFUSALS = {"refusal", "content_filter", "safety", "prohibited_content", "block
 
 
 class LangChainChat:
-    """For the user's own model. Its async client may be tied to one of their event loops, so the blocking one is used.
+    """Calls a LangChain model through its blocking client, since the async one is tied to the first loop that used it.
 
     A blocking request cannot be cancelled. One that timed out keeps its place among `concurrency` until it has ended.
     """
@@ -156,5 +156,6 @@ def _secrets_of(model: BaseChatModel) -> list[str]:
 def _identity_of(model: BaseChatModel, bound: Arguments) -> str:
     """A model that names no parameters, as ChatOllama does not, is known by all its plain settings."""
     plain = {name: value for name, value in vars(model).items() if isinstance(value, str | int | float | list | dict)}
+    plain |= {"client_kwargs": {}} if "client_kwargs" in plain else {}  # a timeout changes no answer
     parameters = dict(model._identifying_params or plain) | bound
     return digest(type(model).__name__, _name_of(model), _address_of(model), parameters)

@@ -1,5 +1,6 @@
 """The chat model that a name stands for."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
@@ -9,13 +10,12 @@ from pydantic import SecretStr
 
 from twopass.chat.langchain import LangChainChat, Model
 from twopass.chat.protocol import Corrected
-from twopass.chat.threads import on_shared_loop
 from twopass.errors import InputError
 from twopass.models.settings import Settings
 
 
 def named_chat(name: str, settings: Settings) -> LangChainChat:
-    """With a base URL the whole name goes there. A colon is common in other names too, such as qwen3:8b."""
+    """Make the chat for `provider:model`. With a base URL the whole name goes there, as in qwen3:8b."""
     if settings.base_url:
         return _CompatibleChat(name, settings)
     provider, _, rest = name.partition(":")
@@ -25,18 +25,19 @@ def named_chat(name: str, settings: Settings) -> LangChainChat:
         raise InputError(f"{name!r} names no model: write {provider}:MODEL")
     if not find_spec(f"langchain_{provider}"):
         raise InputError(f"the model {name!r} needs an extra: install twopass[{provider.replace('_', '-')}]")
-    return _OwnChat(_PROVIDERS[provider](rest, settings), settings)
+    chat = _OpenAIChat if provider == "openai" else LangChainChat
+    return chat(_PROVIDERS[provider](rest, settings), settings)
 
 
-class _OwnChat(LangChainChat):
-    """Nobody else uses this model, so its async client is safe on one loop. Cancelling a request then hangs up."""
+class _OpenAIChat(LangChainChat):
+    """A model that twopass made for OpenAI's protocol. It uses the async client, so a cancelled request hangs up."""
 
     async def _invoke(self, model: Model, messages: Sequence[tuple[str, str]]) -> Any:
-        return await on_shared_loop(model.ainvoke(messages))
+        return await model.ainvoke(messages)
 
 
-class _CompatibleChat(_OwnChat):
-    """Ollama ignores `max_completion_tokens`, and Azure's newer models refuse `max_tokens`."""
+class _CompatibleChat(_OpenAIChat):
+    """A model at a base URL. It sends `max_tokens`, which Ollama needs, until an endpoint such as Azure refuses it."""
 
     def __init__(self, name: str, settings: Settings) -> None:
         import openai
@@ -65,6 +66,7 @@ def _openai(name: str, settings: Settings) -> Model:
 
 def _chat_openai(name: str, key: str, settings: Settings, **cap: Any) -> Model:
     from langchain_openai import ChatOpenAI
+    from openai import DefaultAsyncHttpxClient
 
     return ChatOpenAI(
         model=name,
@@ -75,6 +77,9 @@ def _chat_openai(name: str, key: str, settings: Settings, **cap: Any) -> Model:
         max_retries=0,
         use_responses_api=False,
         disable_streaming=True,
+        # A connection that is kept open is tied to its event loop, and the next run may have another.
+        http_async_client=DefaultAsyncHttpxClient(),
+        default_headers={"Connection": "close"},
         **cap,
     )
 
@@ -99,7 +104,8 @@ def _ollama(name: str, settings: Settings) -> Model:
 
     parameters = _parameters(settings, "num_predict")
     effort = parameters.pop("reasoning_effort", None)
-    return ChatOllama(model=name, reasoning=False if effort == "none" else effort, **parameters)
+    waiting = {"timeout": settings.timeout + 0.1} if math.isfinite(settings.timeout) else {}
+    return ChatOllama(model=name, client_kwargs=waiting, reasoning=False if effort == "none" else effort, **parameters)
 
 
 _PROVIDERS: dict[str, Callable[[str, Settings], Model]] = {

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from twopass.checks.links import nothing_survives
 from twopass.checks.resolution import Resolution
+from twopass.checks.structure import nothing_survives
 from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, links, members_by_target, unresolved
 

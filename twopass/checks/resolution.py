@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from twopass.checks.links import broken_links, mend
+from twopass.checks.structure import broken_links, mend
 from twopass.models.findings import Diagnostic
 from twopass.models.links import ends_of
 from twopass.models.verdicts import Pair, Verdicts, links

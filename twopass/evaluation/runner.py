@@ -15,6 +15,7 @@ from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.systems import System, system_named
 from twopass.evaluation.trials import Output, Provenance, Trial
 from twopass.judges.llm.prompts import Prompts
+from twopass.migrations import may_hold_old_prompts
 from twopass.models.settings import Settings
 
 LOCAL, SIMULATED = "local", "simulated"
@@ -100,7 +101,9 @@ async def _run(plan: PlannedTrial, settings: Settings, position: int) -> Trial:
     except Exception as error:  # one system's crash must not cost the others their paid runs
         output = Output(status="failed", error=f"{type(error).__name__}: {error}")
     if plan.recorded and isinstance(plan.chat, ReplayedChat) and plan.chat.missed:
-        if plan.recorded.version == 1 and {row.id for row in plan.recorded.output.rows} == set(plan.case.ids):
+        if may_hold_old_prompts(plan.recorded.version) and {row.id for row in plan.recorded.output.rows} == set(
+            plan.case.ids
+        ):
             return plan.recorded.model_copy(update={"position": position, "evidence": plan.evidence})
         output.status = "failed"
     return Trial.of(

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from twopass.chat.budget import usage_of
+from twopass.migrations import RECORDING_VERSION
 from twopass.models.calls import Call
 from twopass.models.findings import HALTS, Status
 from twopass.result import Result
@@ -60,7 +61,7 @@ class Trial(BaseModel):
     position: int = 0
     """Its place in the plan. A recording is written in the order in which trials finish."""
     version: int = 1
-    """Recordings without this key may hold prompts that twopass no longer sends."""
+    """Of the recording. An earlier one may hold prompts that twopass no longer sends."""
     from_elsewhere: bool = False
     """Another program made the run."""
 
@@ -72,7 +73,7 @@ class Trial(BaseModel):
     def of(cls, output: Output, **identity: object) -> Self:
         read, written = output.usage
         usage = {"calls": len(output.calls), "input_tokens": read, "output_tokens": written}
-        return cls.model_validate({"output": output, "version": 2, **usage, **identity})
+        return cls.model_validate({"output": output, "version": RECORDING_VERSION, **usage, **identity})
 
 
 def _gave_no_answer(result: Result) -> bool:

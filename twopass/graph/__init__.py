@@ -1,1 +1,1 @@
-"""The LangGraph state machine: its state, one file for each node, and the wiring."""
+"""The LangGraph state machine. Start with `build.py` and `state.py`; each node has a file of its name."""

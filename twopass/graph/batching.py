@@ -1,4 +1,4 @@
-"""Fits asks into questions."""
+"""Cuts asks into batches."""
 
 import math
 import random
@@ -7,48 +7,40 @@ from dataclasses import replace
 
 import numpy as np
 
-from twopass.chat.tokens import estimate_tokens
-from twopass.checks.limit import Limit
 from twopass.checks.ordering import SET_SIZE
 from twopass.evidence.batches import Compared, best_few, stranger_batches
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.themes import side_by_side, themed_batches
-from twopass.graph.state import State, heads_in
+from twopass.graph.state import State, phase_of
+from twopass.graph.survivors import accepted_wordings
 from twopass.intake.intake import Intake
-from twopass.judges.lines import context_line, item_tokens
+from twopass.judges.lines import item_tokens
 from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, shown_by
 from twopass.runtime import Run
 
 _WORTH_MEETING, _WORTH_MEETING_IN_A_CASCADE = 0.02, 2
 """The pair score from which survivors of different batches are brought together."""
 _SEEN_AT_A_GLANCE = 20
-_REPLY_TOKENS = 4
-"""An item's share of the reply, which must fit a model's context too."""
+"""A batch of more items than this has its likely duplicates put side by side."""
 
 
 class Batcher:
-    def __init__(
-        self, run: Run, state: State, node: Node, asks: Sequence[Ask] = (), *, may_probe: bool = False
-    ) -> None:
-        """With `may_probe`, batches are larger than any that is known to fit, while the model's limit is in doubt."""
-        contents, self._fixed = state["intake"]["contents"], state["intake"]["fixed"]
-        self._wordings, self._arranges = heads_in(state), run.weighs_evidence and node == "resolve_overlaps"
-        self._matcher, self._capacity, self._node = run.matcher(contents), run.capacity(contents), node
-        self._is_ordering, self._step = state["phase"] == "order", len(state["route"])
-        if self._is_ordering:
-            self.show_at_most(SET_SIZE)
+    """Cuts what a node wants to ask into batches that fit the judge's capacity. Each batch becomes one question."""
+
+    def __init__(self, run: Run, state: State, node: Node) -> None:
+        intake, phase = state["intake"], phase_of(state)
+        self.may_remove = removable(run, intake)
+        self._matcher, self._capacity = run.matcher(intake["contents"]), run.capacity(intake["contents"])
+        self._fixed, self._wordings = intake["fixed"], accepted_wordings(intake)
+        self._node, self._phase, self._seed = node, phase, len(state["route"])
+        self._arranges = run.weighs_evidence and node == "resolve_overlaps"
         self._worth_meeting = _WORTH_MEETING_IN_A_CASCADE if run.settings.cascade else _WORTH_MEETING
-        limit = _limit_in(state, estimate_tokens(context_line(state["intake"]["context"], asks)))
-        self.knows_limit, self.is_probing = bool(limit), bool(limit and may_probe and not limit.is_settled)
         self._tokens: list[int] = []
-        if limit or math.isfinite(self._capacity.tokens):
-            chars, is_ranking = run.settings.max_item_chars, state["phase"] == "priority"
-            self._tokens = [item_tokens(content, chars, is_ranking=is_ranking) for content in contents]
-        if limit:
-            room = min(max(limit.worth_trying if self.is_probing else limit.safe, 2), self._capacity.tokens)
-            self._capacity = replace(self._capacity, tokens=room)
-            spare = 0 if self.is_probing else _REPLY_TOKENS
-            self._tokens = [min(tokens + spare, int(room / 2)) for tokens in self._tokens]  # a pair is always tried
+        if math.isfinite(self._capacity.tokens):
+            chars, is_ranking = run.settings.max_item_chars, phase == "priority"
+            self._tokens = [item_tokens(content, chars, is_ranking=is_ranking) for content in intake["contents"]]
+        if phase == "order":
+            self.show_at_most(SET_SIZE)
 
     @property
     def most_items(self) -> int:
@@ -57,7 +49,8 @@ class Batcher:
     def show_at_most(self, items: int) -> None:
         self._capacity = replace(self._capacity, items=min(max(items, 2), self._capacity.items))
 
-    def first_round(self, free: Sequence[str], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
+    def by_similarity(self, free: Sequence[str], *, with_removals: bool = True) -> list[list[Ask]]:
+        """Put similar items into one batch, with the accepted and pinned items that they may go into."""
         capacity = self._capacity
         heads = [item for item in self._fixed if item not in self._wordings]
         fits_whole = self.fits([*free, *heads])
@@ -65,7 +58,7 @@ class Batcher:
             capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
         matcher = self._matcher
         rows = themed_batches(matcher, matcher.rows_of(free), capacity, self._tokens)
-        batches = self._as_asks(rows, may_remove)
+        batches = self._as_asks(rows, with_removals=with_removals)
         if fits_whole and batches:
             closest = matcher.closest(free, self._fixed, 1).values() if self._wordings else ()
             wordings = dict.fromkeys(other for matches in closest for other, _ in matches if other in self._wordings)
@@ -76,33 +69,39 @@ class Batcher:
         return batches
 
     def with_audit(self, batches: list[list[Ask]], audit: list[Ask]) -> list[list[Ask]]:
-        """A short list needs no second call for it."""
+        """Add a cascade's audit to the batches. On a short list it joins them, and needs no second call."""
         together = [*(ask for batch in batches for ask in batch), *audit]
         return [together] if together and self.fits(shown_by(together)) else batches + self.in_order(audit)
 
-    def cross_round(self, standing: Mapping[str, int], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
-        """`standing` holds each survivor's group size. The more that two groups hold, the likelier they were one."""
+    def across_batches(self, standing: Mapping[str, int], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
+        """Batch the similar survivors that were never `compared`.
+
+        `standing` holds each one's group size: the more that two groups hold, the likelier it is that they are one.
+        """
         rows, sizes = self._matcher.rows_of(list(standing)), np.zeros(len(self._matcher.ids))
         sizes[rows] = list(standing.values())
         near = best_few(self._matcher.candidates.neighbours(rows, rows))
         worth = near.scores * sizes[near.rows] * sizes[near.others]
         return self._bring_together(near.where(worth >= self._worth_meeting), compared)
 
-    def related_round(self, compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
+    def related_pairs(self, compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
+        """Batch the items that are on one subject and were never `compared`."""
         return self._bring_together(self._matcher.related, compared)
 
-    def again(self, asks: Sequence[Ask]) -> list[list[Ask]]:
-        """Asks whose batches were too large."""
-        if self._is_ordering:
+    def regrouped(self, asks: Sequence[Ask]) -> list[list[Ask]]:
+        """Batch asks anew, in the way that their node does, after `show_at_most` has made the batches smaller."""
+        if self._phase == "order":
             return self.shuffled_sets(list({ask["id"]: ask for ask in asks}.values()))
-        if self._node in ("repair", "prioritize"):
+        if self._phase == "priority":  # the items that show where the bar is must not crowd out those that are asked
+            return self.in_order([ask | {"compare_with": ask["compare_with"][: self.most_items // 2]} for ask in asks])
+        if self._node == "repair":
             return self.in_order(asks)
-        may_remove = {ask["id"]: ask.get("may_remove", False) for ask in asks if "concern" not in ask}
-        regrouped = self.first_round(list(may_remove), may_remove.__getitem__) if may_remove else []
-        return regrouped + self.in_order([ask for ask in asks if "concern" in ask])
+        to_group = {ask["id"]: ask.get("may_remove", False) for ask in asks if "concern" not in ask}
+        batches = self.by_similarity(list(to_group), with_removals=any(to_group.values())) if to_group else []
+        return batches + self.in_order([ask for ask in asks if "concern" in ask])
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:
-        """As few questions as hold these asks, of about one size."""
+        """Cut the asks, as they come, into as few batches as hold them, of about one size."""
         even = math.ceil(len(asks) / max(math.ceil(len(asks) / self._capacity.items), 1))
         batches: list[list[Ask]] = []
         shown: set[str] = set()
@@ -115,14 +114,14 @@ class Batcher:
         return _looking_back_only(batches)
 
     def fair_samples(self, asks: Sequence[Ask]) -> list[list[Ask]]:
-        """Lists often run from the obvious to the odd, so each batch takes from the whole length."""
+        """Make each batch a sample of the whole list, since lists often run from the obvious to the odd."""
         if (count := len(batches := self.in_order(asks))) == 1:
             return batches
         return self.in_order([ask for start in range(count) for ask in asks[start::count]])
 
     def shuffled_sets(self, asks: Sequence[Ask], time: int = 0) -> list[list[Ask]]:
-        """Every item shown is asked about, at a place that says nothing. One that is left over joins another set."""
-        chance = random.Random(f"{self._step} {time}")
+        """Make random sets in which every item shown is asked about. One that is left over is given a companion."""
+        chance = random.Random(f"{self._seed} {time}")
         shuffled = chance.sample(list(asks), len(asks))
         sets = [shown_by(batch) for batch in self.in_order(shuffled)]
         for lone in (each for each in sets if len(each) == 1):
@@ -139,7 +138,7 @@ class Batcher:
     def _bring_together(self, near: Neighbours, earlier: Iterable[Sequence[str]]) -> list[list[Ask]]:
         compared = Compared(len(self._matcher.ids))
         compared.add(self._matcher.rows_of(batch).tolist() for batch in earlier)
-        return self._as_asks(stranger_batches(near, compared, self._capacity, self._tokens), lambda _: False)
+        return self._as_asks(stranger_batches(near, compared, self._capacity, self._tokens), with_removals=False)
 
     def _add_closest_fixed(self, batches: list[list[Ask]], free: Sequence[str]) -> None:
         closest = self._matcher.closest(free, self._fixed, FIXED_AN_ITEM)
@@ -157,10 +156,11 @@ class Batcher:
             return False
         return not self._tokens or sum(self._tokens[self._matcher.row[item]] for item in items) <= self._capacity.tokens
 
-    def _as_asks(self, batches: list[list[int]], may_remove: Callable[[str], bool]) -> list[list[Ask]]:
+    def _as_asks(self, batches: list[list[int]], *, with_removals: bool) -> list[list[Ask]]:
         ids = self._matcher.ids
         asks = (
-            [Ask(id=ids[row], compare_with=[], may_remove=may_remove(ids[row])) for row in rows] for rows in batches
+            [Ask(id=ids[row], compare_with=[], may_remove=with_removals and self.may_remove(ids[row])) for row in rows]
+            for rows in batches
         )
         return list(map(self._with_places, asks))
 
@@ -172,18 +172,13 @@ class Batcher:
 
 
 def removable(run: Run, intake: Intake) -> Callable[[str], bool]:
+    """Return the test of whether the judge may remove an item."""
     protected = set(intake["never_remove"])
     return lambda item: run.settings.allow_removal and item not in protected
 
 
-def _limit_in(state: State, taken: int) -> Limit | None:
-    sized = [attempt for attempt in state["attempts"] if "tokens" in attempt]
-    answered = [attempt["tokens"] for attempt in sized if attempt.get("answered")]
-    return Limit.of(answered, [attempt["tokens"] for attempt in sized if "overflowed" in attempt], taken)
-
-
 def _looking_back_only(batches: list[list[Ask]]) -> list[list[Ask]]:
-    """No batch shows an item that a later one decides, so items of two batches can never absorb each other."""
+    """Hide from each batch the items that a later one decides, so that no two batches make a cycle."""
     batch_of = {ask["id"]: number for number, batch in enumerate(batches) for ask in batch}
     return [
         [ask | {"compare_with": [o for o in ask["compare_with"] if batch_of.get(o, 0) <= number]} for ask in batch]

@@ -1,13 +1,27 @@
-"""Builds the result."""
+"""The node `finalize`."""
 
 import json
 from collections.abc import Iterator
 
+from langgraph.runtime import Runtime
+
 from twopass.checks.suggestions import rounded_down
+from twopass.graph.calibrate import second_look_in
+from twopass.graph.history import (
+    faults_in,
+    group_names_in,
+    halt_in,
+    orders_in,
+    profiles_in,
+    rank_reasons_in,
+    settled_in,
+)
 from twopass.graph.order import best_first
-from twopass.graph.state import State, halts_in, heads_in, run_of, settled_in
+from twopass.graph.state import State, run_of
+from twopass.graph.storage import to_write
 from twopass.graph.suggest import suggestions_in
-from twopass.graph.survivors import stand_in, stand_ins
+from twopass.graph.survivors import accepted_wordings, ranks_in, stand_in, stand_ins
+from twopass.grouping import grouped
 from twopass.intake.intake import records_in
 from twopass.log import logger
 from twopass.models.calibration import Calibration
@@ -15,8 +29,8 @@ from twopass.models.calls import Call
 from twopass.models.content import length_of
 from twopass.models.decisions import Decision
 from twopass.models.fields import Fields
-from twopass.models.findings import Diagnostic, Finding, Status, diagnostic, key_of
-from twopass.models.verdicts import links, survives
+from twopass.models.findings import Diagnostic, Finding, diagnostic, key_of, status_of
+from twopass.models.verdicts import Rank, links, survives
 from twopass.result import Result
 from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run
@@ -26,19 +40,20 @@ _LOCAL_LIMITS = ("short_items", "not_english")
 """A model that judges reads the paraphrases and the language for itself."""
 
 
-def finalize(state: State, context: Context) -> State:
-    run, intake = run_of(state, context), state["intake"]
-    items = given["items"] if (given := context.given) else records_in(intake)
+def finalize(state: State, runtime: Runtime[Context]) -> State:
+    """Build the result."""
+    run, intake = run_of(state, runtime), state["intake"]
+    items = given["items"] if (given := runtime.context.given) else records_in(intake)
     findings, suggestions, scores = _findings(state, run), suggestions_in(state, run), _similarities(state, run)
     models = run.matcher(intake["contents"]).toolkit.names
     run.finish()  # now, so that a long list's decisions take the evidence's place in memory
-    decisions = list(_decisions(state, scores))
+    decisions = list(_decisions(state, scores, ranks_in(state) if run.settings.prioritize else {}))
     survivors = [item for item, decision in zip(items, decisions, strict=True) if decision.survives]
     accepted = json.loads(intake["accepted"])
     settled = settled_in(state)
-    looked_again = any(settled.has(*finding["ids"]) for finding in state["second_look"] or ())
+    looked_again = any(settled.has(*finding["ids"]) for finding in second_look_in(state))
     result = Result(
-        status=_status(state, findings),
+        status=status_of(findings, has_failed=_has_failed(state)),
         decisions=decisions,
         survivors=survivors,
         calibration=Calibration.of(run.settings.survival_band, len(survivors), len(items), looked_again),
@@ -54,29 +69,27 @@ def finalize(state: State, context: Context) -> State:
         suggestions=suggestions,
         effort=state["job"]["effort"],
         models=models,
-        ranked_by=run.settings.rank_by if state.get("orders") else None,
+        ranked_by=run.settings.rank_by if orders_in(state) else None,
     )
-    result = with_standings(result, _places(state) if state.get("orders") else None)
+    result = with_standings(result, _places(state) if orders_in(state) else None)
     logger().info("run_finished", status=result.status, items=len(items), survivors=len(survivors))
-    return State(result=result.model_copy(update={"corrections": corrections_in_force(intake, result)}))
+    return State(result=to_write(result.model_copy(update={"corrections": corrections_in_force(intake, result)})))
 
 
 def _similarities(state: State, run: Run) -> dict[str, float]:
-    """Each absorbed item's score with its survivor."""
+    """Score each absorbed item against its survivor."""
     intake, homes = state["intake"], links(state["outcome"])
     pairs = [(stand_in(into, intake), stand_in(item, intake)) for item, into in homes.items()]
     return dict(zip(homes, run.matcher(intake["contents"]).scores(pairs), strict=True))
 
 
-def _decisions(state: State, scores: dict[str, float]) -> Iterator[Decision]:
-    intake, outcome, heads = state["intake"], state["outcome"], heads_in(state)
-    group_names = {
-        outcome[i]["absorbed_into"] or i: name for i, name in state.get("group_names", {}).items() if i in outcome
-    }
-    rank_reasons, profiles = state.get("rank_reasons", {}), state.get("profiles", {})
+def _decisions(state: State, scores: dict[str, float], ranks: dict[str, Rank]) -> Iterator[Decision]:
+    intake, outcome, heads = state["intake"], state["outcome"], accepted_wordings(state["intake"])
+    group_names = {outcome[i]["absorbed_into"] or i: name for i, name in group_names_in(state).items() if i in outcome}
+    rank_reasons, profiles = rank_reasons_in(state), profiles_in(state)
     for item in intake["ids"]:
         verdict, own = outcome[item], stand_in(item, intake)
-        rank = state["ranks"].get(own) if survives(verdict) else None
+        rank = ranks.get(own) if survives(verdict) else None
         why = verdict["justification"] or (rank and rank["justification"])
         is_scored = item in scores and verdict["source"] != "person"
         yield Decision(
@@ -103,25 +116,21 @@ def _places(state: State) -> dict[str, int]:
 
 
 def _findings(state: State, run: Run) -> list[Finding]:
-    still_open = [*state["left_open"], *_unresolved_without_finding(state)]
-    for halt in halts_in(state)[:1]:
-        still_open.insert(0, diagnostic(halt["kind"], [], halt["message"]))
-    stuck = {item for item, verdict in state["outcome"].items() if verdict["decision"] == "unresolved"}
-    limits = [note for note in state["notes"] if note["kind"] not in _LOCAL_LIMITS or not state["calls"]]
-    groups = (
-        ("resolved", [*state["faults"], *state["findings"]]),
-        ("note", [*state["intake"]["notes"], *limits, *_shortened(state, run), *_unchecked(state, run)]),
-        ("open", [*still_open, *(fault for fault in state["faults"] if fault["ids"][0] in stuck)]),
-    )
-    latest = {key_of(found): (found, status) for status, group in groups for found in group}
-    return [Finding.model_validate({**found, "state": status}) for found, status in latest.values()]
-
-
-def _unresolved_without_finding(state: State) -> Iterator[Diagnostic]:
-    named = {finding["ids"][0] for finding in state["left_open"]}
-    for item, verdict in state["outcome"].items():
-        if verdict["decision"] == "unresolved" and item not in named:
-            yield diagnostic("missing", [item], f"{item!r} is left without a verdict.")
+    """List each finding once, in the gravest state that it was recorded in."""
+    recorded = grouped((finding["state"], finding) for finding in state["findings"])
+    faults, left_open = faults_in(state), recorded.get("open", [])
+    halts = [diagnostic(halt["kind"], [], halt["message"])] if (halt := halt_in(state)) else []
+    unresolved = [item for item, verdict in state["outcome"].items() if verdict["decision"] == "unresolved"]
+    named, stuck = {finding["ids"][0] for finding in left_open}, set(unresolved)
+    missing = [diagnostic("missing", [i], f"{i!r} is left without a verdict.") for i in unresolved if i not in named]
+    notes = [note for note in recorded.get("note", []) if note["kind"] not in _LOCAL_LIMITS or not state["calls"]]
+    by_state: dict[str, list[Diagnostic]] = {
+        "resolved": [*faults, *recorded.get("resolved", [])],
+        "note": [*state["intake"]["notes"], *notes, *_shortened(state, run), *_unchecked(state, run)],
+        "open": [*halts, *left_open, *missing, *(fault for fault in faults if fault["ids"][0] in stuck)],
+    }
+    gravest = {key_of(each): {**each, "state": name} for name, found in by_state.items() for each in found}
+    return [Finding.model_validate(finding) for finding in gravest.values()]
 
 
 def _shortened(state: State, run: Run) -> Iterator[Diagnostic]:
@@ -138,9 +147,8 @@ def _unchecked(state: State, run: Run) -> Iterator[Diagnostic]:
         yield diagnostic("unchecked_pairs", [], message)
 
 
-def _status(state: State, findings: list[Finding]) -> Status:
-    was_cut_short = any(halt["kind"] == "budget" for halt in halts_in(state))
+def _has_failed(state: State) -> bool:
+    """Say whether the judge was asked and gave nothing usable. A budget that allowed no call is not its failure."""
+    had_no_budget = not state["calls"] and (halt := halt_in(state)) is not None and halt["kind"] == "budget"
     answered = [attempt["answered"] for attempt in state["attempts"] if "answered" in attempt]
-    if answered and not any(answered) and not (was_cut_short and not state["calls"]):
-        return "failed"
-    return "degraded" if any(finding.state == "open" for finding in findings) else "ok"
+    return bool(answered) and not any(answered) and not had_no_budget

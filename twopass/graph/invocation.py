@@ -1,74 +1,102 @@
-"""One call of the compiled graph, which goes on where a checkpoint left off."""
+"""Runs the compiled graph to its end for one call, going on where a checkpoint left off."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.types import StateSnapshot
+from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 
 from twopass.chat.threads import consume
 from twopass.errors import InputError
-from twopass.graph.upgrade import with_contents, with_effort
-from twopass.graph.wiring import compile_graph
+from twopass.graph.build import deduplication_graph
+from twopass.graph.compiled import Graph
+from twopass.graph.storage import as_result
 from twopass.intake.intake import as_given, take_in
+from twopass.migrations import is_old_checkpoint, migrate_intake, migrate_job
 from twopass.models.calls import Call
 from twopass.models.findings import HALTS
 from twopass.models.questions import Progress
 from twopass.result import Result
 from twopass.runtime import Setup
 
+OnProgress = Callable[[Progress], None]
+
 _LAST_START: dict[str, Any] = {"filter": {"source": "input"}, "limit": 1}
 
 
+def run_to_end(graph: Graph, input: Any, on_progress: OnProgress | None = None, **arguments: Any) -> Any:
+    """Run a graph from blocking code, so that Ctrl-C works, and return its output."""
+    output, on_progress = {}, on_progress or (lambda _: None)
+
+    def observe(part: Any) -> None:
+        mode, event = part
+        output.update(event) if mode == "values" else on_progress(event)
+
+    with graph.setup.tracing():
+        if graph.setup.is_local:
+            # Unless it streams progress, LangGraph runs a lone task in this thread, where Ctrl-C ends it at once.
+            graph = graph.copy({"setup": replace(graph.setup, on_progress=on_progress)})
+            return graph.invoke(input, **arguments)
+        consume(graph.stream(input, stream_mode=["custom", "values"], **arguments), observe, graph.setup.stop)
+    return output
+
+
 class Invocation:
+    """One call of `deduplicate` or `adeduplicate`."""
+
     def __init__(
         self,
         given: dict[str, Any],
         setup: Setup,
         checkpointer: BaseCheckpointSaver[Any] | None,
         thread_id: str,
-        on_progress: Callable[[Progress], None] | None,
+        on_progress: OnProgress | None,
     ) -> None:
-        setup = replace(setup, is_checkpointed=bool(checkpointer))
-        self.setup, self._given, self._thread_id, self._on_progress = setup, given, thread_id, on_progress
-        self.stop = setup.stop if setup.chat else None
-        self.input: dict[str, Any] | None = given
-        self.found: Result | None = None
-        # False, because with None a call made inside another graph's node would use that graph's checkpointer.
-        self.graph = compile_graph(setup, checkpointer or False)
-        self.config = RunnableConfig(configurable={"thread_id": thread_id} if checkpointer else {})
-        self.streaming: dict[str, Any] = {"stream_mode": ["custom", "values"], "output_keys": ["result"]}
+        self._setup = replace(setup, is_checkpointed=bool(checkpointer))
+        self._given, self._saver, self._thread_id, self._on_progress = given, checkpointer, thread_id, on_progress
+        self._input: dict[str, Any] | None = given
+        self._thread = RunnableConfig(configurable={"thread_id": thread_id, "checkpoint_ns": ""})
+        self._arguments: dict[str, Any] = {}
         if checkpointer:
-            self.streaming["durability"] = "sync"
+            self._arguments = {"config": {"configurable": {"thread_id": thread_id}}, "durability": "sync"}
             self._as_given = as_given(take_in(given, setup.settings))
 
     def run(self) -> Result:
-        with self.setup.tracing():
-            if self.graph.checkpointer:
-                with self.loading():
-                    starts = list(self.graph.get_state_history(self.config, **_LAST_START))
-                    self.resume(self.graph.get_state(self.config).values, starts)
-            if not self.found:
-                consume(self.graph.stream(self.input, self.config, **self.streaming), self.observe, self.stop)
-        return self.result()
+        result = None
+        if self._saver:
+            with self._reading_checkpoint():
+                starts = list(self._saver.list(self._thread, **_LAST_START))
+                result = self._resume(self._saver.get_tuple(self._thread), starts)
+        if not result:
+            result = run_to_end(self._graph(), self._input, self._on_progress, **self._arguments)["result"]
+        return self._with_own_items(result)
 
     async def arun(self) -> Result:
-        with self.setup.tracing():
-            if self.graph.checkpointer:
-                with self.loading():
-                    starts = [start async for start in self.graph.aget_state_history(self.config, **_LAST_START)]
-                    self.resume((await self.graph.aget_state(self.config)).values, starts)
-            if not self.found:
-                async for part in self.graph.astream(self.input, self.config, **self.streaming):
-                    self.observe(part)
-        return self.result()
+        result = None
+        if self._saver:
+            with self._reading_checkpoint():
+                starts = [start async for start in self._saver.alist(self._thread, **_LAST_START)]
+                result = self._resume(await self._saver.aget_tuple(self._thread), starts)
+        if not result:
+            events = self._graph().astream(self._input, stream_mode=["custom", "values"], **self._arguments)
+            with self._setup.tracing():
+                async for mode, event in events:
+                    if mode == "values":
+                        result = event.get("result")
+                    elif self._on_progress:
+                        self._on_progress(event)
+        assert result
+        return self._with_own_items(result)
+
+    def _graph(self) -> Graph:
+        # False, because with None a call made inside another graph's node would use that graph's checkpointer.
+        return deduplication_graph(self._setup, self._saver or False)
 
     @contextmanager
-    def loading(self) -> Iterator[None]:
-        """A checkpointer raises whatever its decoder does."""
+    def _reading_checkpoint(self) -> Iterator[None]:
+        """Turn whatever a checkpointer's decoder raises into an `InputError`."""
         try:
             yield
         except InputError:
@@ -77,44 +105,41 @@ class Invocation:
             cause = f"{type(error).__name__}: {error}".splitlines()[0]
             raise InputError(f"cannot resume {self._thread_id!r}: its checkpoint cannot be read ({cause})") from error
 
-    def resume(self, saved: Mapping[str, Any], starts: list[StateSnapshot]) -> None:
-        """`starts` is the thread as its last try found it, with the result of any halted try before that."""
+    def _resume(self, latest: CheckpointTuple | None, starts: list[CheckpointTuple]) -> Result | None:
+        """Return the thread's result if it is final. Otherwise arrange to go on, or to try again with its replies.
+
+        `starts` is the thread as its last try found it, with the result of any halted try before that.
+        """
+        saved = latest.checkpoint["channel_values"] if latest else {}
         if "job" not in saved:
-            return
-        is_same_input = as_given(with_contents(saved["intake"])) == self._as_given
-        if difference := self.setup.difference_from(with_effort(saved["job"])) if is_same_input else "input":
+            return None
+        job, intake = migrate_job(saved["job"], self._setup.job(None)), migrate_intake(saved["intake"])
+        if difference := self._setup.difference_from(job) if as_given(intake) == self._as_given else "input":
             raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {difference}")
-        result = saved.get("result")
+        result: Result | None = as_result(saved.get("result"))
         if result and not _is_worth_another_try(result):
-            self.found = result
-        elif halted := result or (starts and starts[0].values.get("result")):
-            self.graph = compile_graph(
-                replace(self.setup, earlier_calls=_worth_keeping(halted)), self.graph.checkpointer
-            )
-        self.input = self.input if result else None
+            return result
+        if halted := result or (starts and as_result(starts[0].checkpoint["channel_values"].get("result"))):
+            self._setup = replace(self._setup, earlier_calls=_worth_keeping(halted))
+        # An earlier release's replies may be to other prompts, so its run goes on from its verdicts instead.
+        if not result or (is_old_checkpoint(saved) and self._setup.earlier_calls):
+            self._input = None
+        return None
 
-    def observe(self, part: Any) -> None:
-        mode, event = part
-        if mode == "values":
-            self.found = event.get("result")
-        elif self._on_progress:
-            self._on_progress(event)
-
-    def result(self) -> Result:
-        """With the caller's own objects, which a checkpoint holds only as data."""
-        assert self.found is not None
+    def _with_own_items(self, result: Result) -> Result:
+        """Put back the caller's own objects, which a checkpoint holds only as data."""
         items = self._given["items"]
-        survivors = [item for item, decision in zip(items, self.found.decisions, strict=True) if decision.survives]
-        return self.found.model_copy(update={"items": items, "survivors": survivors})
+        survivors = [item for item, decision in zip(items, result.decisions, strict=True) if decision.survives]
+        return result.model_copy(update={"items": items, "survivors": survivors})
 
 
 def _worth_keeping(halted: Result) -> list[Call]:
-    """No answer is paid for twice. Nor is an overflow, unless the user may have cured it with a larger context."""
+    """List the calls not to pay for twice: answers, and overflows unless a larger context may have cured them."""
     ran_out = any(finding.kind == "budget" for finding in halted.findings)
     return [call for call in halted.calls if ran_out or not call.failure]
 
 
 def _is_worth_another_try(result: Result) -> bool:
-    """It ran out of budget, or was left incomplete by calls that failed."""
+    """Say whether a run ran out of budget, or was left incomplete by calls that failed."""
     was_halted = any(finding.kind in HALTS for finding in result.findings)
     return was_halted or result.status == "failed" or (result.status != "ok" and any(c.error for c in result.calls))

@@ -1,18 +1,31 @@
-"""Puts a check's open findings to the judge. The answers return to that check."""
+"""The node `repair`, which puts a check's doubts to the judge. The answers return to that check."""
 
-from twopass.graph.ask import Errand, errands
-from twopass.graph.batching import Batcher
-from twopass.graph.state import State, run_of
-from twopass.runtime import Context
+from langgraph.runtime import Runtime
 
-_WORKERS = {"overlap": "judge_repairs", "priority": "judge_priorities", "order": "judge_orders"}
-
-
-def repair(state: State, context: Context) -> State:
-    batcher = Batcher(run_of(state, context), state, "repair", state["asks"])
-    batches = (batcher.shuffled_sets if state["phase"] == "order" else batcher.in_order)(state["asks"])
-    return State(batches=batches, asks=[], repair_rounds=state["repair_rounds"] + 1, route=["repair"])
+from twopass.checks.repairs import asks_for
+from twopass.checks.resolution import Resolution
+from twopass.graph.batching import Batcher, removable
+from twopass.graph.history import halt_in, refused_in
+from twopass.graph.state import State, next_round, phase_of, run_of
+from twopass.models.findings import Diagnostic
+from twopass.models.questions import Ask
+from twopass.runtime import Context, Run
 
 
-def after_repairing(state: State, context: Context) -> list[Errand]:
-    return errands(_WORKERS[state["phase"]], state, context)
+def repair(state: State, runtime: Runtime[Context]) -> State:
+    """Batch the doubted items, and count the round."""
+    batcher, asks = Batcher(run_of(state, runtime), state, "repair"), state["doubts"]["asks"]
+    batches = batcher.shuffled_sets(asks) if phase_of(state) == "order" else batcher.in_order(asks)
+    return next_round(state, "repair", batches, repair_rounds=state["position"]["repair_rounds"] + 1)
+
+
+def repair_rounds_left(state: State, run: Run) -> int:
+    return 0 if halt_in(state) else run.settings.repair_rounds - state["position"]["repair_rounds"]
+
+
+def overlap_asks(state: State, run: Run, resolution: Resolution, doubts: list[Diagnostic]) -> list[Ask]:
+    """Turn doubts about pass 1 into what the judge is asked. That is nothing if no round of repair is left."""
+    if not doubts or repair_rounds_left(state, run) <= 0:
+        return []
+    matcher, may_remove = run.matcher(state["intake"]["contents"]), removable(run, state["intake"])
+    return asks_for(doubts, resolution, matcher, may_remove, refused_in(state), is_thrifty=run.settings.cascade)

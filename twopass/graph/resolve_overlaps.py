@@ -1,84 +1,122 @@
-"""Pass 1. Sends out the batches, then lets survivors meet their neighbours from other batches."""
+"""The node `resolve_overlaps`, which is pass 1: it gets a verdict on every item from the judge.
+
+The first visit chooses one way through the stages. Each stage sends one round of questions and names the stage that is
+to read the answers, or, with nothing to ask, goes straight on.
+
+    by default          groups → disputes → across
+    cascade             audit → reopen → disputes → across
+    strategy="pairs"    pairs
+    decisions=          no question: the caller's rows are the verdicts
+
+`disputes` can turn a run to `pairs`: see `narrowing.py`.
+"""
 
 from collections import Counter
-from typing import Literal
+from collections.abc import Callable
+
+from langgraph.runtime import Runtime
 
 from twopass.checks.answers import sift_verdicts
 from twopass.checks.triage import UNMATCHED
-from twopass.graph.ask import Errand, errands
-from twopass.graph.batching import Batcher, removable
-from twopass.graph.cascade import after_audit, opening_round
-from twopass.graph.narrowing import narrow_if_needed, narrow_round
-from twopass.graph.state import State, compared_in, halts_in, pairs_asked_in, refused_in, resolution_of, run_of
-from twopass.models.findings import diagnostic
+from twopass.graph.batching import Batcher
+from twopass.graph.cascade import ask_audit, ask_reopened
+from twopass.graph.history import compared_in, halt_in, latest_round, refused_in, resolution_of
+from twopass.graph.narrowing import ask_disputes, ask_pairs, switch_to_pairs
+from twopass.graph.overflow import split_overflowed
+from twopass.graph.state import Attempt, Stage, State, next_round, run_of
+from twopass.models.findings import diagnostic, marked
+from twopass.models.job import Job
 from twopass.models.questions import Ask
 from twopass.models.settings import ROW_BATCH_SIZE
 from twopass.models.verdicts import keep
 from twopass.runtime import Context, Run
 
 
-def resolve_overlaps(state: State, context: Context) -> State:
-    run, is_first = run_of(state, context), "resolve_overlaps" not in state["route"]
-    update = _first_round(state, run) if is_first else _later_round(state, run)
-    return update | State(route=["resolve_overlaps"] if update["batches"] or is_first else [])
+def resolve_overlaps(state: State, runtime: Runtime[Context]) -> State:
+    """Send the next round of pass 1, if there is one."""
+    run = run_of(state, runtime)
+    return split_overflowed(state, run) or _STAGES[state["position"]["stage"]](state, run)
 
 
-def after_resolving(state: State, context: Context) -> list[Errand] | Literal["validate_survivors"]:
-    return errands("judge_overlaps", state, context) or "validate_survivors"
-
-
-def _first_round(state: State, run: Run) -> State:
-    intake, may_remove = state["intake"], removable(run, state["intake"])
+def _start(state: State, run: Run) -> State:
+    intake = state["intake"]
     if len(intake["contents"]) < 2 or not intake["free"]:
-        alone = keep("There is nothing to compare it with.", "rule")
-        return State(verdicts=dict.fromkeys(intake["free"], alone), batches=[])
-    if run.settings.strategy == "pairs" and intake["given"] is None:
-        return narrow_round(state, run)
-    if run.settings.cascade and intake["given"] is None:
-        update = opening_round(state, run)
+        update = State(verdicts=dict.fromkeys(intake["free"], keep("There is nothing to compare it with.", "rule")))
+    elif intake["given"] is not None:
+        update = _take_given(state, run)
+    elif run.settings.strategy == "pairs":
+        update = ask_pairs(state, run)
+    elif run.settings.cascade:
+        update, is_all_asked = ask_audit(state, run)
+        update["job"] = _job(state, run, update["questions"]["batches"] if is_all_asked else [])
     else:
-        batches = Batcher(run, state, "resolve_overlaps").first_round(intake["free"], may_remove)
-        update = State(job=state["job"], batches=batches)
-    is_short = len(intake["free"]) <= (run.settings.batch_size or ROW_BATCH_SIZE)
-    is_one_batch = is_short and len(update["batches"]) == 1 and not update["job"].get("audits_first")
-    update["job"] = update["job"] | {"is_one_batch": is_one_batch}
-    if intake["given"] is None:
-        return update
-    asks = [Ask(id=item, compare_with=[], may_remove=may_remove(item)) for item in intake["free"]]
-    verdicts, faults = sift_verdicts(intake["given"], asks, {content["id"] for content in intake["contents"]})
-    return update | State(verdicts=verdicts, faults=faults, batches=[])
+        update = _groups(state, run)
+        update["job"] = _job(state, run, update["questions"]["batches"])
+    return update | State(route=["resolve_overlaps"])
 
 
-def _later_round(state: State, run: Run) -> State:
-    if state["job"].get("is_narrow"):
-        return narrow_round(state, run)
-    audited_first = state["job"].get("audits_first", False)
-    rounds = state["route"].count("resolve_overlaps") - bool(pairs_asked_in(state)) - audited_first
-    if rounds == 0:
-        return after_audit(state, run)
-    if rounds == 1 and not halts_in(state):
-        if run.weighs_evidence and (narrowed := narrow_if_needed(state, run)):
-            return narrowed
-        if run.settings.cascade and not audited_first and (widened := after_audit(state, run))["notes"]:
-            return widened
-    return _cross_round(state, run, rounds)
+def _job(state: State, run: Run, batches: list[list[Ask]]) -> Job:
+    """Record in the job whether the list is short and fits one batch, since its requests are then capped."""
+    is_short = len(state["intake"]["free"]) <= (run.settings.batch_size or ROW_BATCH_SIZE)
+    return state["job"] | {"is_one_batch": is_short and len(batches) == 1}
 
 
-def _cross_round(state: State, run: Run, rounds: int) -> State:
-    compared = compared_in(state)
-    if len(compared) > 1 and rounds <= run.settings.cross_rounds and not halts_in(state):
+def _take_given(state: State, run: Run) -> State:
+    intake, batcher = state["intake"], Batcher(run, state, "resolve_overlaps")
+    asks = [Ask(id=item, compare_with=[], may_remove=batcher.may_remove(item)) for item in intake["free"]]
+    verdicts, faults = sift_verdicts(intake["given"] or [], asks, {content["id"] for content in intake["contents"]})
+    attempt = Attempt(phase="overlap", node="resolve_overlaps", round=0, splits=0, faults=faults)
+    job = _job(state, run, [asks] if batcher.fits(intake["free"]) else [])
+    return State(job=job, verdicts=verdicts, attempts=[attempt])
+
+
+def _groups(state: State, run: Run) -> State:
+    """Ask the judge to group the items that have no verdict, in batches of similar ones."""
+    if undecided := [item for item in state["intake"]["free"] if item not in state["verdicts"]]:
+        batches = Batcher(run, state, "resolve_overlaps").by_similarity(undecided)
+        return next_round(state, "resolve_overlaps", batches, stage="disputes")
+    return _disputes(state, run)
+
+
+def _reopen(state: State, run: Run) -> State:
+    return ask_reopened(state, run) or _disputes(state, run)
+
+
+def _disputes(state: State, run: Run) -> State:
+    return ask_disputes(state, run) or _across(state, run)
+
+
+def _switch(state: State, run: Run) -> State:
+    return switch_to_pairs(state, run) or _across(state, run)
+
+
+def _across(state: State, run: Run) -> State:
+    """Show survivors their neighbours from other batches, for up to `cross_rounds` rounds."""
+    compared, rounds = compared_in(state), state["position"]["stage_rounds"]
+    if len(compared) > 1 and rounds < run.settings.cross_rounds and not halt_in(state):
         resolution, refused = resolution_of(state), refused_in(state)
         sizes = Counter(map(resolution.home, resolution.free))
-        open_to_meet = {
+        survivors = {
             item: sizes[item]
             for item in resolution.standing
             if item not in refused and resolution.given.get(item) != UNMATCHED
         }
-        if batches := Batcher(run, state, "resolve_overlaps").cross_round(open_to_meet, compared):
-            return State(batches=batches)
+        if batches := Batcher(run, state, "resolve_overlaps").across_batches(survivors, compared):
+            return next_round(state, "resolve_overlaps", batches, stage="across", stage_rounds=rounds + 1)
     # An item with no verdict goes to repair. One that a later batch left out has a verdict, so only this shows.
-    last_asked = (each for each in state["attempts"] if each["step"] == len(state["route"]) or "refusal" in each)
+    last_asked = [*(attempt for attempt in state["attempts"] if "refusal" in attempt), *latest_round(state)]
     unanswered = dict.fromkeys(item for attempt in last_asked for item in attempt.get("unanswered", ()))
     unchecked = [item for item in unanswered if item in state["verdicts"]]
     message = f"{len(unchecked)} survivors were not compared with their neighbours from other batches."
-    return State(batches=[], left_open=[diagnostic("unchecked_batch", unchecked, message)] if unchecked else [])
+    return State(findings=marked("open", [diagnostic("unchecked_batch", unchecked, message)] if unchecked else []))
+
+
+_STAGES: dict[Stage, Callable[[State, Run], State]] = {
+    "start": _start,
+    "groups": _groups,
+    "reopen": _reopen,
+    "disputes": _disputes,
+    "switch": _switch,
+    "pairs": ask_pairs,
+    "across": _across,
+}

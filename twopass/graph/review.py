@@ -11,7 +11,7 @@ from twopass.result import Result
 from twopass.review import apply_plan, plan_of
 
 
-class Request(TypedDict):
+class ReviewRequest(TypedDict):
     """The value of the interrupt. Resume with the edited plan, or with True to accept the result as it is."""
 
     plan: str
@@ -20,15 +20,18 @@ class Request(TypedDict):
 
 
 def review(state: State) -> State:
+    """Interrupt the run with its plan, and apply the plan that it is resumed with."""
     result = cast(Result, state["result"])
-    request = Request(plan=plan_of(result), error=None)
+    request = ReviewRequest(plan=plan_of(result), error=None)
     while True:
         answer = interrupt(request)
         try:
             reviewed = _answered(result, answer)
         except InputError as error:
             # Raising would wedge the thread: LangGraph replays the same answer whenever the node runs again.
-            request = Request(plan=answer if isinstance(answer, str) and answer else request["plan"], error=str(error))
+            request = ReviewRequest(
+                plan=answer if isinstance(answer, str) and answer else request["plan"], error=str(error)
+            )
         else:
             return State(result=to_write(reviewed.model_copy(update={"route": [*result.route, "review"]})))
 

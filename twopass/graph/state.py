@@ -1,166 +1,168 @@
-"""The graph's state. All that is checkpointed is plain data, and none of it names a host, a file or a key."""
+"""The graph's input, state and output. All that is checkpointed is plain data that names no host, file or key."""
 
 import operator
-from collections import Counter
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, NamedTuple, cast, get_origin, get_type_hints
+from contextvars import copy_context
+from typing import Annotated, Any, Literal, Required, Unpack
 
+from langgraph.channels import EphemeralValue
+from langgraph.runtime import Runtime
 from typing_extensions import TypedDict  # before Python 3.12, pydantic makes no schema from typing's
 
 from twopass.chat.budget import Budget
-from twopass.checks.resolution import Resolution, Settled
+from twopass.graph.storage import ResultChannel
 from twopass.intake.intake import Intake
+from twopass.models.calibration import Side
 from twopass.models.calls import Call
-from twopass.models.findings import Diagnostic
+from twopass.models.findings import Diagnostic, FindingData
 from twopass.models.job import Job
 from twopass.models.questions import Ask, Halt, Node
-from twopass.models.verdicts import Pair, Profile, Rank, Verdict
+from twopass.models.verdicts import Profile, Rank, Verdict
 from twopass.result import Result
 from twopass.runtime import Context, Run
 
 Phase = Literal["overlap", "priority", "order", "conflict"]
+"""The kind of question that the judge is asked."""
+Stage = Literal["start", "groups", "reopen", "disputes", "switch", "pairs", "across", "priority", "order", "conflict"]
+"""The stages of pass 1, which `resolve_overlaps.py` describes, and then the other phases."""
 
 
-class Anew(NamedTuple):
-    """In an update, it replaces a gathered value."""
+class Position(TypedDict, total=False):
+    """Where the run stands. Every loop in the graph is bounded by one of these counters."""
 
-    value: Any
+    stage: Stage
+    round: int
+    """How many rounds of questions the whole run has sent."""
+    splits: int
+    """How often the latest round's batches were halved, because they overflowed the model's context."""
+    stage_rounds: int
+    """How many rounds this stage has sent, without those of repair."""
+    repair_rounds: int
+    """How many rounds of repair this pass, or this round of ordering, has had."""
+    is_calibrated: bool
+
+
+class Questions(TypedDict):
+    """One round of questions for the judge."""
+
+    node: Node
+    batches: list[list[Ask]]
+
+
+class Doubts(TypedDict, total=False):
+    """What a check hands on to `calibrate` or `repair`."""
+
+    findings: list[Diagnostic]
+    outside_band: Side
+    asks: list[Ask]
 
 
 class Attempt(TypedDict, total=False):
-    """What became of one question to the judge."""
+    """One question to the judge, and what came of it. `history.py` reads these."""
 
-    phase: Phase
-    step: int
-    is_repair: bool
+    phase: Required[Phase]
+    node: Required[Node]
+    round: Required[int]
+    splits: Required[int]
+
     answered: list[str]
     unanswered: list[str]
-    settled: list[list[str]]
-    """The pairs that repair need not ask about again."""
     overflowed: list[Ask]
-    """Set in place of the three lists if the question did not fit the model's context."""
-    tokens: int
-    """The estimated size of its context and items."""
-    pair: list[str]
-    """The two items, if it was the narrow question."""
-    is_same: bool
+    """Set in place of those two if the question did not fit the model's context."""
     refusal: str
-    halt: Halt | None
+    halt: Halt
 
-
-class Gathered(TypedDict, total=False):
-    """What an update adds to, where it would replace any other key."""
-
-    verdicts: Annotated[dict[str, Verdict], operator.or_]
-    ranks: Annotated[dict[str, Rank], operator.or_]
-    profiles: Annotated[dict[str, Profile], operator.or_]
-    group_names: Annotated[dict[str, str], operator.or_]
-    orders: Annotated[list[list[str]], operator.add]
-    """Small sets of survivors, each with the best first."""
-    rank_reasons: Annotated[dict[str, str], operator.or_]
-    conflicts: Annotated[list[tuple[str, str, str]], operator.add]
+    faults: list[Diagnostic]
+    """Pass 1: the rows that could not be used."""
+    settled: list[list[str]]
+    """Pass 1: the pairs that repair need not ask about again."""
+    profiles: dict[str, Profile]
+    group_names: dict[str, str]
+    pair: list[str]
+    """Pass 1: the two items of a yes-or-no question, whose answer is `is_same`."""
+    is_same: bool
+    ranks: dict[str, Rank]
+    order: list[str]
+    """The items shown, the best first. `reasons` explains their places."""
+    reasons: dict[str, str]
+    conflicts: list[tuple[str, str, str]]
     """Two items, and why they cannot both hold."""
-    faults: Annotated[list[Diagnostic], operator.add]
-    """Rows that could not be used."""
-    attempts: Annotated[list[Attempt], operator.add]
-    calls: Annotated[list[dict[str, Any]], operator.add]
-    notes: Annotated[list[Diagnostic], operator.add]
-    """What a reader should know of how the run went."""
-    findings: Annotated[list[Diagnostic], operator.add]
-    left_open: Annotated[list[Diagnostic], operator.add]
-    route: Annotated[list[str], operator.add]
-    refits: Annotated[list[int], operator.add]
-    """How many attempts there had been, each time that overflows were asked again."""
 
 
-class State(Gathered, total=False):
-    """A node gets all of it, and returns the keys that it changes."""
+class State(TypedDict, total=False):
+    """A node gets all of it, and returns the keys that it changes. An update adds to a key that has an operator."""
 
-    result: Result | None
     job: Job
     intake: Intake
-    phase: Phase
-    batches: list[list[Ask]]
-    """The questions that go out next."""
-    asks: list[Ask]
-    """What a check wants repair to ask."""
-    waiting: list[Ask]
-    """What overflowed, and waits until the model's limit is known."""
-    repair_rounds: int
-    second_look: list[Diagnostic] | None
+    position: Annotated[Position, operator.or_]
+
+    # From one node to the next. They last for one step.
+    questions: Annotated[Questions, EphemeralValue]
+    doubts: Annotated[Doubts, EphemeralValue]
+
+    # What has happened.
+    attempts: Annotated[list[Attempt], operator.add]
+    calls: Annotated[list[dict[str, Any]], operator.add]
+    findings: Annotated[list[FindingData], operator.add]
+    route: Annotated[list[str], operator.add]
+
+    # What is decided.
+    verdicts: Annotated[dict[str, Verdict], operator.or_]
+    """The latest usable verdict on each item, before any check."""
     outcome: dict[str, Verdict]
     """The final verdict on every input item, once pass 1 is closed."""
+    result: Annotated[Result | None, ResultChannel]
 
 
-_GATHERED = get_type_hints(Gathered)
-_REDUCERS = {key: hint.__metadata__[0] for key, hint in get_type_hints(Gathered, include_extras=True).items()}
-Step = Callable[[State, Context], State]
+Argument = Annotated[Any, EphemeralValue]
+"""It lasts one step, so that it is stored once and cannot leak into a thread's next run."""
 
 
-def nothing_gathered() -> State:
-    return cast(State, {name: {} if get_origin(kind) is dict else [] for name, kind in _GATHERED.items()})
+class Input(TypedDict, total=False):
+    """`deduplicate`'s arguments, with `options`, and with what results in `against` hold beyond their survivors."""
+
+    items: Required[Argument]
+    context: Argument
+    decisions: Argument
+    against: Argument
+    accepted_groups: Argument
+    corrections: Argument
+    pinned: Argument
+    prefer: Argument
+    options: Argument
 
 
-def updated(state: State, update: State) -> State:
-    """What LangGraph's channels make of an update."""
-
-    def value_of(key: str, new: Any) -> Any:
-        if isinstance(new, Anew):
-            return new.value
-        return _REDUCERS[key](state.get(key), new) if key in _REDUCERS else new
-
-    return state | cast(State, {key: value_of(key, new) for key, new in update.items()})
+class Output(TypedDict):
+    result: Annotated[Result, ResultChannel]
 
 
-def run_of(state: State, context: Context) -> Run:
-    return context.run(state["job"], spent_in(state))
+def phase_of(state: State) -> Phase:
+    stage = state["position"]["stage"]
+    return stage if stage in ("priority", "order", "conflict") else "overlap"
+
+
+def next_round(state: State, node: Node, batches: list[list[Ask]], **position: Unpack[Position]) -> State:
+    """Return the update that sends these batches to the judge, and moves the position as given."""
+    return State(
+        questions=Questions(node=node, batches=batches),
+        position=Position(round=state["position"]["round"] + 1, splits=0) | position,
+        route=[node],
+    )
 
 
 def spent_in(state: State) -> tuple[int, int]:
+    """Count the calls and the tokens that the run has paid for."""
     budget = Budget.after(map(Call.model_validate, state["calls"]))
     return budget.calls, budget.tokens
 
 
-def halts_in(state: State) -> list[Halt]:
-    return [halt for attempt in state["attempts"] if (halt := attempt.get("halt"))]
+def run_of(state: State, runtime: Runtime[Context]) -> Run:
+    """Return the run's settings, evidence and judge, which no checkpoint holds."""
+    return open_run(runtime, state["job"], spent_in(state))
 
 
-def refused_in(state: State) -> set[str]:
-    return {item for attempt in state["attempts"] if "refusal" in attempt for item in attempt["unanswered"]}
-
-
-def node_asking(state: State) -> Node:
-    latest = state["route"][-1]
-    return "contradictions" if latest == "check_conflicts" else cast(Node, latest)
-
-
-def compared_in(state: State) -> list[list[str]]:
-    """The items that were answered together, batch by batch, outside repair."""
-    batches = (each for each in state["attempts"] if not (each["is_repair"] or "pair" in each))
-    return [each["answered"] for each in batches if each.get("answered")]
-
-
-def pairs_asked_in(state: State) -> Counter[Pair]:
-    return Counter((each["pair"][0], each["pair"][1]) for each in state["attempts"] if "pair" in each)
-
-
-def pair_answers_in(state: State) -> dict[Pair, bool]:
-    return {(each["pair"][0], each["pair"][1]): each["is_same"] for each in state["attempts"] if "is_same" in each}
-
-
-def settled_in(state: State) -> Settled:
-    return Settled(
-        frozenset(pair) for each in state["attempts"] if each["phase"] == "overlap" for pair in each.get("settled", ())
-    )
-
-
-def heads_in(state: State) -> dict[str, str]:
-    """Each other wording of an accepted item, with that item."""
-    return {content["id"]: content["wording_of"] for content in state["intake"]["contents"] if "wording_of" in content}
-
-
-def resolution_of(state: State) -> Resolution:
-    intake = state["intake"]
-    scopes = {content["id"]: content["scope"] for content in intake["contents"] if "scope" in content}
-    fixed = dict.fromkeys(intake["fixed"])
-    return Resolution(intake["free"], fixed, state["verdicts"], settled_in(state), intake["keep_apart"], scopes)
+def open_run(runtime: Runtime[Context], job: Job, spent: tuple[int, int] = (0, 0)) -> Run:
+    """Return the job's run, with its progress going to the graph's `custom` stream."""
+    run, variables = runtime.context.run(job, spent), copy_context()
+    # LangGraph's writer reads context variables, which a thread that the evidence starts would lack.
+    run.stream_writer = lambda progress: variables.copy().run(runtime.stream_writer, progress)
+    return run

@@ -1,16 +1,16 @@
 """Gathers a run's suggestions. In a pool they may name what it already held."""
 
 from twopass.checks.suggestions import bridges, suggestions_among, withheld_merges
-from twopass.graph.state import State, heads_in
-from twopass.graph.survivors import stand_ins
+from twopass.graph.state import State
+from twopass.graph.survivors import accepted_wordings, stand_ins
 from twopass.models.decisions import Suggestion
 from twopass.review.suggestions import still_open
 from twopass.runtime import Run
 
 
 def suggestions_in(state: State, run: Run) -> list[Suggestion]:
-    """The likeliest first, and each pair of survivors once."""
-    intake, outcome, heads = state["intake"], state["outcome"], heads_in(state)
+    """List the pairs of survivors that nearly merged, the likeliest first, and each once."""
+    intake, outcome, heads = state["intake"], state["outcome"], accepted_wordings(state["intake"])
     survivors = {own: item for item, own in stand_ins(state).items()}
     pooled = {item: heads.get(item, item) for item in intake["fixed"] if intake.get("is_pool")}
     names = pooled | survivors
@@ -19,7 +19,7 @@ def suggestions_in(state: State, run: Run) -> list[Suggestion]:
     matcher = run.matcher(intake["contents"])
     joined = {item: pooled[into] for item in intake["free"] if (into := outcome[item]["absorbed_into"]) in pooled}
     found = [
-        *withheld_merges(state["notes"], names, matcher),
+        *withheld_merges(state["findings"], names, matcher),
         *suggestions_among(list(survivors), list(names), intake["keep_apart"], matcher),
         *bridges(joined, pooled, matcher),
     ]

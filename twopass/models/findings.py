@@ -56,12 +56,14 @@ FindingKind = Literal[
     "budget",
     "judge_unavailable",
 ]
+"""Stored results hold these, so a kind that is no longer found stays here, or is renamed in `migrations.py`."""
+FindingState = Literal["open", "resolved", "note"]
 HALTS = ("budget", "judge_unavailable")
 """The kinds that say why a judge answered nothing more."""
 
 
 class Diagnostic(TypedDict):
-    """A `Finding` while the run is under way. The item that it is about comes first in `ids`."""
+    """What a check found, before it has a state. The item that it is about comes first in `ids`."""
 
     kind: FindingKind
     ids: list[str]
@@ -70,6 +72,16 @@ class Diagnostic(TypedDict):
 
 def diagnostic(kind: FindingKind, ids: list[str], message: str) -> Diagnostic:
     return Diagnostic(kind=kind, ids=ids, message=message)
+
+
+class FindingData(Diagnostic):
+    """A `Finding` as the graph's state holds it. A doubt counts as resolved unless it is recorded again as open."""
+
+    state: FindingState
+
+
+def marked(state: FindingState, found: Iterable[Diagnostic]) -> list[FindingData]:
+    return [FindingData(kind=each["kind"], ids=each["ids"], message=each["message"], state=state) for each in found]
 
 
 def key_of(finding: Diagnostic) -> tuple[str, ...]:
@@ -82,7 +94,7 @@ class Finding(BaseModel):
     kind: FindingKind
     ids: list[str]
     message: str
-    state: Literal["open", "resolved", "note"]
+    state: FindingState
 
 
 def status_of(findings: Iterable[Finding], *, has_failed: bool = False) -> Status:

@@ -12,11 +12,9 @@ class Job(TypedDict):
 
     options: dict[str, Any]
     setup: str
-    prompts: NotRequired[str]
-    encoder: NotRequired[list[float]]
+    """A digest of the settings and the judge's name."""
+    prompts: str
+    encoder: list[float]
     effort: NotRequired[Effort]
     is_one_batch: NotRequired[bool]
-    audits_first: NotRequired[bool]
-    """A cascade's audit had a round of its own."""
-    is_narrow: NotRequired[bool]
-    """Pass 1 asks about single pairs, and not for groups."""
+    """The list is short and fits one batch, so its requests are capped."""

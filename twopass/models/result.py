@@ -1,13 +1,13 @@
 """The result of a run: format 1."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Final, Literal, Self
 
-from pydantic import BaseModel, ModelWrapValidatorHandler, field_serializer, model_validator
+from pydantic import BaseModel, field_serializer, model_validator
 
 from twopass.errors import InputError, RunError
 from twopass.grouping import grouped
+from twopass.migrations import migrate_result
 from twopass.models.calibration import Calibration
 from twopass.models.calls import Call
 from twopass.models.corrections import Corrections
@@ -15,7 +15,6 @@ from twopass.models.decisions import Decision, Suggestion
 from twopass.models.fields import Fields
 from twopass.models.findings import HALTS, Finding, Status
 from twopass.models.plain import plain
-from twopass.models.ranks import ranked
 from twopass.models.settings import Effort
 
 FORMAT_VERSION: Final = 1
@@ -60,13 +59,10 @@ class ResultData(BaseModel):
             raise ValueError(f"{len(self.decisions)} decisions for {len(self.items)} items")
         return self
 
-    @model_validator(mode="wrap")
+    @model_validator(mode="before")
     @classmethod
-    def _rank_what_was_saved_without(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        result = validate(data)
-        if isinstance(data, dict) and any(isinstance(row, dict) and "rank" not in row for row in data["decisions"]):
-            result.decisions = ranked(result.decisions, Counter(d.home or "" for d in result.decisions), {})
-        return result
+    def _migrated(cls, data: Any) -> Any:
+        return migrate_result(data)
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
         return [("status", self.status), ("items", len(self.items)), ("survivors", len(self.survivors))]

@@ -8,10 +8,11 @@ from pathlib import Path
 from threading import Event
 from typing import Any, Self
 
+from anyio.from_thread import start_blocking_portal
 from langchain_core.embeddings import Embeddings
 
 from twopass.cache import digest
-from twopass.chat.threads import in_thread, wait_for
+from twopass.chat.threads import in_thread
 from twopass.errors import InputError
 from twopass.intake.amounts import amounts_in
 from twopass.intake.items import as_list, content_of, read_contents, read_records
@@ -151,9 +152,9 @@ class Pool:
         """Add what `generate(survivors)` gives, until the pool holds `until` ideas or `patience` rounds bring none."""
         goal, rounds = Goal(until, max_rounds, patience), list[Result]()
         self.retry()
-        while not (stop := goal.stop(whole := read_whole(self._store), rounds)):
-            items = generate(whole.survivors)
-            rounds.append(self._add(as_list(wait_for(_awaited, items) if inspect.isawaitable(items) else items)))
+        with start_blocking_portal() as portal:  # one loop for all rounds, as a generator's client may be tied to it
+            while not (stop := goal.stop(whole := read_whole(self._store), rounds)):
+                rounds.append(self._add(as_list(portal.call(_awaited, generate(whole.survivors)))))
         return Filling(stop, len(whole.survivors), rounds)
 
     async def afill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:

@@ -9,6 +9,7 @@ _PURPOSES = {
     "prepare": "reads the items, and joins exact copies.",
     "resolve_overlaps": "asks the judge which items say the same.",
     "validate_survivors": "checks the answer for gaps and unlikely verdicts.",
+    "calibrate": "picks the closest calls for a second look, as survival is outside the band.",
     "repair": "asks again about what the checks doubted.",
     "prioritize": "sorts the survivors into primary and secondary.",
     "order": "ranks them by your criterion.",

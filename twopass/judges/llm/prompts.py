@@ -1,8 +1,6 @@
 """Questions as requests. The wording lives in prompts/."""
 
-from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
 from twopass.chat.protocol import Request
 from twopass.grouping import grouped
@@ -12,41 +10,38 @@ from twopass.judges.llm.templates import Templates
 from twopass.models.calls import Message
 from twopass.models.questions import Capacity, Question
 from twopass.models.settings import GROUPED_BATCH_SIZE, ROW_BATCH_SIZE, Settings
-from twopass.resources import PROMPTS
 
 _WITHOUT_PRESET = ("pair_ideas", "prioritize", "order", "order_with_reasons", "contradictions")
 """Given the definition of ideas, a small model says no to most true pairs. The other tasks merge nothing."""
 
 
 class Prompts:
-    """Every prompt of a run starts with the same system message and context, so that providers can cache them."""
+    """Writes requests. All of a run's start with one system message and context, so that providers can cache them."""
 
-    def __init__(self, settings: Settings, folder: Path = PROMPTS) -> None:
-        self._settings, self._templates = settings, Templates(settings.prompts_dir, folder)
-        self._fill, self.digest = self._templates.fill, self._templates.digest
+    def __init__(self, settings: Settings) -> None:
+        templates = Templates(settings.prompts_dir)
+        self._settings, self._fill, self.digest = settings, templates.fill, templates.digest
 
     @property
     def capacity(self) -> Capacity:
-        has_rows = self._templates.asks_for_rows(self._settings.strategy)
+        has_rows = self._settings.strategy != "coverage"
         return Capacity(ROW_BATCH_SIZE if has_rows else GROUPED_BATCH_SIZE, self._settings.batch_tokens)
 
     def overlaps(self, question: Question) -> Request:
+        """Write a question of pass 1. The task decides the reply's format, whoever wrote its prompt."""
         if question.is_pair:
             return Request(self._messages(f"pair_{self._settings.preset}", question), schemas.SAME)
         task = "repair" if question.node == "repair" else self._settings.strategy
-        wants_rows, may_remove = self._templates.asks_for_rows(task), any(a.get("may_remove") for a in question.asks)
+        wants_rows, may_remove = task in schemas.ROWS, any(ask.get("may_remove") for ask in question.asks)
         removals = "\n" + self._fill("removals") if may_remove else ""
         messages = self._messages(
-            self._templates.for_task(task),
+            task,
             question,
-            verdicts=self._fill("verdicts", removals=removals),
             removals=removals,
             deletions=" " + self._fill("deletions", removals=removals) if may_remove else "",
-            asked=_comparisons(question, wants_rows) if task == "repair" else _answers_wanted(question, wants_rows),
+            asked=_comparisons(question) if task == "repair" else _answers_wanted(question, wants_rows=wants_rows),
         )
-        if task == "clusters" and self._templates.asks_for("clusters", "name"):
-            return Request(messages, schemas.NAMED_CLUSTERS)
-        return Request(messages, schemas.ROWS.get(task, schemas.VERDICTS) if wants_rows else schemas.GROUPS[may_remove])
+        return Request(messages, schemas.ROWS[task] if wants_rows else schemas.GROUPS[may_remove])
 
     def priorities(self, question: Question) -> Request:
         is_overlooked = question.asks[0].get("concern") == "overlooked"
@@ -58,7 +53,7 @@ class Prompts:
             support=_support(question),
             asked=again * (question.node == "repair") + _priorities_wanted(question),
         )
-        return Request(messages, schemas.PRIORITIES if self._templates.asks_for_rows("prioritize") else schemas.TIERS)
+        return Request(messages, schemas.TIERS)
 
     def order(self, question: Question) -> Request:
         is_explained = any(ask.get("concern") == "explain" for ask in question.asks)
@@ -76,9 +71,8 @@ class Prompts:
 
     def _messages(self, task: str, question: Question, **values: str) -> list[Message]:
         criteria, preset = self._settings.criteria.strip(), self._fill(f"preset_{self._settings.preset}")
-        system = self._fill("system", preset=preset, criteria=criteria and f"Also apply these criteria: {criteria}")
-        needs_preset = task not in _WITHOUT_PRESET
-        definition = f"{preset}\n" if needs_preset and not self._templates.has_placeholder("system", "preset") else ""
+        system = self._fill("system", criteria=criteria and f"Also apply these criteria: {criteria}")
+        definition = f"{preset}\n" if task not in _WITHOUT_PRESET else ""
         items = "\n".join(self._lines(question, is_ranking=task == "prioritize"))
         opening = context_line(question.context, question.asks) + definition
         user = opening + self._fill(task, items=items, **values)
@@ -90,12 +84,12 @@ class Prompts:
 
 
 def numbers_for(question: Question) -> dict[str, int]:
-    """The small integers that stand for IDs. The items asked about come first."""
+    """Number the items, since a model never sees their IDs. The items asked about come first."""
     order = dict.fromkeys([*(ask["id"] for ask in question.asks), *question.shown])
     return {item: number for number, item in enumerate(order, 1)}
 
 
-def _answers_wanted(question: Question, wants_rows: bool = True) -> str:
+def _answers_wanted(question: Question, *, wants_rows: bool = True) -> str:
     wanted = f"Answer for every item from 1 to {len(question.asks)}."
     if len(question.shown) == len(question.asks):
         return wanted
@@ -118,19 +112,13 @@ def _priorities_wanted(question: Question) -> str:
     return f"Answer for every item from 1 to {len(question.asks)}.{bar}"
 
 
-def _comparisons(question: Question, wants_rows: bool) -> str:
-    """What was answered before is left unsaid, since it would sway the answer."""
+def _comparisons(question: Question) -> str:
+    """Say which items repair wants compared. What was answered before is left unsaid, as it would sway the model."""
     numbers = numbers_for(question)
-    if wants_rows:
-        return "\n".join(f"Item {numbers[a['id']]}{_against(a['compare_with'], numbers)}." for a in question.asks)
     pairs: set[tuple[str, str]] = set()
     parts = []
     for ask in question.asks:
         others = [other for other in ask["compare_with"] if (other, ask["id"]) not in pairs]
         pairs.update((ask["id"], other) for other in others)
         parts += [f"{numbers[ask['id']]} with {', '.join(str(numbers[other]) for other in others)}"] if others else []
-    return f"Compare {'; '.join(parts) or 'them all'}. {_answers_wanted(question, wants_rows)}"
-
-
-def _against(others: list[str], numbers: Mapping[str, int]) -> str:
-    return f": compare with {', '.join(str(numbers[other]) for other in others)}" if others else ""
+    return f"Compare {'; '.join(parts) or 'them all'}. {_answers_wanted(question, wants_rows=False)}"

@@ -41,11 +41,9 @@ TIERS = schema_of(primary=rows(item=int, why=str), secondary=list[int])
 ORDER = {False: schema_of(order=list[int]), True: schema_of(reasons=rows(item=int, why=str), order=list[int])}
 """By whether reasons are wanted."""
 
-VERDICTS = schema_of(rows=_VERDICTS)
 ROWS = {
-    "clusters": schema_of(rows=rows(members=list[int], representative=int, verdict=_Verdict, why=str)),
+    "clusters": schema_of(rows=rows(members=list[int], representative=int, verdict=_Verdict, name=str, why=str)),
     "mechanism": schema_of(profiles=_PROFILES, rows=_VERDICTS),
 }
-NAMED_CLUSTERS = schema_of(rows=rows(members=list[int], representative=int, verdict=_Verdict, name=str, why=str))
-PRIORITIES = schema_of(rows=rows(item=int, why=str, priority=Literal["primary", "secondary", "unsure"]))
+"""By strategy, for those that ask more of each item than its group."""
 CONFLICTS = schema_of(rows=rows(item=int, contradicts=list[int], why=str))

@@ -1,0 +1,68 @@
+"""Reads what the judge has answered so far out of the state's attempts."""
+
+from collections import Counter
+
+from twopass.checks.resolution import Resolution, Settled
+from twopass.graph.state import Attempt, State
+from twopass.models.findings import Diagnostic
+from twopass.models.questions import Halt
+from twopass.models.verdicts import Pair, Profile
+
+
+def resolution_of(state: State) -> Resolution:
+    """Gather pass 1 so far, in the form that the checks take."""
+    intake = state["intake"]
+    scopes = {content["id"]: content["scope"] for content in intake["contents"] if "scope" in content}
+    fixed = dict.fromkeys(intake["fixed"])
+    return Resolution(intake["free"], fixed, state["verdicts"], settled_in(state), intake["keep_apart"], scopes)
+
+
+def latest_round(state: State) -> list[Attempt]:
+    return [attempt for attempt in state["attempts"] if attempt["round"] == state["position"]["round"]]
+
+
+def halt_in(state: State) -> Halt | None:
+    """Return why the judge will answer nothing more, if that is so."""
+    return next((attempt["halt"] for attempt in state["attempts"] if "halt" in attempt), None)
+
+
+def refused_in(state: State) -> set[str]:
+    return {item for attempt in state["attempts"] if "refusal" in attempt for item in attempt["unanswered"]}
+
+
+def faults_in(state: State) -> list[Diagnostic]:
+    return [fault for attempt in state["attempts"] for fault in attempt.get("faults", ())]
+
+
+def compared_in(state: State) -> list[list[str]]:
+    """List the items that were answered together, batch by batch, outside repair."""
+    batches = (attempt for attempt in state["attempts"] if attempt["node"] != "repair" and "pair" not in attempt)
+    return [attempt["answered"] for attempt in batches if attempt.get("answered")]
+
+
+def settled_in(state: State) -> Settled:
+    return Settled(frozenset(pair) for attempt in state["attempts"] for pair in attempt.get("settled", ()))
+
+
+def pairs_asked_in(state: State) -> Counter[Pair]:
+    return Counter((each["pair"][0], each["pair"][1]) for each in state["attempts"] if "pair" in each)
+
+
+def pair_answers_in(state: State) -> dict[Pair, bool]:
+    return {(each["pair"][0], each["pair"][1]): each["is_same"] for each in state["attempts"] if "is_same" in each}
+
+
+def profiles_in(state: State) -> dict[str, Profile]:
+    return {item: profile for attempt in state["attempts"] for item, profile in attempt.get("profiles", {}).items()}
+
+
+def group_names_in(state: State) -> dict[str, str]:
+    return {item: name for attempt in state["attempts"] for item, name in attempt.get("group_names", {}).items()}
+
+
+def orders_in(state: State) -> list[list[str]]:
+    return [attempt["order"] for attempt in state["attempts"] if attempt.get("order")]
+
+
+def rank_reasons_in(state: State) -> dict[str, str]:
+    return {item: why for attempt in state["attempts"] for item, why in attempt.get("reasons", {}).items()}

@@ -1,0 +1,173 @@
+"""The `judge_…` workers, which put batches to the judge. They run concurrently, and return failures as data."""
+
+from functools import partial
+from typing import TypedDict
+
+from langchain_core.runnables import RunnableLambda
+from langgraph.runtime import Runtime, get_runtime
+from langgraph.types import Send
+
+from twopass.chat.protocol import Abort
+from twopass.chat.threads import in_thread, wait_in
+from twopass.checks.answers import outgrown, sift_conflicts, sift_ranks, sift_verdicts
+from twopass.checks.ordering import sift_order
+from twopass.graph.state import Attempt, Phase, State, open_run, phase_of, run_of, spent_in
+from twopass.graph.survivors import as_ranked
+from twopass.judges.protocol import Judge
+from twopass.models.content import Content
+from twopass.models.findings import diagnostic, marked
+from twopass.models.job import Job
+from twopass.models.questions import Answer, Ask, Node, Progress, Question, shown_by
+from twopass.models.verdicts import Verdicts, links
+from twopass.runtime import Context, Run
+
+_METHODS: dict[Phase, str] = {"overlap": "resolve", "priority": "rank", "order": "order", "conflict": "find_conflicts"}
+
+
+class Task(TypedDict):
+    """A worker's whole input. It is checkpointed, so it carries only the contents that it needs."""
+
+    job: Job
+    phase: Phase
+    node: Node
+    round: int
+    splits: int
+    context: str
+    batches: list[list[Ask]]
+    contents: list[Content]
+    batches_in_round: int
+    spent: tuple[int, int]
+
+
+def send_batches(worker: str, state: State, runtime: Runtime[Context]) -> list[Send]:
+    """Make a `Send` for each batch of the state's questions, or one for all if the judge needs the whole list."""
+    if "questions" not in state:
+        return []
+    phase, batches = phase_of(state), state["questions"]["batches"]
+    contents = as_ranked(state) if phase in ("priority", "order") else state["intake"]["contents"]
+    whole = Task(
+        job=state["job"],
+        phase=phase,
+        node=state["questions"]["node"],
+        round=state["position"]["round"],
+        splits=state["position"]["splits"],
+        context=state["intake"]["context"],
+        batches=batches,
+        contents=contents,
+        batches_in_round=len(batches),
+        spent=spent_in(state),
+    )
+    if run_of(state, runtime).capacity(contents).whole_list:
+        return [Send(worker, whole)]
+    by_id = {content["id"]: content for content in contents}
+    return [
+        Send(worker, whole | {"batches": [batch], "contents": [by_id[item] for item in shown_by(batch)]})
+        for batch in batches
+    ]
+
+
+class _Worker:
+    """Asks one task's questions, and gathers the answers in `update`."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._contents = task, {content["id"]: content for content in task["contents"]}
+        self._run: Run = open_run(get_runtime(Context), task["job"], task["spent"])
+        self._judge: Judge = self._run.judge(task["contents"])
+        if task["job"].get("is_one_batch"):
+            self._run.limit_to_one_batch()
+        self.update = State(attempts=[], calls=[], verdicts={}, findings=[])
+
+    async def ask(self, batch: list[Ask]) -> None:
+        if self._run.setup.stop.is_set():
+            raise Abort("the run was interrupted")
+        task = self._task
+        question = Question(task["node"], task["context"], batch, self._contents)
+        answer: Answer = await getattr(self._judge, _METHODS[task["phase"]])(question)
+        attempt = Attempt(phase=task["phase"], node=task["node"], round=task["round"], splits=task["splits"])
+        self._record(attempt, question, answer)
+        self.update["attempts"].append(attempt)
+        self.update["calls"] += [call.model_dump() for call in answer.calls]
+
+    def report(self) -> None:
+        task = self._task
+        done = self._run.count_answered(task["round"], task["splits"])
+        self._run.report(Progress(event="progress", node=task["node"], done=done, total=task["batches_in_round"]))
+
+    def _record(self, attempt: Attempt, question: Question, answer: Answer) -> None:
+        asked = [ask["id"] for ask in question.asks]
+        if answer.halt:
+            attempt["halt"] = answer.halt
+        if question.is_pair:
+            attempt["pair"] = question.shown
+
+        if answer.too_long and len(question.shown) > 2:
+            attempt["overflowed"] = question.asks
+        elif answer.refusal:
+            attempt["refusal"], attempt["answered"], attempt["unanswered"] = answer.refusal, [], asked
+            if attempt["phase"] == "overlap":
+                attempt["faults"] = [diagnostic("refused", [item], f"{item!r}: {answer.refusal}") for item in asked]
+        elif question.is_pair:  # a yes or no becomes a verdict only together with the evidence
+            said, _ = sift_verdicts(answer.verdicts, question.asks, question.shown)
+            attempt["answered"] = list(said)
+            if said:
+                attempt["is_same"] = bool(links(said))
+        else:
+            answered = dict.fromkeys(self._keep_usable_rows(attempt, question, answer))
+            attempt["answered"], attempt["unanswered"] = list(answered), [i for i in asked if i not in answered]
+
+    def _keep_usable_rows(self, attempt: Attempt, question: Question, answer: Answer) -> list[str]:
+        """Store the rows that can be used, and return the items that have one."""
+        match attempt["phase"]:
+            case "overlap":
+                verdicts, attempt["faults"] = sift_verdicts(answer.verdicts, question.asks, set(question.shown))
+                attempt["profiles"] = {i: each for i, each in answer.profiles.items() if i in self._contents}
+                attempt["group_names"] = {i: name for i, name in answer.group_names.items() if i in self._contents}
+                attempt["settled"] = _settled_by(question, verdicts) if question.node == "repair" else []
+                self.update["verdicts"] |= verdicts
+                self.update["findings"] += marked("note", outgrown(answer.verdicts, self._contents))
+                return list(verdicts)
+            case "priority":
+                attempt["ranks"] = sift_ranks(answer.ranks, question.asks)
+                return list(attempt["ranks"])
+            case "order":
+                wanted = {ask["id"] for ask in question.asks if ask.get("concern") == "explain"}
+                attempt["order"] = sift_order(answer.order, question.shown)
+                attempt["reasons"] = {item: why for item, why in answer.reasons.items() if why and item in wanted}
+                return [item for item in attempt["order"] if item in attempt["reasons"] or item not in wanted]
+            case "conflict":
+                rows = sift_conflicts(answer.conflicts, set(question.shown))
+                attempt["conflicts"] = [(row.item, rival, row.why) for row in rows for rival in row.rivals]
+                return [row.item for row in rows]
+
+
+def _settled_by(question: Question, verdicts: Verdicts) -> list[list[str]]:
+    """List the pairs that an answer settles: those of which each side that was asked has answered."""
+    silent = {ask["id"] for ask in question.asks} - verdicts.keys()
+    return [
+        [item, other]
+        for ask in question.asks
+        if (item := ask["id"]) in verdicts
+        for other in (item, *(o for o in ask["compare_with"] if o not in silent), verdicts[item]["absorbed_into"])
+        if other is not None
+    ]
+
+
+async def _work(task: Task) -> State:
+    worker = await in_thread(lambda: _Worker(task))  # making a judge reads files, which a server bars from its loop
+    for batch in task["batches"]:
+        await worker.ask(batch)
+        worker.report()
+    return worker.update
+
+
+def _work_blocking(task: Task) -> State:
+    worker, portal = _Worker(task), get_runtime(Context).context.portal
+    assert portal, "`Graph.stream` opens one"
+    for batch in task["batches"]:
+        wait_in(portal, partial(worker.ask, batch))
+        worker.report()
+    return worker.update
+
+
+ask_judge = RunnableLambda(_work_blocking, afunc=_work, name="ask_judge")
+"""The worker node, for `invoke` and for `ainvoke`."""

@@ -1,0 +1,145 @@
+"""All that twopass knows of the formats of earlier releases. Each function is applied on opening, to plain data.
+
+| Stored | Changes so far |
+|---|---|
+| Result | Format 1 gained `rank` and `support`. |
+| Checkpoint | 1 called the contents `cards`; 2 had a state key for each kind of answer; 3, today's, has `position`. |
+| Recording | Its version goes up whenever the prompts or the batches change. |
+| Reply cache | None. A reply to a prompt that is no longer sent is never found. |
+
+Some changes break stored files without touching a format. A `FindingKind` that is removed stops old results from
+loading. A setting that is removed or renamed changes the digest of a checkpoint that had set it. An encoder that is
+renamed hides the vectors that pools hold under its name. Each needs a migration here.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Data = dict[str, Any]
+
+RECORDING_VERSION = 3
+
+
+def may_hold_old_prompts(recording_version: int) -> bool:
+    """Say whether a replay that misses a prompt should score the recorded decisions, instead of failing."""
+    return recording_version < RECORDING_VERSION
+
+
+def migrate_result(stored: Any) -> Any:
+    """Give each survivor a support and a rank, if the result was saved without. Damage is left for validation."""
+    rows = stored.get("decisions") if isinstance(stored, dict) else None
+    if not isinstance(rows, list) or not all(isinstance(row, dict) and "rank" not in row for row in rows):
+        return stored
+    members = Counter(str(row.get("absorbed_into")) for row in rows if row.get("decision") == "absorb")
+    rows = [dict(row) for row in rows]
+    survivors = [row for row in rows if row.get("decision") in ("keep", "unresolved")]
+    for row in survivors:
+        row["support"] = 1 + members[str(row.get("id"))]
+    survivors.sort(key=lambda row: (row.get("priority") != "primary", not row.get("priority"), -row["support"]))
+    for rank, row in enumerate(survivors, 1):
+        row["rank"] = rank
+    return stored | {"decisions": rows}
+
+
+def is_old_checkpoint(values: Mapping[str, Any]) -> bool:
+    return "job" in values and "position" not in values
+
+
+def migrate_job(stored: Any, current: Any) -> Any:
+    """Fill in what format 1 did not record: it knew only fast effort, and is trusted on its prompts and encoder."""
+    return {"effort": "fast", "prompts": current["prompts"], "encoder": current["encoder"]} | stored
+
+
+def migrate_intake(stored: Any) -> Any:
+    return {"contents" if key == "cards" else key: value for key, value in stored.items()}
+
+
+def migrate_checkpoint(
+    values: Mapping[str, Any], pending_writes: Iterable[tuple[str, str, Any]], job: Any, *, is_retry: bool = False
+) -> tuple[Data, str] | None:
+    """Return today's state for a run that an earlier release left unfinished, and the worker that it goes on after.
+
+    Every stored answer is kept, and the questions that were still out are dropped: the node that had sent them asks
+    for what is missing. A run with a result needs no migration, unless it was halted and this `is_retry`.
+    """
+    is_starting = "__start__" in values or "branch:to:prepare" in values
+    if not is_old_checkpoint(values) or is_starting or (values.get("result") and not is_retry):
+        return None
+    old, is_halted = _with_writes(values, pending_writes), bool(values.get("result"))
+    stage, worker = _where_to_go_on(old, is_halted)
+    # What a halted run left open is to be asked again, and so is what any run left open in the pass that it is in.
+    is_closed = worker != "judge_overlaps"
+    left_open = [each for each in old["left_open"] if is_closed and each["kind"] not in _AFTER_PASS_1]
+    findings = {"resolved": old["findings"], "note": old.get("notes", []), "open": left_open}
+    # A round of ordering counts only once all of it is answered.
+    order_rounds = max(old["route"].count("order") - ("branch:to:finalize" not in old), 0)
+    state = {
+        "job": migrate_job(old["job"], job),
+        "intake": migrate_intake(old["intake"]),
+        "position": {
+            "stage": stage,
+            "round": 0,
+            "splits": 0,
+            "stage_rounds": {"priority": int(bool(old["ranks"])), "order": order_rounds}.get(stage, 0),
+            "repair_rounds": 0,
+            "is_calibrated": bool(old.get("second_look")),
+        },
+        "attempts": _attempts(old),
+        "calls": [call | {"cached": True} for call in old["calls"]] if is_halted else old["calls"],
+        "findings": [each | {"state": state} for state, found in findings.items() for each in found],
+        "route": old["route"],
+        "verdicts": old["verdicts"],
+        "outcome": old["outcome"] if is_closed else {},
+        "result": None,
+    }
+    return state, worker
+
+
+_AFTER_PASS_1 = ("missing_priority", "uniform_priority", "missing_place")
+_SUMMED_LISTS = ("attempts", "calls", "faults", "findings", "left_open", "met", "notes", "orders", "settled")
+_SUMMED_DICTS = ("verdicts", "ranks", "profiles", "group_names", "rank_reasons")
+
+
+def _with_writes(values: Mapping[str, Any], pending_writes: Iterable[tuple[str, str, Any]]) -> Data:
+    """Add the answers of the workers that had finished when the run stopped. Only workers wrote `calls`."""
+    old: Data = {key: [] for key in _SUMMED_LISTS} | {key: {} for key in _SUMMED_DICTS} | dict(values)
+    writes = list(pending_writes)
+    workers = {task for task, key, value in writes if key == "calls" and isinstance(value, list)}
+    for task, key, value in writes:
+        if task in workers and key in _SUMMED_LISTS:
+            old[key] = [*old[key], *value]
+        elif task in workers and key in _SUMMED_DICTS:
+            old[key] = old[key] | value
+    return old
+
+
+def _where_to_go_on(old: Data, is_halted: bool) -> tuple[str, str]:
+    """Return the stage, and the worker whose edge leads to its node."""
+    if not is_halted:
+        if "order" in old["route"]:
+            return "order", "judge_orders"
+        if "prioritize" in old["route"] or any(f"branch:to:{n}" in old for n in ("prioritize", "order", "finalize")):
+            return "priority", "judge_priorities"
+    if old["job"].get("is_narrow"):
+        return "pairs", "judge_overlaps"
+    if old["intake"]["given"] is not None and "resolve_overlaps" in old["route"]:
+        return "across", "judge_overlaps"
+    return "groups" if old["verdicts"] else "start", "judge_overlaps"
+
+
+def _attempts(old: Data) -> list[Data]:
+    """Keep what each question settled, but not what it failed to get, which is to be asked again."""
+    overlap = {"phase": "overlap", "node": "resolve_overlaps", "round": 0, "splits": 0}
+    attempts = [overlap | {"answered": together} for together in old["met"] if together]
+    for each in old["attempts"]:
+        if each["phase"] == "overlap" and each.get("answered"):
+            kept = {key: each[key] for key in ("answered", "settled", "pair", "is_same") if key in each}
+            attempts.append(overlap | kept | ({"node": "repair"} if each["is_repair"] else {}))
+    return [
+        *attempts,
+        overlap | {key: old[key] for key in ("faults", "settled", "profiles", "group_names")},
+        overlap | {"phase": "priority", "node": "prioritize", "ranks": old["ranks"]},
+        *(overlap | {"phase": "order", "node": "order", "order": order} for order in old["orders"]),
+        overlap | {"phase": "order", "node": "order", "reasons": old["rank_reasons"]},
+    ]
