@@ -9,6 +9,7 @@ from twopass.evaluation.plot import draw
 from twopass.evaluation.report import summarise
 from twopass.evaluation.tables import markdown
 from twopass.evaluation.trials import Output, Trial
+from twopass.migrations import RECORDING_VERSION
 
 RIGHT, ALL_KEPT = "a>b b c! d", "a b c d"
 CASES = [town(name) for name in ("one", "two", "three", "town")]
@@ -114,6 +115,12 @@ def test_the_gate(answer, tolerance, objection):
 def test_a_gate_that_would_compare_nothing_is_refused(other):
     with pytest.raises(InputError, match="the baseline"):
         list(objections(summarise([trial(RIGHT)], CASES), summarise([other], CASES)))
+
+
+@pytest.mark.parametrize("version", range(1, RECORDING_VERSION + 1))
+def test_a_run_that_is_scored_from_an_old_recording_gets_a_note(version):
+    notes = summarise([trial(RIGHT).model_copy(update={"version": version})], CASES).notes
+    assert any("earlier release" in note for note in notes) == (version < RECORDING_VERSION)
 
 
 def test_the_plot_does_not_draw_an_unknown_cost_as_free():

@@ -1,15 +1,18 @@
 """Works out each survivor's support and rank from the rest of a result."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from twopass.grouping import grouped
 from twopass.intake.amounts import amounts_in, total
-from twopass.models.ranks import ranked
+from twopass.models.decisions import Decision
 from twopass.models.verdicts import Rank
 from twopass.result import Result
 
 PRIMARY_SHARE = 0.6
+_TIERS = ("primary", "secondary", None)
+_UNRANKED = {"rank": None, "support": None, "rank_justification": None}
 
 
 def supports_of(homes: Sequence[str | None], items: Sequence[Any], weight_field: str | None) -> dict[str, int | float]:
@@ -38,6 +41,13 @@ def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:
 
 
 def with_standings(result: Result, places: Mapping[str, float] | None = None) -> Result:
-    """Return the result with support and rank worked out anew. `places` is a judge's order."""
+    """Set each survivor's support and rank. A judge's `places` come first, then priority, support and input order."""
     supports = supports_of([decision.home for decision in result.decisions], result.items, result.fields.weight)
-    return result.model_copy(update={"decisions": ranked(result.decisions, supports, places or {})})
+
+    def standing(decision: Decision) -> tuple[float, int, float]:
+        return (places or {}).get(decision.id, math.inf), _TIERS.index(decision.priority), -supports[decision.id]
+
+    best_first = sorted((decision for decision in result.decisions if decision.survives), key=standing)
+    changes = {d.id: {"rank": rank, "support": supports[d.id]} for rank, d in enumerate(best_first, 1)}
+    decisions = [decision.model_copy(update=changes.get(decision.id, _UNRANKED)) for decision in result.decisions]
+    return result.model_copy(update={"decisions": decisions})

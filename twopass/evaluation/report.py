@@ -13,6 +13,7 @@ from twopass.evaluation.metrics import METRICS, Figure, figure, pooled, share
 from twopass.evaluation.scoring import Counts, count, homes, merged_pairs
 from twopass.evaluation.trials import Provenance, Trial
 from twopass.grouping import grouped
+from twopass.migrations import may_hold_old_prompts
 
 Price = tuple[float, float]
 """Dollars for a million input tokens, and for a million output tokens."""
@@ -71,13 +72,12 @@ def summarise(
     case_of = {case.name: case for case in cases}
     by_name = grouped((trial.name, trial) for trial in trials)
     names = [pick(wanted, list(by_name)) for wanted in compare] if compare else list(by_name)[:2]
+    old = sum(may_hold_old_prompts(trial.version) and not trial.from_elsewhere for trial in trials)
     return Report(
         lists=sorted({trial.case for trial in trials}),
         systems=[_summary(own, case_of, prices or {}) for own in by_name.values()],
         comparison=_compare(by_name[names[0]], by_name[names[1]], case_of) if len(names) == 2 else None,
-        notes=[_FROM_DECISIONS.format(old)]
-        if (old := sum(t.version == 1 and not t.from_elsewhere for t in trials))
-        else [],
+        notes=[_FROM_DECISIONS.format(old)] if old else [],
     )
 
 

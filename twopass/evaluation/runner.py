@@ -101,9 +101,8 @@ async def _run(plan: PlannedTrial, settings: Settings, position: int) -> Trial:
     except Exception as error:  # one system's crash must not cost the others their paid runs
         output = Output(status="failed", error=f"{type(error).__name__}: {error}")
     if plan.recorded and isinstance(plan.chat, ReplayedChat) and plan.chat.missed:
-        if may_hold_old_prompts(plan.recorded.version) and {row.id for row in plan.recorded.output.rows} == set(
-            plan.case.ids
-        ):
+        is_whole = {row.id for row in plan.recorded.output.rows} == set(plan.case.ids)
+        if is_whole and may_hold_old_prompts(plan.recorded.version):
             return plan.recorded.model_copy(update={"position": position, "evidence": plan.evidence})
         output.status = "failed"
     return Trial.of(

@@ -5,7 +5,7 @@ It shows what the machinery costs and mends. It says nothing about any model's q
 
 import json
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from functools import cached_property
 from itertools import cycle, islice
 from typing import Any
@@ -52,44 +52,38 @@ class SimulatedChat:
             groups = self._groups(self._unnumbered(), {item: n for n, item in enumerate(self._case.ids, 1)})
             answer = {"duplicate_groups": [members for members in groups.values() if len(members) > 1]}
         else:
-            answer = self._twopass(prompt)
+            answer = self._twopass(prompt, request.schema["properties"] if request.schema else ())
         return Reply(json.dumps(answer, ensure_ascii=False, separators=(",", ":")))
 
-    def _twopass(self, prompt: str) -> dict[str, Any]:
+    def _twopass(self, prompt: str, keys: Collection[str]) -> dict[str, Any]:
+        """Answer one of twopass's own prompts, in the format whose schema has these `keys`."""
         numbers = {self._by_line[line]: int(n) for n, line in re.findall(_LINE, prompt, re.MULTILINE)}
-        if '{"same":true}' in prompt.rpartition("\n")[2]:
+        if "same" in keys:
             item, other = numbers
-            return {
-                "same": self._verdicts([item], [item, other], prompt, may_remove=False).get(item, ("", ""))[1] == other
-            }
-        first_key = re.findall(r'^Format: \{"(\w+)":\[\{"(\w+)"', prompt, re.MULTILINE)[-1]
+            verdicts = self._verdicts([item], [item, other], prompt, may_remove=False)
+            return {"same": item in verdicts and verdicts[item][1] == other}
         ending = prompt.rpartition("\n\n")[2]
         wanted = {int(n) for n in re.findall(r"^Item (\d+)", ending, re.MULTILINE)}
         wanted = wanted or set(range(1, int(re.findall(r"from 1 to (\d+)", ending)[-1]) + 1))
         asked = [item for item, number in numbers.items() if number in wanted]
-        if first_key[0] == "primary":
+        if "primary" in keys:
             return {
                 "primary": [
                     {"item": numbers[i], "why": self._words(i, _RANK_WORDS)} for i in asked if i in self._primary
                 ],
                 "secondary": [numbers[item] for item in asked if item not in self._primary],
             }
-        if '"priority":"primary"' in prompt:
-            whys = {item: self._words(item, _RANK_WORDS) for item in asked}
-            return {"rows": [{"item": numbers[i], "why": whys[i], "priority": self._priority(i)} for i in asked]}
 
         may_remove = "\nirrelevant: " in prompt
         verdicts = self._verdicts(asked, list(numbers), prompt, may_remove=may_remove)
-        if first_key[0] == "groups":
+        if "groups" in keys:
             return self._grouped(verdicts, numbers, may_remove=may_remove)
-        if first_key[1] == "members":
+        if "profiles" not in keys:
             return {"rows": self._group_rows(verdicts, numbers)}
         rows = [
             {"item": numbers[i], "verdict": verdict, "into": numbers.get(into or ""), "why": self._why(i, verdict)}
             for i, (verdict, into) in verdicts.items()
         ]
-        if first_key[0] == "rows":
-            return {"rows": rows}
         alike = {item: self._words(self._group.get(item, [item])[0], 3) for item in asked}
         return {
             "profiles": [{"item": numbers[i], **dict.fromkeys(TRAITS, alike[i])} for i in asked],
