@@ -125,7 +125,13 @@ def _where_to_go_on(old: Data, is_halted: bool) -> tuple[str, str]:
         return "pairs", "judge_overlaps"
     if old["intake"]["given"] is not None and "resolve_overlaps" in old["route"]:
         return "across", "judge_overlaps"
-    return "groups" if old["verdicts"] else "start", "judge_overlaps"
+    if any("is_same" in attempt for attempt in old["attempts"]):
+        return "switch", "judge_overlaps"
+    sources = {verdict["source"] for verdict in old["verdicts"].values()}
+    if "judge" not in sources:
+        return "start", "judge_overlaps"
+    is_just_audited = "evidence" in sources and old["route"].count("resolve_overlaps") == 1
+    return "reopen" if is_just_audited else "groups", "judge_overlaps"
 
 
 def _attempts(old: Data) -> list[Data]:

@@ -1,0 +1,40 @@
+"""Where an earlier release's checkpoint goes on, for the kinds of run that the stored fixtures lack."""
+
+import pytest
+
+from twopass.migrations import RECORDING_VERSION, may_hold_old_prompts, migrate_checkpoint
+from twopass.models.verdicts import absorb, keep
+
+JOB = {"options": {}, "setup": "", "prompts": "", "encoder": [0.0]}
+SURE = {"a": absorb("b", source="evidence")}
+PAIR = {"phase": "overlap", "is_repair": False, "answered": ["a"], "pair": ["a", "b"], "is_same": True}
+ROUTE = ["prepare", "resolve_overlaps"]
+STORED = {"job": JOB, "intake": {"given": None}, "route": ROUTE, "outcome": {}}
+
+
+@pytest.mark.parametrize(
+    ("changes", "stage"),
+    [
+        ({"verdicts": SURE}, "start"),
+        ({"verdicts": SURE | {"c": keep()}}, "reopen"),
+        ({"verdicts": SURE | {"c": keep()}, "route": [*ROUTE, "resolve_overlaps"]}, "groups"),
+        ({"verdicts": {"c": keep()}, "attempts": [PAIR]}, "switch"),
+        ({"job": JOB | {"is_narrow": True}, "attempts": [PAIR]}, "pairs"),
+        ({"intake": {"given": []}}, "across"),
+        ({"branch:to:order": None}, "priority"),
+        ({"route": [*ROUTE, "validate_survivors", "order"]}, "order"),
+    ],
+)
+def test_a_run_goes_on_at_the_stage_that_had_not_ended(changes, stage):
+    state, _ = migrate_checkpoint(STORED | changes, [], JOB)
+    assert state["position"]["stage"] == stage
+    assert sum("is_same" in attempt for attempt in state["attempts"]) == len(changes.get("attempts", []))
+
+
+@pytest.mark.parametrize("changes", [{"position": {}}, {"result": {"status": "ok"}}, {"branch:to:prepare": None}])
+def test_a_current_a_finished_and_a_restarted_thread_are_left_alone(changes):
+    assert migrate_checkpoint(STORED | changes, [], JOB) is None
+
+
+def test_every_earlier_recording_may_fall_back_to_its_decisions():
+    assert [may_hold_old_prompts(version) for version in (1, 2, RECORDING_VERSION)] == [True, True, False]
