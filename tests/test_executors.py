@@ -1,4 +1,4 @@
-"""Work that is spread, walked without LangGraph, or resumed gives the answer of one plain run."""
+"""Work that is spread or resumed gives the answer of one plain run."""
 
 import multiprocessing
 import pickle

@@ -61,6 +61,11 @@ def test_a_graph_with_a_named_model_serves_many_event_loops(endpoint):
     assert [[call.error for call in output["result"].calls] for output in outputs] == [[None, None]] * 3
 
 
+def test_a_named_model_goes_through_the_proxy_that_langchain_is_given(endpoint, monkeypatch):
+    monkeypatch.setenv("OPENAI_PROXY", endpoint.url.removesuffix("/v1"))
+    assert deduplicate(DISTINCT[:3], model="fake", base_url=endpoint.url).status == "ok"
+
+
 @pytest.mark.parametrize("busy", [(Run, "_build_evidence"), (LocalJudge, "_verdicts")])
 def test_ctrl_c_ends_a_local_run_while_its_work_is_unfinished(monkeypatch, busy):
     released, finished = threading.Event(), threading.Event()

@@ -36,6 +36,7 @@ _STATUS_OF_CLASS = {
 
 
 def classify(error: Exception) -> ChatError:
+    """Say what kind of failure an exception is, from its HTTP status and its words."""
     if isinstance(error, ChatError):
         return error
     chain = list(_with_causes(error))
@@ -56,7 +57,7 @@ def classify(error: Exception) -> ChatError:
 
 
 def _with_causes(error: BaseException) -> Iterator[BaseException]:
-    """LangChain wraps some clients' errors, and leaves the status and the headers on the original."""
+    """Yield an error and its causes. LangChain leaves the status and the headers on the error that it wraps."""
     yield error
     if error.__cause__:
         yield from _with_causes(error.__cause__)

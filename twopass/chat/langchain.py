@@ -72,7 +72,7 @@ class LangChainChat:
 
 
 def chat_models_in(model: object, bound: Mapping[str, Any] = {}) -> Iterator[tuple[BaseChatModel, Arguments]]:
-    """What `bind`, `with_retry` and `with_fallbacks` wrap, each with the arguments bound to it."""
+    """Yield the models that `bind`, `with_retry` and `with_fallbacks` wrap, each with the arguments bound to it."""
     if isinstance(model, BaseChatModel):
         yield model, dict(bound)
     elif isinstance(model, RunnableBindingBase):
@@ -82,7 +82,7 @@ def chat_models_in(model: object, bound: Mapping[str, Any] = {}) -> Iterator[tup
 
 
 def _rebound(model: Model, bound: Arguments, arguments_for: Callable[[BaseChatModel, Arguments], Arguments]) -> Model:
-    """The same wrappers, with arguments bound to each model alone: a fallback may be another provider's."""
+    """Rebuild the wrappers with arguments bound to each model alone, as a fallback may be another provider's."""
     if isinstance(model, RunnableBindingBase):
         inner = _rebound(model.bound, {**model.kwargs, **bound}, arguments_for)
         return model.model_copy(update={"bound": inner, "kwargs": {}})
@@ -93,7 +93,7 @@ def _rebound(model: Model, bound: Arguments, arguments_for: Callable[[BaseChatMo
 
 
 def _schema_arguments(schema: Arguments, model: Any, bound: Arguments) -> Arguments:
-    """`with_structured_output` would raise on a cut reply, and lose its good rows."""
+    """Ask for the schema in the provider's own way. `with_structured_output` would lose a cut reply's good rows."""
 
     def with_format(name: str, **added: Any) -> Arguments:
         return {name: {**(bound.get(name) or getattr(model, name, None) or model.model_kwargs.get(name, {})), **added}}
@@ -111,7 +111,7 @@ def _schema_arguments(schema: Arguments, model: Any, bound: Arguments) -> Argume
 
 
 def _is(model: object, *kinds: tuple[str, str]) -> bool:
-    """Without importing: a provider's package is slow to load, and may be absent."""
+    """Test a model's class without importing its package, which is slow to load and may be absent."""
     return any(isinstance(model, getattr(sys.modules.get(module), name, ())) for module, name in kinds)
 
 
@@ -154,8 +154,9 @@ def _secrets_of(model: BaseChatModel) -> list[str]:
 
 
 def _identity_of(model: BaseChatModel, bound: Arguments) -> str:
-    """A model that names no parameters, as ChatOllama does not, is known by all its plain settings."""
+    """Digest what decides a model's answers: its parameters or, if it names none as ChatOllama, its plain settings."""
     plain = {name: value for name, value in vars(model).items() if isinstance(value, str | int | float | list | dict)}
-    plain |= {"client_kwargs": {}} if "client_kwargs" in plain else {}  # a timeout changes no answer
+    if isinstance(client := plain.get("client_kwargs"), dict):  # a timeout changes no answer
+        plain["client_kwargs"] = {name: value for name, value in client.items() if name != "timeout"}
     parameters = dict(model._identifying_params or plain) | bound
     return digest(type(model).__name__, _name_of(model), _address_of(model), parameters)

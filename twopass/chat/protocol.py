@@ -67,5 +67,10 @@ class Abort(Exception):
     """Raised by a transport to stop the run. It is not recorded as a failure, but reaches the caller."""
 
 
+def prompt_key(messages: list[Message]) -> tuple[tuple[str, str], ...]:
+    """Return the key under which a stored reply to these messages is found."""
+    return tuple((message.role, message.content) for message in messages)
+
+
 def name_of(chat: Chat) -> str:
     return str(getattr(chat, "name", type(chat).__name__))

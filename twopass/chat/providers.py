@@ -77,8 +77,9 @@ def _chat_openai(name: str, key: str, settings: Settings, **cap: Any) -> Model:
         max_retries=0,
         use_responses_api=False,
         disable_streaming=True,
-        # A connection that is kept open is tied to its event loop, and the next run may have another.
-        http_async_client=DefaultAsyncHttpxClient(),
+        # An open connection is tied to its event loop, and the next run may have another. So none is kept, and none
+        # is taken from the client that LangChain shares between models, unless it makes its own for a proxy.
+        http_async_client=None if os.environ.get("OPENAI_PROXY") else DefaultAsyncHttpxClient(),
         default_headers={"Connection": "close"},
         **cap,
     )

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from twopass.cache import Cache, digest
-from twopass.chat.protocol import Request
-from twopass.models.calls import Call, Message
+from twopass.chat.protocol import Request, prompt_key
+from twopass.models.calls import Call
 
 
 class ReplyStore:
@@ -13,7 +13,7 @@ class ReplyStore:
 
     def __init__(self, earlier: Iterable[Call] = (), path: Path | None = None, identity: str | None = None) -> None:
         self._earlier = {
-            _contents(call.messages): call for call in earlier if _is_reusable(call) or call.failure == "too_long"
+            prompt_key(call.messages): call for call in earlier if _is_reusable(call) or call.failure == "too_long"
         }
         self._cache = Cache(path) if path and identity else None
         self._identity = identity
@@ -22,7 +22,7 @@ class ReplyStore:
         return bool(self._earlier or self._cache)
 
     def get(self, request: Request) -> Call | None:
-        if call := self._earlier.get(_contents(request.messages)):
+        if call := self._earlier.get(prompt_key(request.messages)):
             return call
         key = self._key(request)
         call = self._cache.get([key], Call.model_validate_json).get(key) if self._cache else None
@@ -33,11 +33,7 @@ class ReplyStore:
             self._cache.put({self._key(request): call.model_dump_json(exclude_defaults=True).encode()})
 
     def _key(self, request: Request) -> str:
-        return digest(self._identity, _contents(request.messages), request.schema)
-
-
-def _contents(messages: list[Message]) -> tuple[tuple[str, str], ...]:
-    return tuple((message.role, message.content) for message in messages)
+        return digest(self._identity, prompt_key(request.messages), request.schema)
 
 
 def _is_reusable(call: Call) -> bool:

@@ -31,7 +31,7 @@ def _is_worth_retrying(error: BaseException, patience: float) -> bool:
 
 
 def _pause(state: RetryCallState, attempts: int) -> float:
-    """As asked. A rate limit that names no time gets growing pauses, so that the last try falls in the next window."""
+    """Return the wait that the endpoint asks for. A rate limit that names none gets waits that add up to a window."""
     error = _error_of(state)
     if error.retry_after is not None:
         return float(error.retry_after)

@@ -14,7 +14,7 @@ _ANSWER_START = re.compile(r"\s*(?:[{\[]|```)")
 
 
 def read_rows(reply: str) -> list[dict[str, Any]]:
-    """Every complete, flat JSON object in the reply, whatever surrounds it.
+    """Read every complete, flat JSON object in the reply, whatever surrounds it.
 
     A row that was cut off has no closing brace, so a cut `17` is never read as `1`.
     """
@@ -28,13 +28,13 @@ def read_rows(reply: str) -> list[dict[str, Any]]:
 
 
 def read_list(reply: str, key: str) -> list[Any]:
-    """The elements of every list under this key, so that a reply which answers twice shows its contradictions."""
+    """Read the elements of every list under this key, so that a reply which answers twice shows both answers."""
     text = _without_thought(reply)
     return [each for start in re.finditer(rf'(?<!\\)"{key}"\s*:\s*\[\s*', text) for each in _elements(text, start)]
 
 
 def _elements(text: str, place: re.Match[str] | None) -> list[Any]:
-    """As far as they are whole."""
+    """Read a list's elements, as far as they are whole."""
     elements = []
     with suppress(ValueError, RecursionError):
         while place and not place[0].rstrip().endswith("]"):

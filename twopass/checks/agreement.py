@@ -18,7 +18,7 @@ _DENIED_A_FIND = 4
 _MANY_OF_THE_LINKS = 0.4
 """Where ideas are finely told apart, a good model denies as many. So this counts only against a muddled reply."""
 _DISPUTES_ASKED = 6
-MORE_THAN_ITS_ERRORS = 0.06
+MAX_MISSED_SHARE = 0.06
 """About 3% of sure pairs are wrong. A model that parts twice as many has slipped more often than it has seen more."""
 
 Batches = Sequence[Sequence[str]]
@@ -79,7 +79,7 @@ def share_of_sure_pairs_parted(resolution: Resolution, matcher: Matcher) -> floa
 
 def carefully_read(resolution: Resolution, matcher: Matcher, batches: Batches) -> Batches:
     """All of the batches, unless the model has shown on the sure pairs that it overlooks duplicates."""
-    return batches if share_of_sure_pairs_parted(resolution, matcher) <= MORE_THAN_ITS_ERRORS else []
+    return batches if share_of_sure_pairs_parted(resolution, matcher) <= MAX_MISSED_SHARE else []
 
 
 def seen_together(pairs: Iterable[Pair], batches: Batches) -> list[Pair]:

@@ -12,7 +12,7 @@ from twopass.models.verdicts import Rank, Verdict, links
 def sift_verdicts(
     rows: Iterable[tuple[str, Verdict]], asks: Sequence[Ask], known: Collection[str]
 ) -> tuple[dict[str, Verdict], list[Diagnostic]]:
-    """A usable verdict or a finding for every item asked about, and a finding for each row about no item."""
+    """Return a usable verdict or a finding for every item asked about, and a finding for each row about no item."""
     rows_by_item = grouped(rows)
     usable: dict[str, Verdict] = {}
     faults = [
@@ -26,11 +26,11 @@ def sift_verdicts(
             faults.append(fault)
         else:
             usable[ask["id"]] = given[0]
-    return usable | _unswapped(usable, asks), faults
+    return usable | _undo_swaps(usable, asks), faults
 
 
-def outgrown(rows: Iterable[tuple[str, Verdict]], contents: Mapping[str, Content]) -> Iterator[Diagnostic]:
-    """The judge would put an item that must survive into another. That is not done, but a person should hear of it."""
+def broader_than_fixed(rows: Iterable[tuple[str, Verdict]], contents: Mapping[str, Content]) -> Iterator[Diagnostic]:
+    """Note each new item into which the judge would put one that must survive. That merge is never made."""
     for item, verdict in rows:
         into = verdict["absorbed_into"] or ""
         if (
@@ -47,20 +47,20 @@ def broader_item(item: str, settled: str) -> Diagnostic:
 
 
 def sift_ranks(rows: Iterable[tuple[str, Rank]], asks: Sequence[Ask]) -> dict[str, Rank]:
-    """The rank of each item asked about whose rows agree."""
+    """Return the rank of each item asked about whose rows agree."""
     rows_by_item = grouped(rows)
     given = {ask["id"]: rows_by_item.get(ask["id"], []) for ask in asks}
     return {item: ranks[0] for item, ranks in given.items() if len({rank["priority"] for rank in ranks}) == 1}
 
 
 def sift_conflicts(rows: Iterable[Conflict], shown: set[str]) -> list[Conflict]:
-    """A row that names an item which was not shown is no answer."""
+    """Drop the rows that name an item which was not shown."""
     usable = (row for row in rows if shown.issuperset([row.item, *row.rivals]))
     return [row._replace(rivals=[rival for rival in row.rivals if rival != row.item]) for row in usable]
 
 
-def _unswapped(verdicts: dict[str, Verdict], asks: Sequence[Ask]) -> dict[str, Verdict]:
-    """Of two equals, the one that survived so far goes on surviving, whichever the judge names this time."""
+def _undo_swaps(verdicts: dict[str, Verdict], asks: Sequence[Ask]) -> dict[str, Verdict]:
+    """Keep the earlier survivor of two duplicates, where the judge now names the other."""
     concern, swapped = {ask["id"]: ask["concern"] for ask in asks if "concern" in ask}, dict[str, Verdict]()
     for item, into in links(verdicts).items() if concern else ():
         is_swap = (concern.get(item), concern.get(into), verdicts[item]["reason"]) == ("alike", "merged", "duplicate")

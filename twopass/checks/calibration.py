@@ -7,20 +7,20 @@ from twopass.evidence.matcher import Matcher
 from twopass.models.calibration import Side
 from twopass.models.findings import Diagnostic, diagnostic
 
-_ITEMS_A_PAIR = 12
+_ITEMS_PER_PAIR = 12
 _MOST_PAIRS = 30
-_WORTH_A_LOOK = 0.15
+_MIN_SCORE = 0.15
 
 
 def second_look(side: Side, resolution: Resolution, matcher: Matcher, asked: Iterable[Diagnostic]) -> list[Diagnostic]:
-    """The most doubtful verdicts beyond those `asked` about: close survivors above the band, weak merges below it."""
-    count = min(max(len(resolution.free) // _ITEMS_A_PAIR, 1), _MOST_PAIRS)
+    """Pick the closest calls beyond those `asked` about: close survivors above the band, weak merges below it."""
+    count = min(max(len(resolution.free) // _ITEMS_PER_PAIR, 1), _MOST_PAIRS)
     doubted = {frozenset(finding["ids"]) for finding in asked}
     if side == "above":
         pairs = [pair for pair in _closest_pairs(resolution, matcher) if frozenset(pair) not in doubted][: 2 * count]
         found = zip(matcher.evidence(pairs, exploring=True), pairs, strict=True)
         closest = sorted((-evidence.same, pair) for evidence, pair in found if not evidence.is_conflict)[:count]
-        closest[1:] = [(negated, pair) for negated, pair in closest[1:] if -negated >= _WORTH_A_LOOK]
+        closest[1:] = [(negated, pair) for negated, pair in closest[1:] if -negated >= _MIN_SCORE]
         message = "Many items survive; {!r} and {!r} are among the closest."
         return [diagnostic("above_band", list(pair), message.format(*pair)) for _, pair in closest]
     if side == "below":
@@ -33,7 +33,7 @@ def second_look(side: Side, resolution: Resolution, matcher: Matcher, asked: Ite
 
 
 def still_open(look: list[Diagnostic], resolution: Resolution) -> list[Diagnostic]:
-    """The part of a second look that has been neither answered nor overtaken by other answers."""
+    """Select the part of a second look that has been neither answered nor overtaken by other answers."""
     standing = {*resolution.standing, *resolution.fixed}
 
     def is_open(finding: Diagnostic) -> bool:

@@ -1,4 +1,4 @@
-"""Verdicts that the evidence finds hard to believe. They are put to the judge again."""
+"""Finds the verdicts that the evidence speaks against, which repair then puts to the judge again."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,14 +18,14 @@ _COLLAPSE_SHARE = 0.25
 _ALWAYS_A_COLLAPSE = {False: 15, True: 50}
 
 
-def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_thrifty: bool = False) -> Iterator[Diagnostic]:
-    """A merge that the evidence supports is not asked about again."""
+def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_cascade: bool = False) -> Iterator[Diagnostic]:
+    """Find the merges of items that conflict, are unlike, or look the wrong way round."""
     pairs = resolution.unconfirmed_links
     strangers = matcher.strangers_among(pairs)
     unsupported = unsupported_members(resolution, matcher) if strangers else set()
     loose = {pair: e for pair, e in zip(strangers, matcher.evidence(strangers), strict=True) if e.same < THRESHOLD}
     swallowed = Counter(into for _, into in loose)
-    too_many = max(_COLLAPSE_FROM, min(_COLLAPSE_SHARE * len(resolution.free), _ALWAYS_A_COLLAPSE[is_thrifty]))
+    too_many = max(_COLLAPSE_FROM, min(_COLLAPSE_SHARE * len(resolution.free), _ALWAYS_A_COLLAPSE[is_cascade]))
     for item, into in pairs:
         ids, found = [item, into], loose.get((item, into))
         if found and found.is_conflict:
@@ -45,7 +45,7 @@ def _belongs_elsewhere(item: str, resolution: Resolution, matcher: Matcher) -> b
 
 
 def _looks_reversed(item: str, into: str, resolution: Resolution, matcher: Matcher) -> bool:
-    """Of two ideas that the judge calls equal, either will do. Of two claims, one may hold a fact more."""
+    """Say whether the absorbed item looks the broader. Of two equal ideas either will do, but not of two claims."""
     is_subset = resolution.given[item]["reason"] == "subset"
     if not (is_subset or matcher.preset == "claims") or resolution.settled.has(into):
         return False
@@ -53,7 +53,7 @@ def _looks_reversed(item: str, into: str, resolution: Resolution, matcher: Match
 
 
 def doubtful_removals(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
-    """What is kept cannot have an irrelevant twin: one of the two verdicts is wrong."""
+    """Find the removed items that are much like a kept one, since one of the two verdicts must be wrong."""
     if resolution.unconfirmed_removals:
         kept = {matcher.cluster_of(item): item for item in (*resolution.standing, *resolution.fixed)}
         for item in resolution.unconfirmed_removals:
@@ -66,14 +66,14 @@ def doubtful_removals(resolution: Resolution, matcher: Matcher) -> Iterator[Diag
 def overlapping_survivors(
     resolution: Resolution, matcher: Matcher, read_well: Batches = (), *, across_clusters: bool = True
 ) -> Iterator[Diagnostic]:
-    """`read_well` holds the items that a careful model has seen together."""
+    """Find the pairs of survivors that look alike. `read_well` holds the items that a careful model saw together."""
     standing = resolution.standing
     everyone = [*resolution.fixed, *standing]
     leaders: dict[int, str] = {}
     for item in sorted(everyone, key=lambda item: (item not in resolution.fixed, matcher.places[item])):
         leaders.setdefault(matcher.cluster_of(item), item)
     pairs = [(item, leader) for item in standing if (leader := leaders[matcher.cluster_of(item)]) != item]
-    pairs = _beyond_its_judgement(pairs, resolution, matcher, read_well)
+    pairs = _pairs_to_recheck(pairs, resolution, matcher, read_well)
     pairs += _alike(standing, everyone, matcher) if across_clusters else []
 
     seen = {frozenset(pair) for pair in resolution.keep_apart}
@@ -97,10 +97,8 @@ def _alike(items: list[str], among: list[str], matcher: Matcher) -> list[Pair]:
     return [pair for pair, found in checked if matcher.discounted(found.same, *pair) >= ALIKE]
 
 
-def _beyond_its_judgement(
-    pairs: list[Pair], resolution: Resolution, matcher: Matcher, read_well: Batches
-) -> list[Pair]:
-    """A careful model that is asked twice about a weak match gives way more often wrongly than rightly."""
+def _pairs_to_recheck(pairs: list[Pair], resolution: Resolution, matcher: Matcher, read_well: Batches) -> list[Pair]:
+    """Drop the weak matches that a careful model has seen: asked twice, it gives way more often wrongly than not."""
     judged = matcher.weights(seen_together(pairs, read_well))
     return [
         pair

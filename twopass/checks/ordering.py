@@ -11,7 +11,7 @@ SET_SIZE = 40
 EXPLAINED = 10
 """How many of the best get a reason."""
 
-_ITEMS_A_CALL, _MOST_FINALS, _FINALISTS, _RIVALS_MET = 10, 30, (30, 18), 16
+_ITEMS_PER_CALL, _MOST_FINALS, _FINALISTS, _RIVALS_MET = 10, 30, (30, 18), 16
 _MOST_FITTED = 1_000
 _PRIOR, _REFINEMENTS = 0.05, 12
 
@@ -24,8 +24,8 @@ class Round(NamedTuple):
 
 
 def rounds_for(count: int, set_size: int) -> list[Round]:
-    """Everyone, then ever fewer. What is left of a call for every ten items goes to the closest calls, at the top."""
-    times, calls = math.ceil(_RIVALS_MET / set_size), count // _ITEMS_A_CALL - 1  # one is kept for the reasons
+    """Plan the rounds: all items, then ever fewer. What is left of a call for every ten items goes to the top."""
+    times, calls = math.ceil(_RIVALS_MET / set_size), count // _ITEMS_PER_CALL - 1  # one is kept for the reasons
     if count <= set_size:
         return [Round(count, max(calls, 1))]
     rounds, contenders = [Round(count, times)], count // 3
@@ -39,14 +39,14 @@ def rounds_for(count: int, set_size: int) -> list[Round]:
 
 
 def sift_order(order: Iterable[str], shown: Collection[str]) -> list[str]:
-    """The items that have exactly one place. One item alone says nothing."""
+    """Keep the items that have exactly one place. One item alone says nothing."""
     places = grouped((item, item) for item in order if item in shown)
     usable = [item for item, named in places.items() if len(named) == 1]
     return usable if len(usable) > 1 else []
 
 
 def on_one_scale(orders: Sequence[Sequence[str]]) -> list[str]:
-    """Every item of the orders, the best first, by a Plackett–Luce fit.
+    """Rank every item of the orders, the best first, by a Plackett–Luce fit.
 
     The fit's cost grows with the cube of the items, so those that dropped out of a long list early go by their places.
     """

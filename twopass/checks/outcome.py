@@ -20,7 +20,7 @@ _NEEDS_CONFIRMING = {
 
 
 def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str, Verdict]:
-    """A verdict for every free item. One that is undecided, or whose going is still in doubt, is unresolved."""
+    """Give every free item a verdict. One that is undecided, or whose loss is still in doubt, is unresolved."""
     diagnostics = list(diagnostics)
     why = {finding["ids"][0]: finding["message"] for finding in reversed(diagnostics)}
     withdrawn = {finding["ids"][0] for finding in diagnostics if finding["kind"] in _NEEDS_CONFIRMING}
@@ -41,8 +41,10 @@ def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str
     }
 
 
-def join(verdicts: Verdicts, deferred: Verdicts, keep_apart: Sequence[Sequence[str]]) -> dict[str, Verdict]:
-    """Carries out a person's merges of items that were judged. What the judge put into one goes along, if it may."""
+def add_merges_by_person(
+    verdicts: Verdicts, deferred: Verdicts, keep_apart: Sequence[Sequence[str]]
+) -> dict[str, Verdict]:
+    """Carry out a person's merges of items that were judged. What the judge put into one goes along, if it may."""
     joined = dict(verdicts)
     members = members_by_target(verdicts) if deferred else {}
 
@@ -63,8 +65,8 @@ def join(verdicts: Verdicts, deferred: Verdicts, keep_apart: Sequence[Sequence[s
     return joined
 
 
-def unfold(verdicts: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
-    """Copies share the fate of the item that stood for them."""
+def add_copies(verdicts: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
+    """Give each exact copy the fate of the item that was judged for it."""
     unfolded = dict(verdicts)
     for item, verdict in folded.items():
         fate = verdicts.get(verdict["absorbed_into"] or "")
@@ -76,7 +78,7 @@ def unfold(verdicts: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
     return unfolded
 
 
-def elect(verdicts: Verdicts, preferred: Sequence[str], unmovable: Collection[str]) -> dict[str, Verdict]:
+def choose_survivors(verdicts: Verdicts, preferred: Sequence[str], unmovable: Collection[str]) -> dict[str, Verdict]:
     """Hand each group to its most preferred member. One that is only a subset cannot stand for the rest."""
     place: Mapping[str, int] = {item: number for number, item in enumerate(preferred)}
     elected = dict(verdicts)
@@ -95,15 +97,19 @@ def elect(verdicts: Verdicts, preferred: Sequence[str], unmovable: Collection[st
     return elected
 
 
-def first_and_broader(
+def keep_first_and_broader(
     verdicts: Verdicts,
     order: Sequence[str],
     unmovable: Collection[str],
     folded: Verdicts,
     is_broader: Callable[[str, str], bool],
 ) -> dict[str, Verdict]:
-    """The first of each group survives. Where that is not its broadest item, both do."""
-    outcome, place, copies = elect(verdicts, order, unmovable), {item: n for n, item in enumerate(order)}, links(folded)
+    """Make the first item of each group its survivor. Where that is not its broadest item, keep both."""
+    outcome, place, copies = (
+        choose_survivors(verdicts, order, unmovable),
+        {item: n for n, item in enumerate(order)},
+        links(folded),
+    )
     for item, into in links(outcome).items():
         if into in unmovable or outcome[item]["source"] == "person" or item in copies:
             continue

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from twopass.checks.agreement import MORE_THAN_ITS_ERRORS, share_of_sure_pairs_parted
+from twopass.checks.agreement import MAX_MISSED_SHARE, share_of_sure_pairs_parted
 from twopass.checks.answers import broader_item
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
@@ -33,7 +33,7 @@ def warranted_overrules(resolution: Resolution, matcher: Matcher) -> list[Overru
     parted = share_of_sure_pairs_parted(resolution, matcher)
     if parted > _MISLEADING_LIST:
         return []
-    return [withhold_strangers, join_sure_pairs] if parted > MORE_THAN_ITS_ERRORS else [withhold_strangers]
+    return [withhold_strangers, join_sure_pairs] if parted > MAX_MISSED_SHARE else [withhold_strangers]
 
 
 def withhold_conflicts(resolution: Resolution, matcher: Matcher) -> Iterator[Overrule]:

@@ -13,7 +13,7 @@ from twopass.models.verdicts import Pair, Verdict, keep, unresolved
 _FIRM = 0.4
 """A small model says "no" to most true pairs near the threshold. From this score that would not tip the odds."""
 _HOMES_TRIED = 3
-_FEWEST_ASKED, _ITEMS_A_PAIR = 15, 4
+_FEWEST_ASKED, _ITEMS_PER_PAIR = 15, 4
 
 Answers = Mapping[Pair, bool]
 
@@ -32,7 +32,7 @@ class Pairing:
         weak = [pair for pair, score in matcher.weights(open_to_doubt).items() if score < _FIRM]
         scores = matcher.weights([*weak, *_near_misses([i for i in free if i not in linked], fixed, matcher)])
         closest_calls = sorted(scores, key=lambda pair: abs(scores[pair] - THRESHOLD))
-        return cls(free, linked, dict(closest_calls[: max(_FEWEST_ASKED, len(free) // _ITEMS_A_PAIR)]))
+        return cls(free, linked, dict(closest_calls[: max(_FEWEST_ASKED, len(free) // _ITEMS_PER_PAIR)]))
 
     def unanswered(self, answers: Answers) -> list[Pair]:
         return [pair for pair in self.doubtful.items() if pair not in answers]

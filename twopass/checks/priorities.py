@@ -7,7 +7,7 @@ from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Priority, Rank
 
 LONG_LIST = 8
-_YARDSTICK_A_TIER, _ITEMS_A_YARDSTICK = 4, 8
+_MOST_REFERENCES_PER_TIER, _ITEMS_PER_REFERENCE = 4, 8
 
 
 def missing_priorities(survivors: Sequence[str], ranks: Mapping[str, Rank]) -> list[Diagnostic]:
@@ -25,7 +25,7 @@ def uniform_priorities(survivors: Sequence[str], ranks: Mapping[str, Rank]) -> l
 
 
 def overlooked_categories(categories: Mapping[str, str], ranks: Mapping[str, Rank]) -> list[Diagnostic]:
-    """Those that a judge left without a primary item. A heuristic would only answer the same again."""
+    """Find the categories that a judge left without a primary item. A heuristic would answer the same again."""
     by_category = grouped((name, item) for item, name in categories.items() if item in ranks)
     return [
         diagnostic("overlooked_category", judged, f"No item of the category {name!r} is primary.")
@@ -35,8 +35,8 @@ def overlooked_categories(categories: Mapping[str, str], ranks: Mapping[str, Ran
     ]
 
 
-def yardstick(settled: Mapping[str, Priority], room: int) -> list[str]:
-    """A few items from either side of the bar, for a question that holds `room` items. One side alone shows no bar."""
+def reference_items(settled: Mapping[str, Priority], room: int) -> list[str]:
+    """Pick a few primary and secondary items to show the bar in a question of `room` items, if there are both."""
     tiers = grouped((priority, item) for item, priority in settled.items())
-    count = min(max(room // _ITEMS_A_YARDSTICK, 1), _YARDSTICK_A_TIER)
+    count = min(max(room // _ITEMS_PER_REFERENCE, 1), _MOST_REFERENCES_PER_TIER)
     return [item for row in zip(*tiers.values(), strict=False) for item in row][: 2 * count] if len(tiers) > 1 else []

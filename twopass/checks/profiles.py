@@ -12,6 +12,7 @@ _DECIDING = ("actor", "mechanism", "effect")
 
 
 def unlike_profiles(resolution: Resolution, profiles: Mapping[str, Profile]) -> Iterator[Diagnostic]:
+    """Find the merges of items whose actor, mechanism or effect differs."""
     for item, into in resolution.unconfirmed_links if profiles else ():
         ours, theirs = profiles.get(item, {}), profiles.get(into, {})
         if trait := next((each for each in _DECIDING if _differ(ours.get(each, ""), theirs.get(each, ""))), None):
@@ -20,6 +21,6 @@ def unlike_profiles(resolution: Resolution, profiles: Mapping[str, Profile]) -> 
 
 
 def _differ(one: str, other: str) -> bool:
-    """Each has a word that the other lacks. "Council" and "the town council" do not."""
+    """Say whether each has a word that the other lacks. "Council" and "the town council" do not."""
     ours, theirs = ({stem(word) for word in words_in(text.lower()) if word not in STOP_WORDS} for text in (one, other))
     return bool(ours - theirs and theirs - ours)

@@ -19,9 +19,12 @@ def asks_for(
     may_remove: Callable[[str], bool],
     refused: Set[str],
     *,
-    is_thrifty: bool = False,
+    is_cascade: bool = False,
 ) -> list[Ask]:
-    """Items that were `refused` are left out: they would get the others refused too."""
+    """Make an ask for each item that a finding names, with the items that it should be compared with.
+
+    Items that were `refused` are left out, since they would get the others refused too.
+    """
     asks: dict[str, Ask] = {}
     for finding in (finding for finding in diagnostics if refused.isdisjoint(finding["ids"])):
         for item, others in _comparisons(finding, resolution):
@@ -35,7 +38,7 @@ def asks_for(
     homes = list(dict.fromkeys(h for h in (*resolution.fixed, *resolution.standing, *homeless) if h not in refused))
     for item, matches in matcher.closest(homeless, homes, _NEIGHBOURS_SHOWN).items():
         floor = 0 if asks[item]["concern"] == "undecided" else _WORTH_SHOWING
-        shown = matches[:1] if is_thrifty and asks[item]["concern"] == "merged" else matches
+        shown = matches[:1] if is_cascade and asks[item]["concern"] == "merged" else matches
         asks[item]["compare_with"] += [
             o for o, score in shown if score >= floor and not resolution.settled.has(item, o)
         ]
@@ -64,7 +67,7 @@ def _concern(item: str, resolution: Resolution) -> Concern:
 
 
 def _candidates_first(asks: dict[str, Ask]) -> Iterator[Ask]:
-    """Depth first, so that asks which show the same items land in one batch, or else a candidate in the earlier."""
+    """Order the asks depth first, so that an item's candidates land in its own batch or in an earlier one."""
     waiting, opened = list(reversed(asks)), set()
     while waiting:
         if (item := waiting[-1]) in asks and item not in opened:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from twopass.checks.structure import broken_links, mend
+from twopass.checks.structure import broken_links, mend_links
 from twopass.models.findings import Diagnostic
 from twopass.models.links import ends_of
 from twopass.models.verdicts import Pair, Verdicts, links
@@ -20,6 +20,8 @@ class Settled(set[frozenset[str]]):
 
 @dataclass
 class Resolution:
+    """The verdicts of pass 1 so far, with their links mended, and the views of them that the checks share."""
+
     free: Sequence[str]
     """The items that a judge decides, in input order."""
     fixed: Collection[str]
@@ -34,13 +36,13 @@ class Resolution:
     mended: list[Diagnostic] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.verdicts, self.mended = mend(self.given, self.keep_apart, self.scopes)
+        self.verdicts, self.mended = mend_links(self.given, self.keep_apart, self.scopes)
 
     def is_decided(self, item: str) -> bool:
         return item in self.verdicts or item in self.fixed
 
     def home(self, item: str) -> str | None:
-        """The item that stands for it, perhaps itself. A removed one has none."""
+        """Return the item that stands for this one, perhaps itself. A removed one has none."""
         end = self._ends.get(item, item)
         return None if end in self.verdicts and self.verdicts[end]["decision"] == "remove" else end
 
@@ -49,7 +51,7 @@ class Resolution:
         return ends_of(links(self.verdicts))
 
     def were_told_apart(self, one: str, other: str) -> bool:
-        """By the judge. Two that it removed, or that a ruling parts, it may well think the same."""
+        """Say whether the judge put two items in different groups. Removals and a person's rulings do not count."""
         homes = self.home(one), self.home(other)
         is_ruled = any({self.home(a), self.home(b)} == set(homes) for a, b in self.keep_apart)
         return None not in homes and homes[0] != homes[1] and not is_ruled

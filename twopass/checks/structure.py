@@ -1,4 +1,4 @@
-"""The shape of the absorptions: every link must end at a survivor."""
+"""The structural checks: every link from an absorbed item must end at a survivor. They need no evidence."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,28 +8,28 @@ from twopass.models.links import ends_of
 from twopass.models.verdicts import Pair, Verdict, Verdicts, keep, links
 
 
-def mend(
+def mend_links(
     verdicts: Verdicts, keep_apart: Sequence[Pair], scopes: Mapping[str, str]
 ) -> tuple[dict[str, Verdict], list[Diagnostic]]:
-    """What follows from the verdicts without asking anyone, and a finding for each thing mended.
+    """Mend the links that need no judge, and return the verdicts with a finding for each one mended.
 
     The result is a view and is never stored: if B's merge into C is undone later, A goes back to B.
     """
     mended = dict(verdicts)
     findings = list(_hold_to_scopes(mended, scopes))
-    if _passing_on(links(mended)):
+    if _chained(links(mended)):
         findings += [*_break_cycles(mended), *_follow_duplicates(mended)]
     return mended, [*findings, *_hold_apart(mended, keep_apart)]
 
 
 def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
-    """Links that only a judge can mend. `ids` is the item, then what it should be compared with."""
+    """Find the links that only a judge can mend. `ids` is the item, then what it should be compared with."""
     targets = links(verdicts)
-    ends = ends_of(passing_on := _passing_on(targets))
+    ends = ends_of(chained := _chained(targets))
     removed = {item for item, verdict in verdicts.items() if verdict["decision"] == "remove"}
     found = []
     for item, into in targets.items():
-        if into in passing_on:
+        if into in chained:
             message = f"{item!r} was absorbed into {into!r}, which went into {targets[into]!r} as a subset."
             found.append(diagnostic("chain", [item, ends[into]], message))
         elif into in removed:
@@ -40,6 +40,7 @@ def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
 
 
 def nothing_survives(verdicts: Verdicts, count: int) -> list[Diagnostic]:
+    """Doubt every removal, if all `count` items have a verdict and none is kept."""
     if count == 0 or len(verdicts) < count or any(verdict["decision"] == "keep" for verdict in verdicts.values()):
         return []
     removed = [item for item, verdict in verdicts.items() if verdict["decision"] == "remove"]
@@ -49,6 +50,7 @@ def nothing_survives(verdicts: Verdicts, count: int) -> list[Diagnostic]:
 
 
 def _hold_to_scopes(verdicts: dict[str, Verdict], scopes: Mapping[str, str]) -> Iterator[Diagnostic]:
+    """Undo each merge of items that differ in a field of `within`."""
     for item, into in links(verdicts).items() if scopes else ():
         if scopes.get(item) != scopes.get(into):
             verdicts[item] = keep(f"Like {into!r}, but they differ in a field that keeps items apart.", "rule")
@@ -56,6 +58,7 @@ def _hold_to_scopes(verdicts: dict[str, Verdict], scopes: Mapping[str, str]) -> 
 
 
 def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
+    """Of items that absorb each other, keep the one that most links point at."""
     targets = links(verdicts)
     pointed_at = Counter(targets.values())
     for start in dict.fromkeys(end for end in ends_of(targets).values() if end in targets):
@@ -69,9 +72,10 @@ def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
 
 
 def _follow_duplicates(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
+    """If A went into B, and B into its duplicate C, point A at C."""
     targets = links(verdicts)
-    passing_on = _passing_on(targets)
-    twins = ends_of({item: into for item, into in passing_on.items() if verdicts[item]["reason"] == "duplicate"})
+    chained = _chained(targets)
+    twins = ends_of({item: into for item, into in chained.items() if verdicts[item]["reason"] == "duplicate"})
     for item, into in targets.items():
         if into in twins:
             verdicts[item] = {**verdicts[item], "absorbed_into": twins[into]}
@@ -79,6 +83,8 @@ def _follow_duplicates(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:
 
 
 def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator[Diagnostic]:
+    """Take one item out of each group that holds a pair which a person kept apart."""
+
     def home(item: str) -> str:
         return (verdicts[item]["absorbed_into"] if item in verdicts else None) or item
 
@@ -89,6 +95,6 @@ def _hold_apart(verdicts: dict[str, Verdict], pairs: Iterable[Pair]) -> Iterator
             yield diagnostic("kept_apart", [leaver, stayer], f"{leaver!r} and {stayer!r} were not allowed to merge.")
 
 
-def _passing_on(targets: dict[str, str]) -> dict[str, str]:
-    """The links of items that another link points at. They are few, or none."""
+def _chained(targets: dict[str, str]) -> dict[str, str]:
+    """Select the links of the items that another link points at."""
     return {item: targets[item] for item in targets.keys() & targets.values()}

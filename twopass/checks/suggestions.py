@@ -7,28 +7,28 @@ from twopass.evidence.proposals import THRESHOLD
 from twopass.models.decisions import Suggestion
 from twopass.models.findings import Diagnostic
 
-_AT_LEAST, _SURVIVORS_A_PAIR = 10, 3
+_AT_LEAST, _SURVIVORS_PER_PAIR = 10, 3
 _CONFLICTING = _EVEN = 0.5
-_WORTH_A_GLANCE = 0.04
+_MIN_SUGGESTED_SCORE = 0.04
 """Far too little to merge. But to refuse a pair takes one key, and to find one that nothing points to, minutes."""
 
 
 def suggestions_among(
     survivors: Sequence[str], rivals: Sequence[str], keep_apart: Iterable[Sequence[str]], matcher: Matcher
 ) -> list[Suggestion]:
-    """The likeliest first. There are never so many that reading them is like reading the list."""
-    most, refused = max(_AT_LEAST, len(survivors) // _SURVIVORS_A_PAIR), set(map(frozenset, keep_apart))
+    """List the closest pairs of survivors, the likeliest first, and far fewer than there are survivors."""
+    most, refused = max(_AT_LEAST, len(survivors) // _SURVIVORS_PER_PAIR), set(map(frozenset, keep_apart))
     close = [
         (-score, (item, other) if matcher.row[item] < matcher.row[other] else (other, item))
         for item, matches in matcher.closest(survivors, rivals, 3).items()
         for other, score in matches
-        if score >= _WORTH_A_GLANCE / 2 and frozenset((item, other)) not in refused
+        if score >= _MIN_SUGGESTED_SCORE / 2 and frozenset((item, other)) not in refused
     ]
     pairs = list(dict.fromkeys(pair for _, pair in sorted(close)))[: 2 * most]
     found = [
         (pair, evidence)
         for pair, evidence in zip(pairs, matcher.evidence(pairs, exploring=True), strict=True)
-        if evidence.same >= _WORTH_A_GLANCE and evidence.conflict < _CONFLICTING
+        if evidence.same >= _MIN_SUGGESTED_SCORE and evidence.conflict < _CONFLICTING
     ]
     best = dict(sorted(found, key=lambda each: -rounded_down(each[1].same))[:most])
     return [
@@ -38,7 +38,7 @@ def suggestions_among(
 
 
 def withheld_merges(findings: Iterable[Diagnostic], survivors: Collection[str], matcher: Matcher) -> list[Suggestion]:
-    """The judge is for them and the evidence against, so the odds are taken to be even."""
+    """Suggest the merges that the judge wanted and the evidence stopped, at even odds."""
     return [
         Suggestion(ids=sorted(finding["ids"], key=matcher.row.__getitem__), score=_EVEN, reason=finding["message"])
         for finding in findings
@@ -47,7 +47,7 @@ def withheld_merges(findings: Iterable[Diagnostic], survivors: Collection[str], 
 
 
 def bridges(joined: Mapping[str, str], heads: Mapping[str, str], matcher: Matcher) -> list[Suggestion]:
-    """Two settled groups, where a new item that `joined` one would have fitted the other. `heads` is by wording."""
+    """Suggest two settled groups, where a new item that `joined` one also fits the other. `heads` is by wording."""
     pairs = [
         (item, other)
         for item, matches in matcher.closest(list(joined), list(heads), 3).items()
@@ -66,5 +66,5 @@ def bridges(joined: Mapping[str, str], heads: Mapping[str, str], matcher: Matche
 
 
 def rounded_down(score: float) -> float:
-    """So that 1 means a copy."""
+    """Round down to three places, so that only a copy scores 1."""
     return int(score * 1000) / 1000

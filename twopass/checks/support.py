@@ -11,7 +11,7 @@ UNLIKE = 0.05
 
 
 def unsupported_members(resolution: Resolution, matcher: Matcher) -> set[str]:
-    """A member may be unlike its survivor and still belong, if it is like another member that does."""
+    """Find the members that no chain of similar members ties to their survivor."""
     groups = [
         [survivor, *members]
         for survivor, members in members_by_target(resolution.verdicts).items()

@@ -23,7 +23,10 @@ UNMATCHED = keep("Nothing else that survives is like it.", "evidence")
 
 @dataclass(frozen=True)
 class Triage:
-    """Both lists hold the question that would check an item, and begin with the least sure."""
+    """Sorts the items into surely `linked`, surely `alone`, and `unsure`.
+
+    The first two hold the ask that would audit each item, and begin with the least sure.
+    """
 
     linked: list[Ask]
     alone: list[Ask]
@@ -49,7 +52,7 @@ class Triage:
         return [asks[place] for asks in (self.alone, self.linked) for place in _sampled(len(asks))]
 
     def verdicts(self, matcher: Matcher) -> dict[str, Verdict]:
-        """On the sure items that are not audited."""
+        """Return the evidence's verdicts on the sure items that are not audited."""
         verdicts = dict.fromkeys((ask["id"] for ask in self.alone), UNMATCHED)
         verdicts |= by_evidence({ask["id"]: ask["compare_with"][0] for ask in self.linked}, matcher)
         for ask in self.audit:
@@ -78,7 +81,7 @@ class Triage:
 
 
 def by_evidence(homes: Mapping[str, str], matcher: Matcher) -> dict[str, Verdict]:
-    """Each item goes into its home."""
+    """Make the verdicts that put each item into its home, with the evidence's reasons."""
     pairs = [(home, item) for item, home in homes.items()]
     return matcher.absorptions(dict(zip(pairs, matcher.evidence(pairs), strict=True)), "evidence")
 
@@ -92,13 +95,13 @@ def _was_parted(ask: Ask, resolution: Resolution) -> bool:
 
 
 def _sampled(count: int) -> list[int]:
-    """Places spread evenly from the least sure to the surest."""
+    """Pick the places to audit, spread evenly from the least sure to the surest."""
     wanted = min(max(math.ceil(_SHARE_AUDITED * count), _FEWEST_AUDITED), _MOST_AUDITED, count)
     return [number * count // wanted for number in range(wanted)]
 
 
 def _reopened(asks: list[Ask], disagrees: Callable[[Ask, Resolution], bool], resolution: Resolution) -> list[Ask]:
-    """All up to the first audited item beyond which the audit holds."""
+    """List the unaudited asks up to the first audited item beyond which the audit holds."""
     places = _sampled(len(asks))
     wrong = [resolution.is_decided(asks[place]["id"]) and disagrees(asks[place], resolution) for place in places]
     holds = (n for n in range(len(places)) if not wrong[n] and sum(wrong[n:]) <= _TOLERATED * len(wrong[n:]))

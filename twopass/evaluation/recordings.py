@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import field_validator
 
-from twopass.chat.protocol import ChatError, Reply, Request
+from twopass.chat.protocol import ChatError, Reply, Request, prompt_key
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.lenient import LenientModel
@@ -23,10 +23,10 @@ class ReplayedChat:
     def __init__(self, name: str, calls: Iterable[Call]) -> None:
         self.name = name
         self.missed = False
-        self._calls = grouped((tuple(message.content for message in call.messages), call) for call in calls)
+        self._calls = grouped((prompt_key(call.messages), call) for call in calls)
 
     async def complete(self, request: Request) -> Reply:
-        recorded = self._calls.get(tuple(message.content for message in request.messages))
+        recorded = self._calls.get(prompt_key(request.messages))
         if not recorded:
             self.missed = True
             raise ChatError("fatal", "a prompt is not in the recording: the lists, settings or prompts have changed")

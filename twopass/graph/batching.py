@@ -20,7 +20,7 @@ from twopass.runtime import Run
 
 _WORTH_MEETING, _WORTH_MEETING_IN_A_CASCADE = 0.02, 2
 """The pair score from which survivors of different batches are brought together."""
-_SEEN_AT_A_GLANCE = 20
+_ARRANGE_ABOVE = 20
 """A batch of more items than this has its likely duplicates put side by side."""
 
 
@@ -165,7 +165,7 @@ class Batcher:
         return list(map(self._with_places, asks))
 
     def _with_places(self, asks: list[Ask]) -> list[Ask]:
-        if not self._arranges or len(asks) <= _SEEN_AT_A_GLANCE:
+        if not self._arranges or len(asks) <= _ARRANGE_ABOVE:
             return asks
         places = {item: place for place, item in enumerate(side_by_side(self._matcher, shown_by(asks)))}
         return [ask | {"place": places[ask["id"]]} for ask in asks]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from twopass.checks.outcome import close, elect, first_and_broader, join, unfold
+from twopass.checks.outcome import add_copies, add_merges_by_person, choose_survivors, close, keep_first_and_broader
 from twopass.checks.overrules import Overruling, warranted_overrules, withhold_broader, withhold_conflicts
 from twopass.checks.resolution import Resolution
 from twopass.graph.history import halt_in
@@ -34,6 +34,7 @@ def close_pass_1(
 
 
 def _overrules(state: State, run: Run, resolution: Resolution) -> list[Overruling]:
+    """List the ways in which the evidence may overrule this run's judge."""
     contents = state["intake"]["contents"]
     if not run.settings.similarity_checks or len(contents) < 2:
         return []
@@ -49,15 +50,16 @@ def _overrules(state: State, run: Run, resolution: Resolution) -> list[Overrulin
 
 def _outcome(verdicts: dict[str, Verdict], intake: Intake, run: Run) -> dict[str, Verdict]:
     pinned = {item: keep("Pinned.", "rule") for item in set(intake["fixed"]).intersection(intake["ids"])}
-    outcome = unfold(join(verdicts | pinned, intake.get("deferred", {}), intake["keep_apart"]), intake["folded"])
+    merged = add_merges_by_person(verdicts | pinned, intake.get("deferred", {}), intake["keep_apart"])
+    outcome = add_copies(merged, intake["folded"])
     chosen_by_person = (verdict["absorbed_into"] for verdict in outcome.values() if verdict["source"] == "person")
     unmovable = {*intake["fixed"], *filter(None, chosen_by_person)}
     if run.settings.survivor == "first":
         matcher = run.matcher(intake["contents"])
 
         def is_broader(item: str, than: str) -> bool:
-            """A model says so itself, by calling the other a subset."""
+            """Ask the evidence, unless a model judges: that says so itself, by calling the other a subset."""
             return not run.setup.chat and matcher.holds_more(stand_in(item, intake), stand_in(than, intake))
 
-        outcome = first_and_broader(outcome, intake["ids"], unmovable, intake["folded"], is_broader)
-    return elect(outcome, intake["prefer"], unmovable) if intake["prefer"] else outcome
+        outcome = keep_first_and_broader(outcome, intake["ids"], unmovable, intake["folded"], is_broader)
+    return choose_survivors(outcome, intake["prefer"], unmovable) if intake["prefer"] else outcome

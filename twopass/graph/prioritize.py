@@ -2,7 +2,7 @@
 
 from langgraph.runtime import Runtime
 
-from twopass.checks.priorities import missing_priorities, overlooked_categories, uniform_priorities, yardstick
+from twopass.checks.priorities import missing_priorities, overlooked_categories, reference_items, uniform_priorities
 from twopass.graph.batching import Batcher
 from twopass.graph.history import halt_in, refused_in
 from twopass.graph.overflow import split_overflowed
@@ -49,7 +49,7 @@ def _ask(state: State, run: Run, waiting: list[str]) -> State:
 def _asks(items: list[str], state: State, batcher: Batcher) -> list[Ask]:
     closed = {*items, *refused_in(state)}
     settled = {item: priority for item, priority in priorities_in(state).items() if item not in closed}
-    shown = yardstick(settled, batcher.most_items)
+    shown = reference_items(settled, batcher.most_items)
     return [Ask(id=item, compare_with=shown) for item in items]
 
 

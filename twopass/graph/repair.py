@@ -28,4 +28,4 @@ def overlap_asks(state: State, run: Run, resolution: Resolution, doubts: list[Di
     if not doubts or repair_rounds_left(state, run) <= 0:
         return []
     matcher, may_remove = run.matcher(state["intake"]["contents"]), removable(run, state["intake"])
-    return asks_for(doubts, resolution, matcher, may_remove, refused_in(state), is_thrifty=run.settings.cascade)
+    return asks_for(doubts, resolution, matcher, may_remove, refused_in(state), is_cascade=run.settings.cascade)

@@ -78,7 +78,7 @@ def _check_meaning(state: State, resolution: Resolution, run: Run) -> list[Diagn
         return by_profile
     matcher = run.matcher(state["intake"]["contents"])
     losses = [
-        *doubtful_absorptions(resolution, matcher, is_thrifty=run.settings.cascade),
+        *doubtful_absorptions(resolution, matcher, is_cascade=run.settings.cascade),
         *doubtful_removals(resolution, matcher),
     ]
     if run.settings.cascade:  # it pays for a second look only where an item may be lost, as no withheld one is

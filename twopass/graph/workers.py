@@ -9,7 +9,7 @@ from langgraph.types import Send
 
 from twopass.chat.protocol import Abort
 from twopass.chat.threads import in_thread, wait_in
-from twopass.checks.answers import outgrown, sift_conflicts, sift_ranks, sift_verdicts
+from twopass.checks.answers import broader_than_fixed, sift_conflicts, sift_ranks, sift_verdicts
 from twopass.checks.ordering import sift_order
 from twopass.graph.state import Attempt, Phase, State, open_run, phase_of, run_of, spent_in
 from twopass.graph.survivors import as_ranked
@@ -124,7 +124,7 @@ class _Worker:
                 attempt["group_names"] = {i: name for i, name in answer.group_names.items() if i in self._contents}
                 attempt["settled"] = _settled_by(question, verdicts) if question.node == "repair" else []
                 self.update["verdicts"] |= verdicts
-                self.update["findings"] += marked("note", outgrown(answer.verdicts, self._contents))
+                self.update["findings"] += marked("note", broader_than_fixed(answer.verdicts, self._contents))
                 return list(verdicts)
             case "priority":
                 attempt["ranks"] = sift_ranks(answer.ranks, question.asks)

@@ -30,7 +30,7 @@ def item_tokens(content: Content, limit: int, *, is_ranking: bool) -> int:
 
 
 def context_line(context: str, asks: Sequence[Ask]) -> str:
-    """To compare two items again, it is enough to know what the list is about. Relevance needs the whole context."""
+    """Write the context's line. Only its opening is shown where two items are just compared again."""
     context = context.strip()
     if asks and all(ask.get("concern") in ("alike", "merged", "pair") for ask in asks):
         context = context[:_OPENING_CHARS] + "…" * (len(context) > _OPENING_CHARS)
@@ -38,7 +38,7 @@ def context_line(context: str, asks: Sequence[Ask]) -> str:
 
 
 def _shortened(fields: Mapping[str, str], limit: int) -> dict[str, str]:
-    """Short fields stay whole and the long ones share the rest, or leave it to the first if it would be scraps."""
+    """Cut the long fields to share `limit`. If each would get only a scrap, the first gets all the room."""
     allowed = {}
     for done, name in enumerate(sorted(fields, key=lambda name: len(fields[name]))):
         allowed[name] = min(len(fields[name]), limit // (len(fields) - done))

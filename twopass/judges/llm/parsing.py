@@ -16,7 +16,7 @@ Row = dict[str, Any]
 
 
 class ReplyReader:
-    """It reads each format whichever was asked for: a model with no schema may pick its own."""
+    """Reads a reply as groups or as rows, whichever was asked for, since a model with no schema may pick its own."""
 
     def __init__(self, numbers: Mapping[str, int], asked: Collection[str] = ()) -> None:
         self._ids, self._asked = {str(number): item for item, number in numbers.items()}, asked
@@ -76,7 +76,7 @@ class ReplyReader:
         return Answer(conflicts=sift_conflicts(rows, set(self._ids.values())))
 
     def id_of(self, number: object) -> str:
-        """A number that was not shown gets a name that no item has."""
+        """Return the ID that a number stands for. One that was not shown gets an ID that no item has."""
         text = ascii(number).strip("' ")[:20]
         return self._ids.get(text, f"<item {text} of the prompt>")
 
@@ -93,7 +93,7 @@ class ReplyReader:
         }.get(_label(row, "verdict"))
 
     def _as_rows(self, given: Row) -> Iterator[Row]:
-        """One row for each item that it speaks of."""
+        """Turn one object of the reply into a row for each item that it speaks of."""
         if "keep" in given:
             yield from self._members_of(given)
         elif isinstance(given.get("same"), bool) and len(self._ids) == 2:
@@ -114,7 +114,7 @@ class ReplyReader:
             yield {"item": item, "verdict": kind, "into": head, "why": group.get("why")}
 
     def _head_of(self, group: Row) -> Any:
-        """Among equals, one that is settled must be the one that stays."""
+        """Return the number of a group's survivor. Among equals, that is one which is settled, if any is."""
         equals = [group["keep"], *_listed(group.get("same"))]
         settled = (item for item in equals if str(item) in self._ids and self.id_of(item) not in self._asked)
         return next(settled, group["keep"])
