@@ -73,7 +73,7 @@ def migrate_checkpoint(
     left_open = [each for each in old["left_open"] if is_closed and each["kind"] not in _AFTER_PASS_1]
     findings = {"resolved": old["findings"], "note": old.get("notes", []), "open": left_open}
     # A round of ordering counts only once all of it is answered.
-    order_rounds = max(old["route"].count("order") - ("branch:to:finalize" not in old), 0)
+    order_rounds = max(old["route"].count("order") - bool(old.get("__pregel_tasks")), 0)
     state = {
         "job": migrate_job(old["job"], job),
         "intake": migrate_intake(old["intake"]),
