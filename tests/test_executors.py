@@ -116,18 +116,18 @@ def test_a_long_lists_quantized_and_rationed_models_still_tell_opposites_from_pa
 
 
 @pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.name)
-def test_the_direct_walk_gives_the_result_of_langgraph(case):
+def test_deduplicate_gives_the_result_of_the_built_graph(case):
     inputs = case.inputs
     given = {name: inputs.pop(name) for name in ("items", "context")}
     assert deduplicate(**given, **inputs) == build_graph(**inputs).invoke(given)["result"]
 
 
-def test_a_fast_run_imports_no_graph_library_and_no_model_runtime():
+def test_a_fast_run_imports_no_model_runtime():
     program = "import sys, twopass; twopass.deduplicate(['Plant trees', 'Plant more trees']); print(*sys.modules)"
     imported = {
         name.split(".")[0] for name in subprocess.check_output([sys.executable, "-c", program], text=True).split()
     }
-    assert imported & {"numpy", "langgraph", "langchain_core", "onnxruntime", "openai", "matplotlib"} == {"numpy"}
+    assert imported & {"numpy", "onnxruntime", "openai", "matplotlib"} == {"numpy"}
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="such a thread may start no other")

@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from contextvars import ContextVar
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -55,7 +56,8 @@ def test_a_model_may_itself_make_a_blocking_call():
     assert (deduplicate(DISTINCT, model=model).status, inner[0].status) == ("ok", "ok")
 
 
-def test_a_graph_with_a_named_model_serves_many_event_loops(endpoint):
+def test_a_graph_with_a_named_model_serves_many_event_loops(endpoint, monkeypatch):
+    monkeypatch.setattr(BaseHTTPRequestHandler, "protocol_version", "HTTP/1.1")  # it keeps connections open
     graph, given = build_graph(model="fake", base_url=endpoint.url), {"items": DISTINCT[:3]}
     outputs = [graph.invoke(given), asyncio.run(graph.ainvoke(given)), graph.invoke(given)]
     assert [[call.error for call in output["result"].calls] for output in outputs] == [[None, None]] * 3
