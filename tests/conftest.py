@@ -45,7 +45,7 @@ def _own_cache_and_loopback_only(monkeypatch, tmp_path_factory):
 
 FETCH = """
 from twopass.evidence.neural import catalogue, hub
-for model in (catalogue.ENGLISH, catalogue.ENTAILMENT, catalogue.MULTILINGUAL):
+for model in (catalogue.ENCODER, catalogue.ENGLISH_READER, catalogue.MULTILINGUAL_READER, catalogue.MINILM):
     hub.folder_of(model, None, patience=60)
 """
 

@@ -175,7 +175,7 @@ def test_corrections_by_position_follow_their_text():
     assert (result.survivors, result.status, kinds(result, "note")) == (
         TEXTS,
         "ok",
-        {"stale_correction", "short_items"},
+        {"stale_correction"},
     )
 
 

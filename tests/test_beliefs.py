@@ -313,7 +313,7 @@ def test_screening_by_id_and_by_meaning():
     )
     assert [(match.proposal, match.by, match.score) for match in screening.matches] == [
         ("Cache-Cleared", "id", 0.5),
-        ("reworded", "meaning", 0.99),
+        ("reworded", "meaning", pytest.approx(0.99, abs=0.01)),
         ("ops:cache-is-cleared", "id", 1),
         ("ops:cache-is-cleared", "meaning", 1),
     ]

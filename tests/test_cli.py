@@ -129,7 +129,7 @@ def test_a_log_warning_is_one_plain_line_on_standard_error(cli, monkeypatch, tmp
     for _ in range(2):  # the first command must leave no handler behind
         code, out, err = cli("dedup", EXAMPLE, "--models-dir", tmp_path, "--json")
         assert (code, json.loads(out)["effort"]) == (0, "fast")
-        assert re.fullmatch(r"twopass: falling back to fast effort: .*MiniLM.*\n", err)
+        assert re.fullmatch(r"twopass: merging only what has nearly the same words, since .*MiniLM.*\n", err)
 
 
 def test_a_log_warning_with_no_sentence_of_its_own_is_shown_too(capsys):

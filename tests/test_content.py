@@ -194,16 +194,16 @@ FORM = "### Checklist\n- [x] I have searched the open tickets for this problem\n
 
 @pytest.mark.parametrize("count", [2, 6])
 def test_a_template_neither_causes_a_merge_nor_blocks_one(count, effort):
-    items = [*map(FORM.format, DISTINCT[:count]), DISTINCT[0]]
+    items = list(map(FORM.format, [*DISTINCT[:count], f"Please {DISTINCT[0].lower()}!"]))
     assert groups_of(items[:-1]) == {}
-    assert count == 2 or groups_of(items) == {"0": [str(count)]}
+    assert groups_of(items) == {"0": [str(count)]}
 
 
 @pytest.mark.parametrize(
     "opening", ["Build a hospital in St.\xa0Albans by the station. ", "Make buses free.\n\u2003\n"]
 )
 def test_a_shared_proposal_is_no_template_however_it_is_spaced(opening):
-    texts = [("", opening + reason) for reason in ("It cuts travel times.", "It helps families.", "Air gets cleaner.")]
+    texts = [opening + reason for reason in ("It cuts travel times.", "It helps families.", "Air gets cleaner.")]
     assert without_templates(texts) == texts
 
 

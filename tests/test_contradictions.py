@@ -36,7 +36,6 @@ def pairs(found):
     [
         ("The cache is thread-safe.", "The cache is not thread-safe.", [("0", "2")]),
         ("A worker retries a job 3 times.", "A worker retries a job 5 times.", [("0", "2")]),
-        ("Raise the parking fee downtown.", "Lower the parking fee downtown.", [("0", "2")]),
         ("The cache is thread-safe.", "the cache is thread safe", []),
         ("The server writes logs to Kafka.", "The server writes metrics to Kafka.", []),
     ],

@@ -16,7 +16,7 @@ from tests.support.services import free_port, required, running
 from twopass import deduplicate
 from twopass.cli import cluster
 from twopass.evaluation.suites import load_cases
-from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
+from twopass.evidence.neural.catalogue import ENCODER, ENGLISH_READER
 from twopass.evidence.neural.hub import folder_of
 from twopass.models.content import text_of
 
@@ -98,7 +98,7 @@ def test_a_scheduler_that_dies_is_one_line(standard, cli, items, start, schedule
 def test_a_worker_that_lacks_a_model_is_one_line(standard, items, start, scheduler, tmp_path, monkeypatch):
     """The models are at a relative path, which leads nowhere from the worker's folder. Its own cache is empty."""
     (here := tmp_path / "here" / "models").mkdir(parents=True)
-    for model in (ENGLISH, ENTAILMENT):
+    for model in (ENCODER, ENGLISH_READER):
         (here / model.name.partition("/")[2]).symlink_to(folder_of(model, None, patience=0))
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
     address, _ = scheduler
@@ -107,7 +107,7 @@ def test_a_worker_that_lacks_a_model_is_one_line(standard, items, start, schedul
     command = [sys.executable, "-m", "twopass", "dedup", items, "--scheduler", address, "--models-dir", "models"]
     run = subprocess.run(command, cwd=here.parent, capture_output=True, text=True)
     assert (run.returncode, run.stderr.count("\n")) == (2, 1), run.stderr
-    assert f"on a worker: {ENGLISH.name}" in run.stderr
+    assert f"on a worker: {ENCODER.name}" in run.stderr
 
 
 def test_a_scheduler_with_no_worker_is_one_line(cli, items, scheduler, monkeypatch):

@@ -11,9 +11,8 @@ import pytest
 from tests.support.data import DISTINCT
 from twopass import InputError, Pool, build_graph, deduplicate
 from twopass.evaluation.suites import load_cases
-from twopass.evidence import entailment_scorer, toolkit, word_scorer
 from twopass.evidence.neural import sessions
-from twopass.evidence.neural.catalogue import ENGLISH, ENTAILMENT
+from twopass.evidence.neural.catalogue import ENCODER, ENGLISH_READER
 
 (BAKERY,) = load_cases(only="bakery")
 
@@ -41,27 +40,31 @@ class Elsewhere(Executor):
 def test_an_executor_changes_no_decision(effort):
     executor = Elsewhere()
     assert deduplicate(**BAKERY.inputs, executor=executor) == deduplicate(**BAKERY.inputs)
-    assert executor.tasks
-    assert [bool(executor.tasks_for(model)) for model in (ENGLISH, ENTAILMENT)] == [effort == "standard"] * 2
+    assert [bool(executor.tasks_for(model)) for model in (ENCODER, ENGLISH_READER)] == [effort == "standard"] * 2
 
 
-def test_a_pool_of_processes_will_do():
+def test_a_pool_of_processes_will_do(standard):
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as processes:
         assert deduplicate(**BAKERY.inputs, executor=processes) == deduplicate(**BAKERY.inputs)
 
 
-def test_a_task_carries_only_its_own_slice(monkeypatch):
-    monkeypatch.setattr(word_scorer, "_PAIRS_A_TASK", 1)
-    items = [f"{text}{ending}" for text in DISTINCT for ending in ("", " soon")]
-    deduplicate(items, executor=(executor := Elsewhere()))
-    assert {sum(text.encode() in task for text in DISTINCT) for task in executor.tasks} <= {1, 2}
-    assert len(executor.tasks) >= len(DISTINCT)
+def test_a_task_carries_only_its_own_slice(standard):
+    deduplicate(**BAKERY.inputs, executor=(executor := Elsewhere()))
+    assert max(sum(map(len, batch)) for task in executor.tasks for batch in pickle.loads(task)[1]) < 600
+    assert len(executor.tasks_for(ENGLISH_READER)) > 1
+
+
+def test_the_models_report_their_progress(standard, monkeypatch):
+    monkeypatch.setattr("twopass.runtime._WORTH_REPORTING", 5)
+    deduplicate(**BAKERY.inputs, on_progress=(events := []).append)
+    finished = [event["node"] for event in events if event["done"] == event["total"]]
+    assert finished[:2] == ["encode", "read"]
 
 
 def test_a_pool_uses_the_executor(standard):
     with Pool(executor=(executor := Elsewhere())) as pool:
         pool.add(DISTINCT[:3])
-    assert executor.tasks_for(ENGLISH)
+    assert executor.tasks_for(ENCODER)
 
 
 def test_what_is_no_executor_is_refused():
@@ -76,18 +79,18 @@ def test_a_killed_run_resumes_without_encoding_again(standard, monkeypatch, tmp_
     monkeypatch.setattr("twopass.runtime._WORTH_RESUMING", 10)
     inputs, whole = BAKERY.inputs | {"cache_dir": tmp_path}, Elsewhere()
     expected = deduplicate(**inputs, executor=whole)
-    killed, resumed = Elsewhere(lives=whole.tasks.index(whole.tasks_for(ENTAILMENT)[1])), Elsewhere()
+    killed, resumed = Elsewhere(lives=whole.tasks.index(whole.tasks_for(ENGLISH_READER)[1])), Elsewhere()
     with pytest.raises(MemoryError):
         deduplicate(**inputs, executor=killed)
     assert deduplicate(**inputs, executor=resumed) == expected
-    assert (killed.tasks_for(ENGLISH), resumed.tasks_for(ENGLISH)) == (whole.tasks_for(ENGLISH), [])
-    assert resumed.tasks_for(ENTAILMENT) == whole.tasks_for(ENTAILMENT)[1:]
+    assert (killed.tasks_for(ENCODER), resumed.tasks_for(ENCODER)) == (whole.tasks_for(ENCODER), [])
+    assert resumed.tasks_for(ENGLISH_READER) == whole.tasks_for(ENGLISH_READER)[1:]
     assert list(tmp_path.rglob("*.sqlite")) == []
 
 
 def test_each_text_is_encoded_and_each_pair_read_once(standard):
     deduplicate(**BAKERY.inputs, executor=(executor := Elsewhere()))
-    for model in (ENGLISH, ENTAILMENT):
+    for model in (ENCODER, ENGLISH_READER):
         inputs = [
             tuple(each) for task in executor.tasks_for(model) for batch in pickle.loads(task)[1] for each in batch
         ]
@@ -104,15 +107,6 @@ def test_a_process_loads_each_model_once(standard):
 def test_a_provider_that_is_not_there_is_named(standard):
     with pytest.raises(InputError, match=r"onnx_provider 'AbacusExecutionProvider' .* CPUExecutionProvider"):
         deduplicate(DISTINCT, onnx_provider="AbacusExecutionProvider")
-
-
-def test_a_long_lists_quantized_and_rationed_models_still_tell_opposites_from_paraphrases(standard, monkeypatch):
-    monkeypatch.setattr(toolkit, "_QUANTIZED_FROM", 2)
-    monkeypatch.setattr(entailment_scorer, "_RATIONED_FROM", 2)
-    items = ["Buy a new fire engine", "Raise the parking fee", "Purchase a new fire engine", "Lower the parking fee"]
-    result = deduplicate([*items, *DISTINCT], executor=(executor := Elsewhere()))
-    assert result.redirects() == {"2": "0"}
-    assert all(b"int8" in task for model in (ENGLISH, ENTAILMENT) for task in executor.tasks_for(model))
 
 
 @pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.name)

@@ -46,7 +46,7 @@ def test_only_rows_that_say_the_same_are_copies_and_no_field_parts_them(case):
 @pytest.mark.parametrize("case", [case for case in CASES if not case["groups"]], ids=lambda case: case["kind"])
 def test_rows_that_differ_survive(case, request):
     if "Main stage bands" in json.dumps(case):
-        request.applymarker(pytest.mark.xfail(reason="resemblance cannot see that two answers have changed places"))
+        request.applymarker(pytest.mark.xfail(reason="the reader can overlook that two answers have changed places"))
     assert deduplicate(case["items"], preset=case["preset"]).groups() == {}
 
 

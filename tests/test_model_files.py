@@ -12,10 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.data import DISTINCT
-from twopass import InputError, deduplicate
+from twopass import InputError
 from twopass.evidence.neural import hub
-from twopass.evidence.neural.catalogue import ENGLISH, TABLE, File, HubModel
+from twopass.evidence.neural.catalogue import MINILM, TABLE, File, HubModel
 
 FILES = {"tokenizer.json": b"{}", "model.safetensors": bytes(range(256)) * 16}
 TINY = HubModel("twopass/tiny", "a" * 40, *(File(name, sha256(data).hexdigest()) for name, data in FILES.items()), 1)
@@ -29,13 +28,13 @@ def python(code, *arguments, **environment):
 
 
 def test_weights_that_were_changed_are_refused(standard, tmp_path):
-    weights = shutil.copytree(hub.folder_of(ENGLISH, None, 0), tmp_path / "all-MiniLM-L6-v2") / "model.safetensors"
-    assert hub.folder_of(ENGLISH, tmp_path, 0) == weights.parent
+    weights = shutil.copytree(hub.folder_of(MINILM, None, 0), tmp_path / "all-MiniLM-L6-v2") / "model.safetensors"
+    assert hub.folder_of(MINILM, tmp_path, 0) == weights.parent
     with weights.open("r+b") as file:
         file.seek(half := weights.stat().st_size // 2)
         file.write(bytes(half))
     with pytest.raises(InputError, match=r"damaged or of another version \(.*model\.safetensors\)"):
-        deduplicate(DISTINCT, effort="standard", models_dir=tmp_path)
+        hub.folder_of(MINILM, tmp_path, 0)
 
 
 def test_a_model_is_found_offline_after_the_branch_has_moved(tmp_path):

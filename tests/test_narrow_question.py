@@ -9,14 +9,15 @@ from tests.support.data import DISTINCT, lettered
 from tests.support.lists import homes, invented
 from tests.support.promises import assert_promises, kinds
 from tests.support.scripted import Scripted, says, shown
-from twopass import deduplicate
+from twopass import Settings, deduplicate
 from twopass.chat import ChatError
 from twopass.checks import pairing
 from twopass.checks.agreement import Agreement
+from twopass.effort import Models
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evidence.documents import documents_of
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.toolkit import toolkit_of
+from twopass.evidence.merge_rule import MergeRule
 
 CASE = invented(8)
 GROUP = {item["text"]: item["id"].partition("-")[0] for item in CASE.inputs["items"]}
@@ -156,7 +157,12 @@ def test_when_a_model_is_tried_on_single_pairs(agreement, is_suspect):
 
 def test_a_no_parts_no_firm_link():
     contents = [{"id": item, "fields": {"text": f"Add a bus to {item}"}} for item in ("home", "a", "b", "c")]
-    matcher = Matcher([each["id"] for each in contents], documents_of(contents), toolkit_of({}), "ideas")
+    matcher = Matcher(
+        [each["id"] for each in contents],
+        documents_of(contents),
+        Models(Settings()).toolkit("fast"),
+        MergeRule("ideas", 0.3),
+    )
     split = pairing.Pairing(["a", "b", "c"], dict.fromkeys("abc", "home"), {})
     verdicts = split.verdicts({("a", "home"): True, ("b", "home"): True, ("c", "home"): False}, matcher)
     assert [verdict["absorbed_into"] for verdict in verdicts.values()] == ["home"] * 3

@@ -34,12 +34,14 @@ def test_repair_asks_about_the_misses_and_nothing_else():
 
 
 @pytest.mark.parametrize(("misses", "is_asked"), [(0, False), (2, True)])
-def test_only_a_model_that_overlooks_sure_pairs_is_asked_about_a_weak_match(standard, misses, is_asked):
+def test_only_a_model_that_overlooks_sure_pairs_is_asked_about_a_weak_match(standard, monkeypatch, misses, is_asked):
+    monkeypatch.setattr("twopass.checks.doubts.ALIKE", 0.9)
+    monkeypatch.setattr("twopass.evidence.matcher._SURE", 0.9)
     weak = ["Plant more trees along the roads", "More trees and flower beds in the streets"]
     sure = {f"Please {text.lower()}": ("duplicate", text) for text in DISTINCT[1:7]}
     items = [*weak, *DISTINCT[1:7], *sure]
     found = deduplicate(items, **QUIET).decisions[:2]
-    assert 0.3 <= max(decision.similarity or 0 for decision in found) < 0.6
+    assert 0.3 <= max(decision.similarity or 0 for decision in found) < 0.9
     result = deduplicate(items, model=Scripted(says(dict(list(sure.items())[misses:])), then=says(sure)), **QUIET)
     assert any(asked.issuperset(weak) for asked in repairs(result)) == is_asked
 

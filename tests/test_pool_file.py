@@ -13,7 +13,6 @@ from langchain_core.embeddings import DeterministicFakeEmbedding
 from tests.support.data import DISTINCT
 from tests.support.lists import invented
 from twopass import InputError, Pool
-from twopass.evidence.neural import hub
 
 TEXTS = [item["text"] for item in invented(150, size=1).inputs["items"]]
 
@@ -132,9 +131,8 @@ def test_a_file_that_is_no_pool_is_left_alone(tmp_path, path):
 
 def test_another_encoder_is_used_only_when_asked(path):
     own = DeterministicFakeEmbedding(size=16)
-    for other in ({"embeddings": own}, {"effort": "standard"}):
-        with pytest.raises(InputError, match="reembed=True"):
-            Pool(path, **other)
+    with pytest.raises(InputError, match="reembed=True"):
+        Pool(path, embeddings=own)
     with Pool(path, embeddings=own, reembed=True) as pool:
         assert pool.add(DISTINCT[2:4]).survivors == DISTINCT[3:4]
     with Pool(path) as pool:
@@ -143,22 +141,16 @@ def test_another_encoder_is_used_only_when_asked(path):
             pool.add(DISTINCT[4:])
 
 
-def test_a_standard_pool_never_falls_back(standard, tmp_path, monkeypatch):
+def test_an_add_needs_the_encoder_that_made_the_pool(standard, tmp_path):
     with Pool(tmp_path / "pool.db") as pool:
         pool.add(DISTINCT[:1])
-
-    def offline(*_):
-        raise hub.Unavailable("no network")
-
-    monkeypatch.setattr("twopass.effort.folder_of", offline)
     before = (tmp_path / "pool.db").read_bytes()
-    with Pool(tmp_path / "pool.db") as pool, pytest.raises(InputError, match="standard effort needs its models"):
+    with (
+        Pool(tmp_path / "pool.db", models_dir=tmp_path) as pool,
+        pytest.raises(InputError, match="not on this machine"),
+    ):
         pool.add(DISTINCT[1:])
-    with pytest.raises(InputError, match="standard effort needs its models"):
-        Pool(tmp_path / "pool.db", reembed=True)
     assert (tmp_path / "pool.db").read_bytes() == before
-    with Pool() as pool:
-        assert pool.add(DISTINCT).effort == "fast"
 
 
 def test_an_add_encodes_only_what_is_new():

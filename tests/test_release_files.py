@@ -277,7 +277,8 @@ def test_no_stored_answer_is_paid_for_again(sample, checkpoint, stop):
     with opened(checkpoint(name)) as saver:
         result = deduplicate(**sample.input, **(resumed := settings_of(name)), checkpointer=saver)
     prompts = resumed["model"].prompts
-    assert len(prompts) < min(len(result.calls), len(afresh["model"].prompts))
+    assert len(prompts) < len(result.calls)
+    assert len(prompts) <= len(afresh["model"].prompts)
     assert stop in ("pass1", "budget") or all(map(is_pass_2, prompts))
     assert stop != "finalize" or prompts == []
 

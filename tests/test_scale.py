@@ -14,7 +14,8 @@ from twopass import build_graph, deduplicate, estimate
 from twopass.chat import Reply, caller
 from twopass.chat.budget import usage_of
 from twopass.evaluation.simulated import SimulatedChat
-from twopass.evidence import clustering, index, leads
+from twopass.evidence import index
+from twopass.models.settings import MIN_SCORE
 
 
 def run(case, **settings):
@@ -71,25 +72,25 @@ def test_a_huge_group_costs_calls_in_proportion_to_its_size():
     assert len(result.calls) <= 20
 
 
-def test_the_local_judge_joins_groups_across_its_blocks(monkeypatch):
-    monkeypatch.setattr(leads, "WHOLE_LIST", 300)
+def test_a_group_may_be_larger_than_a_neighbourhood():
     result = deduplicate(**invented(2, size=250).inputs)
-    # One wording of each is so nearly another that the guard sees a few words replaced.
-    assert (result.status, homes(result)) == ("ok", [0, 0, 1, 1])
+    assert (result.status, set(homes(result))) == ("ok", {0, 1})
+    assert len(result.survivors) < 20  # a few wordings are so nearly another that they count as edits of it
 
 
-def test_a_long_list_is_searched_by_index(monkeypatch):
-    monkeypatch.setattr(index, "CellIndex", spy := Mock(wraps=index.CellIndex))
-    survivors = homes(deduplicate(**invented(1600).inputs, prioritize=False))
+def test_a_very_long_list_is_searched_by_index(monkeypatch):
+    monkeypatch.setattr(index, "_MOST_PAIRS_COMPARED", 1_000**2)
+    monkeypatch.setattr(index, "_approximate", spy := Mock(wraps=index._approximate))
+    survivors = homes(deduplicate(**invented(800).inputs, prioritize=False))
     assert spy.called
-    assert len(set(survivors)) == 1600 > len(survivors) - 32
+    assert len(set(survivors)) == 800 > len(survivors) - 16
 
 
 def test_a_group_does_not_drift_along_a_chain_of_similar_items():
     words = random.Random(0).sample(WORDS, 700)
     result = deduplicate([" ".join(words[start : start + 40]) for start in range(600)])
     assert len(result.survivors) < 100
-    assert min(decision.similarity for decision in result.decisions if decision.absorbed_into) >= clustering.FLOOR
+    assert min(decision.similarity for decision in result.decisions if decision.absorbed_into) >= MIN_SCORE
 
 
 def test_requests_overlap_up_to_the_limit():

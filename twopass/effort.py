@@ -1,15 +1,19 @@
-"""Turns an effort into the models that read a list, and says what they cannot do for it."""
+"""Turns an effort into the models that measure and read a list, and falls back where they cannot be had."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from twopass.errors import InputError
-from twopass.evidence.compute import Compute
-from twopass.evidence.documents import Document
+from twopass.evidence.compute import HERE, Compute
 from twopass.evidence.encoders import Encoder
-from twopass.evidence.neural.catalogue import HubModel
+from twopass.evidence.neural.catalogue import ENCODER, ENGLISH_READER, HubModel
 from twopass.evidence.neural.hub import Unavailable, folder_of
-from twopass.evidence.toolkit import Toolkit, is_foreign, is_mostly_short, models_for, toolkit_of
+from twopass.evidence.neural.networks import Network, SentenceEncoder
+from twopass.evidence.reading.protocol import Reader
+from twopass.evidence.reading.trained import PairModel, TrainedReader
+from twopass.evidence.reading.words import Resembling, WordComparison
+from twopass.evidence.toolkit import Toolkit
+from twopass.evidence.weights import shipped_weights
+from twopass.evidence.wordllama import WordLlama
 from twopass.log import logger
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.settings import Effort, Settings
@@ -17,40 +21,51 @@ from twopass.models.settings import Effort, Settings
 _SECONDS_UNLESS_ASKED, _SECONDS_IF_ASKED = 6, 30
 
 
-def toolkit_for(
-    documents: Sequence[Document], effort: Effort | None, settings: Settings, own: Encoder | None, compute: Compute
-) -> tuple[Toolkit, Effort, list[Diagnostic]]:
-    models = [] if effort == "fast" else models_for(documents, has_encoder=own is not None)
-    folders, effort, notes = folders_for(models, effort, settings)
-    toolkit = toolkit_of(folders, own, compute, len(documents))
-    return toolkit, effort, [*notes, *_limits(documents, effort, toolkit)]
+class Models:
+    """Finds the models of one run. With `effort` unset, a missing one is noted and the run goes on without it."""
 
+    def __init__(self, settings: Settings, own: Encoder | None = None) -> None:
+        """`own` is the caller's encoder, which takes the built-in one's place."""
+        self._settings, self._own = settings, own
+        self.notes: list[Diagnostic] = []
 
-def folders_for(
-    models: Sequence[HubModel], effort: Effort | None, settings: Settings
-) -> tuple[dict[HubModel, Path], Effort, list[Diagnostic]]:
-    """With no `effort` it is standard, or fast if the models cannot be had: programs must go on working offline."""
-    try:
-        patience = _SECONDS_IF_ASKED if effort else _SECONDS_UNLESS_ASKED
-        return {model: folder_of(model, settings.models_dir, patience) for model in models}, effort or "standard", []
-    except Unavailable as error:
-        if effort:
-            remedy = "connect once, name a folder that holds it with models_dir, or choose effort fast"
-            raise InputError(f"standard effort needs its models: {error}; {remedy}") from None
-        logger().warning("effort_fallback", cause=str(error))
-        return {}, "fast", [diagnostic("effort_fallback", [], f"Fell back to fast effort: {error}.")]
+    def effort(self) -> Effort:
+        """Fast, if the run has no trained reader."""
+        needed = (ENGLISH_READER,) if self._own else (ENCODER, ENGLISH_READER)
+        return "standard" if self._settings.effort != "fast" and all(map(self._folder_of, needed)) else "fast"
 
+    def encoder(self, effort: Effort, compute: Compute = HERE) -> Encoder | None:
+        folder = not self._own and effort == "standard" and self._folder_of(ENCODER)
+        return SentenceEncoder(ENCODER, folder, compute) if folder else self._own
 
-def _limits(documents: Sequence[Document], effort: Effort, toolkit: Toolkit) -> Iterator[Diagnostic]:
-    if len(documents) < 2:
-        return
-    if effort == "fast" and is_mostly_short(documents):
-        message = "At fast effort, paraphrases of short items like these are often missed. Standard effort finds more."
-        yield diagnostic("short_items", [], message)
-    if effort != "fast" and is_foreign(documents):
-        message = (
-            f"The list is not in English, so {toolkit.encoder.name} read it. The entailment model knows only English: "
-            "opposites in other words can merge, narrow is told from broad by words alone, and near-identical texts "
-            "that differ in a word stay apart."
-        )
-        yield diagnostic("not_english", [], message)
+    def toolkit(self, effort: Effort, compute: Compute = HERE) -> Toolkit:
+        encoder = self.encoder(effort, compute)
+        weights = shipped_weights("encoder" if encoder else "table")
+        return Toolkit(WordLlama(self._settings.models_dir), encoder, self._reader(effort, compute), weights)
+
+    def _reader(self, effort: Effort, compute: Compute) -> Reader:
+        """Resemblance decides only for a caller who asked for fast effort by name."""
+        preset = self._settings.preset
+
+        def reader_for(model: HubModel) -> Reader:
+            folder = self._folder_of(model)
+            return PairModel(Network(model, folder, compute), preset) if folder else WordComparison(preset)
+
+        if effort == "standard":
+            return TrainedReader(reader_for)
+        return Resembling(preset) if self._settings.effort == "fast" else WordComparison(preset)
+
+    def _folder_of(self, model: HubModel) -> Path | None:
+        is_required = self._settings.effort == "standard"
+        try:
+            return folder_of(
+                model, self._settings.models_dir, _SECONDS_IF_ASKED if is_required else _SECONDS_UNLESS_ASKED
+            )
+        except Unavailable as error:
+            if is_required:
+                remedy = "connect once, name a folder that holds it with models_dir, or leave effort unset"
+                raise InputError(f"standard effort needs its models: {error}; {remedy}") from None
+            logger().warning("effort_fallback", cause=str(error))
+            message = f"{error}. Without it, items merge only in nearly the same words; others are suggested."
+            self.notes.append(diagnostic("effort_fallback", [], message))
+            return None

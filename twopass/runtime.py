@@ -17,23 +17,21 @@ from platformdirs import user_cache_path
 from twopass.cache import Cache, digest
 from twopass.chat.budget import Budget
 from twopass.chat.protocol import Chat, name_of
-from twopass.effort import toolkit_for
+from twopass.effort import Models
 from twopass.errors import InputError
 from twopass.evidence.compute import Compute
 from twopass.evidence.documents import documents_of
 from twopass.evidence.encoders import LangChainEncoder, sentence_transformer
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.merge_rule import MergeRule
 from twopass.evidence.toolkit import Toolkit
-from twopass.evidence.weights import Weights
-from twopass.evidence.wordllama import WordLlama
-from twopass.intake.intake import Reading
+from twopass.intake.intake import ReadItems
 from twopass.judges.local import LocalJudge
 from twopass.judges.protocol import Judge
 from twopass.models.calls import Call
 from twopass.models.content import Content
-from twopass.models.findings import Diagnostic
 from twopass.models.job import Job
-from twopass.models.questions import Capacity, Progress
+from twopass.models.questions import Capacity, ModelWork, Progress
 from twopass.models.settings import ROW_BATCH_SIZE, Options, Settings
 from twopass.models.validation import explained
 
@@ -49,7 +47,7 @@ JudgeFactory = Callable[[Matcher], Judge]
 
 ONE_BATCH_REQUESTS = 30
 """However the endpoint behaves, a list that fits one batch costs no more."""
-_WORTH_RESUMING = 1_000
+_WORTH_RESUMING, _WORTH_REPORTING = 1_000, 200
 
 
 @dataclass(frozen=True)
@@ -59,8 +57,6 @@ class Setup:
     settings: Settings
     encoder: LangChainEncoder | None
     """The caller's own."""
-    weights: Weights | None
-    """In place of the shipped ones."""
     digest: str
     """Of the settings and the judge's name."""
     judge_name: str
@@ -72,7 +68,7 @@ class Setup:
     executor: Executor | None = None
     earlier_calls: Sequence[Call] = ()
     is_checkpointed: bool = False
-    reading: Reading | None = None
+    reading: ReadItems | None = None
     """A pool reads its batches itself, and has vectors for what it holds."""
     adapt_toolkit: Callable[[Toolkit], Toolkit] | None = None
     stop: threading.Event = field(default_factory=threading.Event)
@@ -118,7 +114,6 @@ def set_up(
     model: Model | None = None,
     embeddings: Embeddings | None = None,
     judge: Judge | JudgeFactory | None = None,
-    weights: Weights | None = None,
     executor: Executor | None = None,
     **changes: Any,
 ) -> Setup:
@@ -138,8 +133,7 @@ def set_up(
     return Setup(
         settings=settings,
         encoder=_encoder_for(embeddings, settings),
-        weights=weights,
-        digest=digest(settings.decisive(), name, type(embeddings).__name__, weights),
+        digest=digest(settings.decisive(), name, type(embeddings).__name__, None),  # checkpoints hold it
         judge_name=name,
         judge=judge or LocalJudge,
         chat=chat,
@@ -165,8 +159,8 @@ class Run:
             raise InputError(f"this run cannot be resumed: it was begun with different {difference}")
         self.setup, self.settings = setup, setup.settings.model_copy(update=options)
         self.effort = job.get("effort", self.settings.effort)
-        """Settled, like `notes`, once there is a matcher."""
-        self.notes: list[Diagnostic] = []
+        """Settled once there is a matcher."""
+        self.models = Models(self.settings, setup.encoder)
         self.stream_writer: Callable[[Progress], None] = lambda _: None
         """Each node points it at the graph's `custom` stream."""
         self._batches_answered: Counter[tuple[int, int]] = Counter()
@@ -227,13 +221,17 @@ class Run:
         if self.settings.cache_embeddings and (self.setup.is_checkpointed or len(documents) >= _WORTH_RESUMING):
             name = f"unfinished/{digest(len(documents), [each.text for each in documents[:_WORTH_RESUMING]])[:32]}"
             self._work = Cache(_cache_file(self.settings, name))
-        compute = self.setup.compute._replace(work=self._work)
-        toolkit, self.effort, self.notes = toolkit_for(
-            documents, self.effort, self.settings, self.setup.encoder, compute
-        )
-        toolkit = replace(toolkit, weights=self.setup.weights or toolkit.weights)
+        needs_models = self.effort != "fast" and len(documents) > 1
+        effort = self.models.effort() if needs_models else "fast"
+        self.effort = effort if needs_models else self.effort or "standard"
+        toolkit = self.models.toolkit(effort, self.setup.compute._replace(work=self._work, report=self._report_work))
         toolkit = self.setup.adapt_toolkit(toolkit) if self.setup.adapt_toolkit else toolkit
-        return Matcher([content["id"] for content in contents], documents, toolkit, self.settings.preset)
+        rule = MergeRule(self.settings.preset, self.settings.min_score)
+        return Matcher([content["id"] for content in contents], documents, toolkit, rule)
+
+    def _report_work(self, stage: ModelWork, done: int, total: int) -> None:
+        if total >= _WORTH_REPORTING:
+            self.report(Progress(event="progress", node=stage, done=done, total=total))
 
     def _build_judge(self, contents: Sequence[Content]) -> Judge:
         setup = self.setup
@@ -296,7 +294,7 @@ def _chat_for(model: object, settings: Settings) -> Chat | None:
 
 
 def _encoder_for(embeddings: Embeddings | None, settings: Settings) -> LangChainEncoder | None:
-    if embeddings is None or isinstance(embeddings, WordLlama):
+    if embeddings is None:
         return None
     return LangChainEncoder(embeddings, _cache_file(settings, "embeddings") if settings.cache_embeddings else None)
 

@@ -4,10 +4,6 @@ import random
 from itertools import product
 
 from twopass.evaluation.cases import Case, Labels
-from twopass.evidence.documents import documents_of
-from twopass.evidence.encoded import Encoded
-from twopass.evidence.similarity import Similarity
-from twopass.evidence.toolkit import toolkit_of
 
 WORDS = ["".join(parts) for parts in product("bdfgklmnprstvz", "aeiou", "bdklmnrst", "aeiou", "lnrst")]
 
@@ -26,11 +22,6 @@ def invented(groups, size=2, seed=0, words=30):
         primary=[item["id"] for item in items if int(item["id"].partition("-")[0]) % 2],
     )
     return Case.of("invented", items, "", labels)
-
-
-def similarity_of(texts):
-    documents = documents_of([{"id": text, "fields": {"text": text}} for text in texts])
-    return Similarity(Encoded(documents, toolkit_of({})), "ideas")
 
 
 def homes(result):

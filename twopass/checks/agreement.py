@@ -69,12 +69,18 @@ def changes_its_mind(answers: Answers, resolution: Resolution) -> bool:
 def share_of_sure_pairs_parted(resolution: Resolution, matcher: Matcher) -> float:
     """Of those that the model was asked about. With none, it has confirmed nothing, which counts as all."""
     confirmed = parted = 0
-    for leader, *members in matcher.sure_groups:
+    for leader, *members in sure_groups(matcher):
         answered = [leader] * resolution.is_decided(leader) + [item for item in members if _is_judged(item, resolution)]
         answered = [item for item in answered if resolution.home(item)]
         homes = set(map(resolution.home, answered))
         confirmed, parted = confirmed + len(answered) - len(homes), parted + max(len(homes) - 1, 0)
     return parted / (confirmed + parted) if confirmed else 1
+
+
+def sure_groups(matcher: Matcher) -> list[list[str]]:
+    """The evidence's groups, with only the members that are all but certain to belong."""
+    groups = ([item for item in group if matcher.sure_home(item) == group[0]] for group in matcher.groups())
+    return [group for group in groups if len(group) > 1]
 
 
 def carefully_read(resolution: Resolution, matcher: Matcher, batches: Batches) -> Batches:
@@ -89,16 +95,16 @@ def seen_together(pairs: Iterable[Pair], batches: Batches) -> list[Pair]:
 
 def _links_seen(batches: Batches, matcher: Matcher) -> list[Pair]:
     """The evidence's links whose items the model saw together, the likeliest first."""
-    pairs = [(item, leader) for item in chain(*batches) if (leader := matcher.leader_of(item)) != item]
-    scores = matcher.weights(seen_together(pairs, batches))
+    pairs = [(item, leader) for item in chain(*batches) if (leader := matcher.group_of(item)[0]) != item]
+    scores = matcher.scores(seen_together(pairs, batches))
     return sorted(scores, key=lambda pair: -scores[pair])
 
 
 def _loose_links(resolution: Resolution, matcher: Matcher) -> list[Pair]:
     """The unlikeliest first."""
     merges = [pair for pair in links(resolution.verdicts).items() if _is_judged(pair[0], resolution)]
-    strangers = matcher.strangers_among(merges)
-    return [pair for score, pair in sorted(zip(matcher.scores(strangers), strangers, strict=True)) if score < _LOOSE]
+    scores = matcher.scores(matcher.apart_among(merges))
+    return [pair for pair in sorted(scores, key=lambda pair: (scores[pair], pair)) if scores[pair] < _LOOSE]
 
 
 def _is_judged(item: str, resolution: Resolution) -> bool:

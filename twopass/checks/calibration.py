@@ -18,14 +18,14 @@ def second_look(side: Side, resolution: Resolution, matcher: Matcher, asked: Ite
     doubted = {frozenset(finding["ids"]) for finding in asked}
     if side == "above":
         pairs = [pair for pair in _closest_pairs(resolution, matcher) if frozenset(pair) not in doubted][: 2 * count]
-        found = zip(matcher.evidence(pairs, exploring=True), pairs, strict=True)
-        closest = sorted((-evidence.same, pair) for evidence, pair in found if not evidence.is_conflict)[:count]
+        found = zip(matcher.evidence(pairs), pairs, strict=True)
+        closest = sorted((-each.score, pair) for each, pair in found if not each.reading.is_conflict)[:count]
         closest[1:] = [(negated, pair) for negated, pair in closest[1:] if -negated >= _MIN_SCORE]
         message = "Many items survive; {!r} and {!r} are among the closest."
         return [diagnostic("above_band", list(pair), message.format(*pair)) for _, pair in closest]
     if side == "below":
-        pairs = [p for p in matcher.strangers_among(resolution.unconfirmed_links) if frozenset(p) not in doubted]
-        weakest = [pair for _, pair in sorted(zip(matcher.scores(pairs), pairs, strict=True))[:count]]
+        pairs = [p for p in matcher.apart_among(resolution.unconfirmed_links) if frozenset(p) not in doubted]
+        weakest = [pair for pair, _ in sorted(matcher.scores(pairs).items(), key=lambda each: each[::-1])[:count]]
         message = "Few items survive; the verdict on {!r} is among the weakest."
         removals = [(item,) for item in resolution.unconfirmed_removals]
         return [diagnostic("below_band", list(ids), message.format(ids[0])) for ids in (*weakest, *removals)]

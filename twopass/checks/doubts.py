@@ -7,7 +7,6 @@ from twopass.checks.agreement import Batches, seen_together
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.proposals import THRESHOLD
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Pair
 
@@ -21,16 +20,19 @@ _ALWAYS_A_COLLAPSE = {False: 15, True: 50}
 def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_cascade: bool = False) -> Iterator[Diagnostic]:
     """Find the merges of items that conflict, are unlike, or look the wrong way round."""
     pairs = resolution.unconfirmed_links
-    strangers = matcher.strangers_among(pairs)
+    strangers = matcher.apart_among(pairs)
     unsupported = unsupported_members(resolution, matcher) if strangers else set()
-    loose = {pair: e for pair, e in zip(strangers, matcher.evidence(strangers), strict=True) if e.same < THRESHOLD}
+    evidence = dict(zip(strangers, matcher.evidence(strangers), strict=True))
+    loose = {pair: found for pair, found in evidence.items() if not matcher.rule.allows_either_way(found)}
     swallowed = Counter(into for _, into in loose)
     too_many = max(_COLLAPSE_FROM, min(_COLLAPSE_SHARE * len(resolution.free), _ALWAYS_A_COLLAPSE[is_cascade]))
     for item, into in pairs:
         ids, found = [item, into], loose.get((item, into))
-        if found and found.is_conflict:
-            yield diagnostic("conflicting_merge", ids, f"{item!r} was absorbed into {into!r}, but {found.seen}.")
-        elif found and (item in unsupported or found.splits or _belongs_elsewhere(item, resolution, matcher)):
+        if found and found.reading.is_conflict:
+            yield diagnostic(
+                "conflicting_merge", ids, f"{item!r} was absorbed into {into!r}, but {found.reading.seen}."
+            )
+        elif found and (item in unsupported or found.reading.splits or _belongs_elsewhere(item, resolution, matcher)):
             yield diagnostic("unlike_absorption", ids, f"{item!r} was absorbed into {into!r}, which is unlike it.")
         elif found and swallowed[into] >= too_many:
             yield diagnostic("collapse", ids, f"{item!r} is one of {swallowed[into]} loose matches for {into!r}.")
@@ -41,15 +43,15 @@ def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_cascade
 
 
 def _belongs_elsewhere(item: str, resolution: Resolution, matcher: Matcher) -> bool:
-    return resolution.home(matcher.sure_links.get(item, item)) != resolution.home(item)
+    return resolution.home(matcher.sure_home(item)) != resolution.home(item)
 
 
 def _looks_reversed(item: str, into: str, resolution: Resolution, matcher: Matcher) -> bool:
     """Say whether the absorbed item looks the broader. Of two equal ideas either will do, but not of two claims."""
     is_subset = resolution.given[item]["reason"] == "subset"
-    if not (is_subset or matcher.preset == "claims") or resolution.settled.has(into):
+    if not (is_subset or matcher.rule.preset == "claims") or resolution.settled.has(into):
         return False
-    return matcher.should_yield(into, item) or matcher.has_narrower_heading(into, item)
+    return matcher.is_broader(item, into)
 
 
 def doubtful_removals(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
@@ -70,7 +72,7 @@ def overlapping_survivors(
     standing = resolution.standing
     everyone = [*resolution.fixed, *standing]
     leaders: dict[int, str] = {}
-    for item in sorted(everyone, key=lambda item: (item not in resolution.fixed, matcher.places[item])):
+    for item in sorted(everyone, key=lambda item: (item not in resolution.fixed, matcher.place_of(item))):
         leaders.setdefault(matcher.cluster_of(item), item)
     pairs = [(item, leader) for item in standing if (leader := leaders[matcher.cluster_of(item)]) != item]
     pairs = _pairs_to_recheck(pairs, resolution, matcher, read_well)
@@ -91,15 +93,14 @@ def _alike(items: list[str], among: list[str], matcher: Matcher) -> list[Pair]:
         (item, other)
         for item, matches in matcher.closest(items, among, 1).items()
         for other, score in matches
-        if matcher.discounted(score, item, other) >= ALIKE
+        if score >= ALIKE
     ]
-    checked = zip(close, matcher.evidence(close, exploring=True), strict=True)
-    return [pair for pair, found in checked if matcher.discounted(found.same, *pair) >= ALIKE]
+    return [pair for pair, score in matcher.scores(close).items() if score >= ALIKE]
 
 
 def _pairs_to_recheck(pairs: list[Pair], resolution: Resolution, matcher: Matcher, read_well: Batches) -> list[Pair]:
     """Drop the weak matches that a careful model has seen: asked twice, it gives way more often wrongly than not."""
-    judged = matcher.weights(seen_together(pairs, read_well))
+    judged = matcher.scores(seen_together(pairs, read_well))
     return [
         pair
         for pair in pairs

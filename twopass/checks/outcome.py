@@ -6,7 +6,7 @@ from dataclasses import replace
 from twopass.checks.resolution import Resolution
 from twopass.checks.structure import nothing_survives
 from twopass.models.findings import Diagnostic
-from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, links, members_by_target, unresolved
+from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, links, members_by_target, survives, unresolved
 
 # An item that went on one of these grounds stays gone only if the judge confirms it.
 _NEEDS_CONFIRMING = {
@@ -97,29 +97,31 @@ def choose_survivors(verdicts: Verdicts, preferred: Sequence[str], unmovable: Co
     return elected
 
 
-def keep_first_and_broader(
-    verdicts: Verdicts,
-    order: Sequence[str],
-    unmovable: Collection[str],
-    folded: Verdicts,
-    is_broader: Callable[[str, str], bool],
-) -> dict[str, Verdict]:
-    """Make the first item of each group its survivor. Where that is not its broadest item, keep both."""
-    outcome, place, copies = (
-        choose_survivors(verdicts, order, unmovable),
-        {item: n for n, item in enumerate(order)},
-        links(folded),
-    )
-    for item, into in links(outcome).items():
-        if into in unmovable or outcome[item]["source"] == "person" or item in copies:
-            continue
-        if outcome[item]["reason"] == "subset" and place[item] < place[into]:
-            outcome[item] = keep(f"It comes before {into!r}, which is broader, so both stay.", "rule")
-        elif is_broader(item, into):
-            outcome[item] = keep(f"It is broader than {into!r}, which comes first, so both stay.", "rule")
-    return outcome | {item: folded[item] for item, of in copies.items() if _were_parted(item, of, outcome)}
+def keep_earlier_subsets(verdicts: Verdicts, order: Sequence[str], unmovable: Collection[str]) -> dict[str, Verdict]:
+    """Keep each item that comes before the broader one that absorbed it, where the first is to survive."""
+    place, kept = {item: number for number, item in enumerate(order)}, dict(verdicts)
+    for item, into in links(verdicts).items():
+        is_subset = verdicts[item]["reason"] == "subset" and verdicts[item]["source"] != "person"
+        if is_subset and into not in unmovable and place[item] < place[into]:
+            kept[item] = keep(f"It comes before {into!r}, which is broader, so both stay.", "rule")
+    return kept
+
+
+def keep_uncovered(before: Verdicts, after: Verdicts, covers: Callable[[str, str], bool]) -> dict[str, Verdict]:
+    """Keep each item that has a new survivor which does not cover it."""
+    moved = {item: into for item, into in links(after).items() if into != before[item]["absorbed_into"]}
+    return dict(after) | {
+        item: keep(f"{into!r} was chosen to survive, but does not cover it, so both stay.", "rule")
+        for item, into in moved.items()
+        if after[item]["source"] != "person" and not covers(into, item)
+    }
+
+
+def rejoin_copies(outcome: Verdicts, folded: Verdicts) -> dict[str, Verdict]:
+    """Put each exact copy with its original again, if that has left their group."""
+    parted = [item for item, of in links(folded).items() if _were_parted(item, of, outcome)]
+    return dict(outcome) | {item: folded[item] for item in parted}
 
 
 def _were_parted(copy: str, original: str, outcome: Verdicts) -> bool:
-    is_kept = original in outcome and outcome[original]["decision"] == "keep"
-    return is_kept and outcome[copy]["absorbed_into"] not in (None, original)
+    return original in outcome and survives(outcome[original]) and outcome[copy]["absorbed_into"] != original

@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from twopass.checks.agreement import MAX_MISSED_SHARE, share_of_sure_pairs_parted
+from twopass.checks.agreement import MAX_MISSED_SHARE, share_of_sure_pairs_parted, sure_groups
 from twopass.checks.answers import broader_item
 from twopass.checks.resolution import Resolution
 from twopass.checks.support import unsupported_members
 from twopass.checks.triage import by_evidence
-from twopass.evidence.clustering import FLOOR
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.proposals import THRESHOLD
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Verdict, keep, links
 
@@ -41,7 +39,9 @@ def withhold_conflicts(resolution: Resolution, matcher: Matcher) -> Iterator[Ove
     while True:  # an item that stays gets its followers back, and they may conflict with it in turn
         pairs = [(into, item) for item, into in links(resolution.verdicts).items()]
         found = zip(pairs, matcher.evidence(pairs), strict=True)
-        clashes = {item: (into, evidence.seen) for (into, item), evidence in found if evidence.is_conflict}
+        clashes = {
+            item: (into, evidence.reading.seen) for (into, item), evidence in found if evidence.reading.is_conflict
+        }
         nearest = [item for item in clashes if resolution.given[item]["absorbed_into"] not in clashes]
         if not nearest:
             return
@@ -57,7 +57,7 @@ def withhold_strangers(resolution: Resolution, matcher: Matcher) -> Iterator[Ove
     unsupported = unsupported_members(resolution, matcher)
     for item, into in links(resolution.verdicts).items():
         is_own_link = resolution.given[item]["absorbed_into"] not in unsupported
-        is_example = resolution.given[item]["reason"] == "subset" and matcher.toolkit.sentences is not None
+        is_example = resolution.given[item]["reason"] == "subset" and matcher.toolkit.encoder is not None
         if item in unsupported and is_own_link and (is_example or _are_long(item, into, matcher)):
             yield _withheld(item, into, "the two have next to nothing in common")
 
@@ -67,10 +67,10 @@ def withhold_broader(resolution: Resolution, matcher: Matcher, heads: Mapping[st
     firsts: dict[str, str] = {}
     for item, into in links(resolution.verdicts).items():
         head = heads.get(into, into)
-        if into in resolution.fixed and all(matcher.holds_more(item, other) for other in (into, head)):
+        if into in resolution.fixed and all(matcher.is_broader(item, other) for other in (into, head)):
             first = firsts.setdefault(head, item)
             verdict = keep(f"It covers more than {head!r}, which is settled.", "evidence")
-            if first != item and matcher.scores([(first, item)])[0] >= THRESHOLD:
+            if first != item and matcher.allowed([(first, item)]):
                 verdict = by_evidence({item: first}, matcher)[item]
             yield Overrule(item, verdict, broader_item(item, head))
 
@@ -78,10 +78,9 @@ def withhold_broader(resolution: Resolution, matcher: Matcher, heads: Mapping[st
 def join_sure_pairs(resolution: Resolution, matcher: Matcher) -> Iterator[Overrule]:
     """Only long ones. Between two short items, one word that the evidence overlooks can be the whole difference."""
     strays = {item: home for item, home in _strays(resolution, matcher) if _are_long(item, home, matcher)}
-    for (item, home), found in zip(strays.items(), matcher.evidence(list(strays.items())), strict=True):
-        would_lose_a_fact = found.first_is_broader and matcher.preset == "claims"
-        would_chain = found.second_is_broader and item in resolution.followed
-        if found.same >= FLOOR and not (home in strays or would_lose_a_fact or would_chain):
+    for home, item in matcher.allowed([(home, item) for item, home in strays.items()]):
+        would_chain = matcher.is_broader(home, item) and item in resolution.followed
+        if not (home in strays or would_chain):
             message = f"{item!r} went into {home!r} on the evidence, though the judge did not put them together."
             verdict = by_evidence({item: home}, matcher)[item]
             yield Overrule(item, verdict, diagnostic("merged_on_evidence", [item, home], message))
@@ -99,7 +98,7 @@ def _withheld(item: str, into: str, seen: str) -> Overrule:
 
 def _strays(resolution: Resolution, matcher: Matcher) -> Iterator[tuple[str, str]]:
     """Each item that is parted from those it is surely one with, and the survivor that most of them have."""
-    for group in matcher.sure_groups:
+    for group in sure_groups(matcher):
         home_of = {item: resolution.home(item) for item in group}
         held = Counter(home for item, home in home_of.items() if resolution.is_decided(item) and home)
         if near := [home for home in held if matcher.together(home, group[0]) or held[home] > 1]:

@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from twopass.checks.triage import UNMATCHED, by_evidence
-from twopass.evidence.clustering import FLOOR
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.proposals import THRESHOLD
 from twopass.models.verdicts import Pair, Verdict, keep, unresolved
 
 _FIRM = 0.4
 """A small model says "no" to most true pairs near the threshold. From this score that would not tip the odds."""
-_HOMES_TRIED = 3
+_HOMES_TRIED, _NEAR_MISS = 3, 0.2
 _FEWEST_ASKED, _ITEMS_PER_PAIR = 15, 4
 
 Answers = Mapping[Pair, bool]
@@ -27,11 +25,11 @@ class Pairing:
 
     @classmethod
     def of(cls, free: Sequence[str], fixed: Collection[str], matcher: Matcher, *, trusts_a_no: bool) -> Self:
-        linked = {item: leader for item in free if (leader := matcher.leader_of(item)) != item}
+        linked = {item: leader for item in free if (leader := matcher.group_of(item)[0]) != item}
         open_to_doubt = list(linked.items()) if trusts_a_no else []
-        weak = [pair for pair, score in matcher.weights(open_to_doubt).items() if score < _FIRM]
-        scores = matcher.weights([*weak, *_near_misses([i for i in free if i not in linked], fixed, matcher)])
-        closest_calls = sorted(scores, key=lambda pair: abs(scores[pair] - THRESHOLD))
+        weak = [pair for pair, score in matcher.scores(open_to_doubt).items() if score < _FIRM]
+        scores = matcher.scores([*weak, *_near_misses([i for i in free if i not in linked], fixed, matcher)])
+        closest_calls = sorted(scores, key=lambda pair: abs(scores[pair] - matcher.rule.min_score))
         return cls(free, linked, dict(closest_calls[: max(_FEWEST_ASKED, len(free) // _ITEMS_PER_PAIR)]))
 
     def unanswered(self, answers: Answers) -> list[Pair]:
@@ -56,15 +54,10 @@ class Pairing:
 
 def _near_misses(leaders: Sequence[str], fixed: Collection[str], matcher: Matcher) -> list[Pair]:
     """Of two items only the lesser may go into the other, and only into one that stays. So no links chain."""
-    standing = {item: (item in fixed, matcher.cluster_size(item), -matcher.row[item]) for item in (*fixed, *leaders)}
-    alone = [item for item in leaders if matcher.cluster_size(item) == 1]
+    standing = {item: (item in fixed, len(matcher.group_of(item)), -matcher.row[item]) for item in (*fixed, *leaders)}
+    alone = [item for item in leaders if len(matcher.group_of(item)) == 1]
     closest = matcher.closest(alone, list(standing), _HOMES_TRIED)
     pairs = [(item, other) for item in alone for other, _ in closest[item] if standing[other] > standing[item]]
-    best = {}
-    for pair, found in sorted(
-        zip(pairs, matcher.evidence(pairs, exploring=True), strict=True), key=lambda p: p[1].same
-    ):
-        loses_a_fact = found.first_is_broader and matcher.preset == "claims"
-        if found.is_checked and matcher.discounted(found.same, *pair) >= FLOOR and not (found.splits or loses_a_fact):
-            best[pair[0]] = pair
+    found = sorted(zip(pairs, matcher.evidence(pairs), strict=True), key=lambda each: each[1].score)
+    best = {pair[0]: pair for pair, each in found if each.score >= _NEAR_MISS and not each.reading.splits}
     return [(item, other) for item, other in best.values() if other not in best]

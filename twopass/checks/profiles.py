@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from twopass.checks.resolution import Resolution
 from twopass.evidence.text.english import STOP_WORDS
-from twopass.evidence.text.words import stem, words_in
+from twopass.evidence.text.words import stems, words_in
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Profile
 
@@ -22,5 +22,5 @@ def unlike_profiles(resolution: Resolution, profiles: Mapping[str, Profile]) -> 
 
 def _differ(one: str, other: str) -> bool:
     """Say whether each has a word that the other lacks. "Council" and "the town council" do not."""
-    ours, theirs = ({stem(word) for word in words_in(text.lower()) if word not in STOP_WORDS} for text in (one, other))
+    ours, theirs = ({*stems([word for word in words_in(text) if word not in STOP_WORDS])} for text in (one, other))
     return bool(ours - theirs and theirs - ours)

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.proposals import THRESHOLD
 from twopass.models.decisions import Suggestion
 from twopass.models.findings import Diagnostic
+from twopass.models.verdicts import Pair
 
-_AT_LEAST, _SURVIVORS_PER_PAIR = 10, 3
-_CONFLICTING = _EVEN = 0.5
+_AT_LEAST, _SURVIVORS_PER_PAIR, _RIVALS_PER_ITEM = 10, 3, 3
+_EVEN = 0.5
 _MIN_SUGGESTED_SCORE = 0.04
 """Far too little to merge. But to refuse a pair takes one key, and to find one that nothing points to, minutes."""
 
@@ -16,23 +16,28 @@ _MIN_SUGGESTED_SCORE = 0.04
 def suggestions_among(
     survivors: Sequence[str], rivals: Sequence[str], keep_apart: Iterable[Sequence[str]], matcher: Matcher
 ) -> list[Suggestion]:
-    """List the closest pairs of survivors, the likeliest first, and far fewer than there are survivors."""
+    """List each survivor's closest few, if they are likely duplicates or near misses, with the likeliest first.
+
+    The near misses are never so many that reading them is like reading the list.
+    """
     most, refused = max(_AT_LEAST, len(survivors) // _SURVIVORS_PER_PAIR), set(map(frozenset, keep_apart))
-    close = [
-        (-score, (item, other) if matcher.row[item] < matcher.row[other] else (other, item))
-        for item, matches in matcher.closest(survivors, rivals, 3).items()
+
+    def worth_showing(scores: Mapping[Pair, float], count: int) -> list[Pair]:
+        ranked = sorted(scores, key=lambda pair: (-rounded_down(scores[pair]), pair))
+        return [pair for place, pair in enumerate(ranked) if place < count or scores[pair] >= matcher.rule.min_score]
+
+    close = {
+        (item, other) if matcher.row[item] < matcher.row[other] else (other, item): score
+        for item, matches in matcher.closest(survivors, rivals, _RIVALS_PER_ITEM).items()
         for other, score in matches
         if score >= _MIN_SUGGESTED_SCORE / 2 and frozenset((item, other)) not in refused
-    ]
-    pairs = list(dict.fromkeys(pair for _, pair in sorted(close)))[: 2 * most]
-    found = [
-        (pair, evidence)
-        for pair, evidence in zip(pairs, matcher.evidence(pairs, exploring=True), strict=True)
-        if evidence.same >= _MIN_SUGGESTED_SCORE and evidence.conflict < _CONFLICTING
-    ]
-    best = dict(sorted(found, key=lambda each: -rounded_down(each[1].same))[:most])
+    }
+    pairs = worth_showing(close, 2 * most)
+    found = dict(zip(pairs, matcher.evidence(pairs), strict=True))
+    scores = {p: e.score for p, e in found.items() if e.score >= _MIN_SUGGESTED_SCORE and not e.reading.is_conflict}
+    best = {pair: found[pair] for pair in worth_showing(scores, most)}
     return [
-        Suggestion(ids=pair, score=rounded_down(evidence.same), reason=reason)
+        Suggestion(ids=pair, score=rounded_down(evidence.score), reason=reason)
         for (pair, evidence), reason in zip(best.items(), matcher.described(best), strict=True)
     ]
 
@@ -52,16 +57,16 @@ def bridges(joined: Mapping[str, str], heads: Mapping[str, str], matcher: Matche
         (item, other)
         for item, matches in matcher.closest(list(joined), list(heads), 3).items()
         for other, score in matches
-        if heads[other] != joined[item] and score >= THRESHOLD
+        if heads[other] != joined[item] and score >= matcher.rule.min_score
     ]
     return [
         Suggestion(
             ids=(joined[item], heads[other]),
-            score=rounded_down(evidence.same),
+            score=rounded_down(evidence.score),
             reason=f"{item!r} went into {joined[item]!r}, and would have fitted {heads[other]!r} too.",
         )
-        for (item, other), evidence in zip(pairs, matcher.evidence(pairs, exploring=True), strict=True)
-        if evidence.same >= THRESHOLD
+        for (item, other), evidence in zip(pairs, matcher.evidence(pairs), strict=True)
+        if matcher.rule.allows_either_way(evidence)
     ]
 
 

@@ -1,6 +1,7 @@
 """Which members of a group the evidence ties to its survivor."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
@@ -22,10 +23,8 @@ def unsupported_members(resolution: Resolution, matcher: Matcher) -> set[str]:
 
 
 def _cut_off(group: list[str], matcher: Matcher) -> list[str]:
-    from scipy.sparse.csgraph import connected_components  # slow to import, and the local judge never comes here
-
     survivor, *members = group
-    clusters, scores = np.array([matcher.cluster_of(item) for item in group]), matcher.quick_scores(group)
-    scores[0, 1:] = scores[1:, 0] = matcher.scores([(member, survivor) for member in members])
+    clusters, scores = np.array([matcher.cluster_of(item) for item in group]), matcher.resemblances(group)
+    scores[0, 1:] = scores[1:, 0] = list(matcher.scores([(m, survivor) for m in members]).values())
     _, parts = connected_components((scores >= UNLIKE) | (clusters[:, None] == clusters), directed=False)
     return [item for item, part in zip(group, parts, strict=True) if part != parts[0]]

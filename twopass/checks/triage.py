@@ -10,7 +10,6 @@ from twopass.evidence.matcher import Matcher
 from twopass.models.questions import Ask, shown_by
 from twopass.models.verdicts import Verdict, keep, links
 
-_SURE = 0.85
 _ALONE = 0.12
 """An item whose best match scores less has none."""
 _CANDIDATES = 3
@@ -34,14 +33,14 @@ class Triage:
 
     @classmethod
     def of(cls, free: Sequence[str], fixed: Collection[str], matcher: Matcher) -> Self:
-        leaders = matcher.links_from(_SURE)
+        leaders = {item: home for item in matcher.ids if (home := matcher.sure_home(item)) != item}
         sure = [(item, leaders[item]) for item in free if item in leaders]
-        linked = [_ask(i, [to]) for _, (i, to) in sorted(zip(matcher.scores(sure), sure, strict=True))]
+        linked = [_ask(i, [to]) for (i, to), _ in sorted(matcher.scores(sure).items(), key=lambda each: each[::-1])]
         rest = [item for item in free if item not in leaders]
         heads = set(leaders.values())  # their own members are no reason for doubt
         nearest = matcher.closest([item for item in rest if item not in heads], matcher.ids, 1)
         nearest |= matcher.closest([item for item in rest if item in heads], [*fixed, *rest], 1)
-        best = {item: max((matcher.discounted(s, item, o) for o, s in nearest[item]), default=0) for item in rest}
+        best = {item: max((score for _, score in nearest[item]), default=0) for item in rest}
         alone = sorted((item for item in rest if best[item] < _ALONE), key=lambda item: -best[item])
         closest = matcher.closest(alone, [*fixed, *rest], _CANDIDATES)
         asks = [_ask(item, [other for other, _ in closest[item]]) for item in alone]
@@ -82,8 +81,7 @@ class Triage:
 
 def by_evidence(homes: Mapping[str, str], matcher: Matcher) -> dict[str, Verdict]:
     """Make the verdicts that put each item into its home, with the evidence's reasons."""
-    pairs = [(home, item) for item, home in homes.items()]
-    return matcher.absorptions(dict(zip(pairs, matcher.evidence(pairs), strict=True)), "evidence")
+    return matcher.absorptions([(home, item) for item, home in homes.items()], "evidence")
 
 
 def _ask(item: str, candidates: list[str]) -> Ask:

@@ -36,7 +36,7 @@ def beliefs() -> None:
 @_network
 @click.option("-o", "--output", type=FILE, help="Save the plan here, and do not print it.")
 @_min_score
-@setting_options(leave_out=AS_CLAIMS)
+@setting_options(leave_out=(*AS_CLAIMS, "min_score"))
 def plan(network_file: Path, output: Path | None, min_score: float, **flags: Any) -> int:
     """Write the KEEP/RETRACT plan that `reasons deduplicate --accept` applies."""
     from twopass.compat import beliefs
@@ -80,7 +80,7 @@ def apply(network_file: Path, plan_file: Path, output: Path | None) -> int:
 @click.option("-o", "--output", type=FILE, required=True, help="Save the new network here.")
 @click.option("--plan", "plan_file", type=FILE, help="Also save the plan, as a record of what was merged.")
 @_min_score
-@setting_options(leave_out=AS_CLAIMS)
+@setting_options(leave_out=(*AS_CLAIMS, "min_score"))
 def auto(network_file: Path, output: Path, plan_file: Path | None, min_score: float, **flags: Any) -> int:
     """Plan and apply in one step, as `reasons deduplicate --auto` does."""
     from twopass.compat import beliefs

@@ -39,7 +39,7 @@ from twopass.result import Result
     "--against", type=FILE, multiple=True, help="An accepted set, or an earlier result, for items to go into."
 )
 @click.option("--pool", type=FILE, help="Add the items to the growing set in this file, which is made if need be.")
-@click.option("--reembed", is_flag=True, help="Encode the pool anew, if it was made with another effort or encoder.")
+@click.option("--reembed", is_flag=True, help="Encode the pool anew, if it was made with another encoder.")
 @click.option("--corrections", type=FILE, help="A person's rulings: a reviewed result, or a corrections file.")
 @click.option("--pin", "pinned", multiple=True, metavar="ID", help="An item that must survive.")
 @output_options

@@ -9,7 +9,7 @@ import click
 _SENTENCES = {
     "cache_unreadable": "going on without the cache {path}, which cannot be read: {error}",
     "cache_unwritable": "going on without the cache {path}, which cannot be written: {error}",
-    "effort_fallback": "falling back to fast effort: {cause}",
+    "effort_fallback": "merging only what has nearly the same words, since {cause}",
     "fetching_model": "fetching {model} ({megabytes} MB), once",
     "repeated_batch": "{message}",
     "waiting_to_retry": "{because}; trying again in {seconds} s",

@@ -13,7 +13,7 @@ _SECTIONS = {
     "Reading FILE": "format encoding delimiter header_row sheet list_key unit context_encoding",
     "Overruling": "corrections pinned decisions",
     "Judging and ranking": "criteria rank_by prioritize survivor allow_removal strategy cascade prompts_dir",
-    "Checking the judge": "band similarity_checks withhold_conflicts repair_rounds",
+    "Checking the judge": "min_score band similarity_checks withhold_conflicts repair_rounds",
     "The chat model": "base_url api_key temperature reasoning_effort max_output_tokens timeout attempts",
     "Cost and speed": "dry_run max_calls max_tokens concurrency requests_per_minute",
     "Long lists": "checkpoint scheduler batch_size batch_tokens max_item_chars cross_rounds",

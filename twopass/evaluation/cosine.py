@@ -1,14 +1,12 @@
 """The recipe of much research code as a baseline: all-MiniLM-L6-v2 and a cosine threshold."""
 
-from functools import lru_cache
 from pathlib import Path
 
 from twopass.evaluation.cases import Case
 from twopass.evaluation.trials import Output, Row
-from twopass.evidence.neural.catalogue import ENGLISH
+from twopass.evidence.neural.catalogue import MINILM
 from twopass.evidence.neural.hub import folder_of
 from twopass.evidence.neural.networks import SentenceEncoder
-from twopass.evidence.vectors import Vectors
 from twopass.models.content import text_of
 
 DEFAULT_THRESHOLD = 0.75
@@ -17,7 +15,8 @@ DEFAULT_THRESHOLD = 0.75
 
 def minilm(case: Case, threshold: float, models_dir: Path | None = None) -> Output:
     """Each item goes into the closest of the earlier survivors, if that is close enough."""
-    vectors, ids = _encoded(tuple(map(text_of, case.contents)), models_dir), case.ids
+    encoder = SentenceEncoder(MINILM, folder_of(MINILM, models_dir, patience=30))
+    vectors, ids = encoder.encode(list(map(text_of, case.contents))), case.ids
     kept: list[int] = []
     rows = []
     for row, item in enumerate(ids):
@@ -28,9 +27,3 @@ def minilm(case: Case, threshold: float, models_dir: Path | None = None) -> Outp
             kept.append(row)
             rows.append(Row(id=item, decision="keep"))
     return Output(rows=rows)
-
-
-@lru_cache(maxsize=256)
-def _encoded(texts: tuple[str, ...], models_dir: Path | None) -> Vectors:
-    """Kept, since a sweep of thresholds reads each list many times."""
-    return SentenceEncoder(ENGLISH, folder_of(ENGLISH, models_dir, patience=30)).encode(texts)

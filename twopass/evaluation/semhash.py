@@ -1,13 +1,12 @@
 """The SemHash package as a baseline, with the same WordLlama table as the local judge."""
 
-from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.trials import Output, Row
-from twopass.evidence.wordllama import load_table
+from twopass.evidence.wordllama import static_model
 from twopass.models.content import text_of
 
 DEFAULT_THRESHOLD = 0.9
@@ -18,19 +17,12 @@ def check_installed() -> None:
         raise InputError("the semhash system needs twopass's 'semhash' extra")
 
 
-@cache
-def encoder() -> Any:
-    from model2vec import StaticModel
-
-    table, tokenizer = load_table()
-    return StaticModel(vectors=table.astype("float32"), tokenizer=tokenizer)
-
-
 def semhash(case: Case, threshold: float = DEFAULT_THRESHOLD) -> Output:
     from semhash import SemHash
 
     records = [{"id": content["id"], "text": text_of(content)} for content in case.contents]
-    result = SemHash.from_records(records, columns=["text"], model=encoder()).self_deduplicate(threshold)
+    model: Any = static_model()
+    result = SemHash.from_records(records, columns=["text"], model=model).self_deduplicate(threshold)
     rows = [Row(id=record["id"], decision="keep") for record in result.selected]
     rows += [
         Row(id=gone.record["id"], decision="absorb", absorbed_into=gone.duplicate_of["id"]) for gone in result.filtered

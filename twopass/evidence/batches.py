@@ -9,11 +9,11 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from twopass.evidence.candidates import Candidates, Neighbours
-from twopass.evidence.index import Indices
+from twopass.evidence.candidates import Neighbours
+from twopass.evidence.vectors import Indices
 from twopass.models.questions import Capacity
 
-_LINKS_AN_ITEM = 5
+LINKS_AN_ITEM = 5
 
 
 class Compared:
@@ -35,31 +35,12 @@ class Compared:
         return reduce(operator.or_, (batch_of[a] == batch_of[b] for batch_of in self._rounds), never)
 
 
-def similar_batches(
-    candidates: Candidates, rows: Indices, capacity: Capacity, tokens: Sequence[int] = ()
-) -> list[list[int]]:
-    """`tokens` holds the size of every row, if sizes matter."""
-    members = rows.tolist()
-    if len(rows) <= capacity.items and (not tokens or sum(tokens[row] for row in members) <= capacity.tokens):
-        return [members] if members else []
-    return pack(members, best_few(candidates.neighbours(rows, rows)), capacity, tokens)
-
-
-def stranger_batches(
+def uncompared_batches(
     near: Neighbours, compared: Compared, capacity: Capacity, tokens: Sequence[int] = ()
 ) -> list[list[int]]:
     """Batches that bring together neighbours that were not compared."""
     near = near.where(~compared.were_compared(near.rows, near.others))
     return pack(np.union1d(near.rows, near.others).tolist(), near, capacity, tokens, leave_out_lone=True)
-
-
-def best_few(near: Neighbours, count: int = _LINKS_AN_ITEM) -> Neighbours:
-    return near.where(places(near) < count)
-
-
-def places(near: Neighbours) -> Indices:
-    """Each neighbour's place among those of its row."""
-    return np.arange(len(near.rows)) - np.searchsorted(near.rows, near.rows)
 
 
 def pack(
@@ -71,12 +52,10 @@ def pack(
 
 
 def clumps(rows: list[int], near: Neighbours, capacity: Capacity, tokens: Sequence[int]) -> list[list[int]]:
-    """Joins the closest pairs first, while they fit."""
-    clump_of = [list[int]()] * (max(rows, default=0) + 1)
-    for row in rows:
-        clump_of[row] = [row]
-    weight = list(tokens) or [0] * len(clump_of)  # a clump's, under its first row
-    order = np.lexsort((places(near), -near.scores))  # near-copies tie, and each one's best link should come first
+    """Single linkage with a cap on size: joins the closest pairs first, while they fit."""
+    clump_of = {row: [row] for row in rows}
+    weight = {row: tokens[row] if tokens else 0 for row in rows}  # a clump's, under its first row
+    order = np.lexsort((near.places(), -near.scores))  # near-copies tie, and each one's best link should come first
     for a, b in zip(near.rows[order].tolist(), near.others[order].tolist(), strict=True):
         larger, smaller = clump_of[a], clump_of[b]
         if larger is smaller or len(larger) + len(smaller) > capacity.items:

@@ -1,15 +1,14 @@
-"""Which pairs are worth a look: each item with its nearest neighbours."""
+"""Candidate pairs: each row with its nearest neighbours."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from twopass.evidence.checked import pair_codes, sides_of_codes
-from twopass.evidence.index import Indices, nearest
-from twopass.evidence.vectors import Vectors
+from twopass.evidence.index import nearest
+from twopass.evidence.vectors import Indices, Vectors
+from twopass.grouping import grouped
 
-NEIGHBOURS = 8
+NEIGHBOURS = 12
 
 
 class Neighbours(NamedTuple):
@@ -23,38 +22,27 @@ class Neighbours(NamedTuple):
         return Neighbours(self.rows[wanted], self.others[wanted], self.scores[wanted])
 
     def in_order(self) -> "Neighbours":
-        # The bits of a float that is not negative sort as it does, and one key is far quicker than two.
-        return self.where(np.argsort((self.rows << 32) - self.scores.astype(np.float32).view(np.int32), kind="stable"))
+        return self.where(np.lexsort((-self.scores, self.rows)))
 
-    def joined(self, more: "Neighbours") -> "Neighbours":
-        rows, others = np.append(self.rows, more.rows), np.append(self.others, more.others)
-        return Neighbours(rows, others, np.append(self.scores, more.scores)).in_order()
+    def places(self) -> Indices:
+        """Each neighbour's place among those of its row."""
+        return np.arange(len(self.rows)) - np.searchsorted(self.rows, self.rows)
+
+    def best(self, count: int) -> "Neighbours":
+        return self.where(self.places() < count)
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(zip(self.rows.tolist(), self.others.tolist(), strict=True))
 
 
-class Candidates:
-    def __init__(
-        self, keys: Callable[[Indices], Vectors], score: Callable[[Indices, Indices], Vectors], count: int = NEIGHBOURS
-    ) -> None:
-        """`keys` gives the vectors to search by. `score` is the same for either order."""
-        self._keys, self._score, self._count = keys, score, count
-        self._searches: dict[bytes, tuple[Indices, Neighbours]] = {}
-
-    def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
-        """Successive steps search among the same items, so an earlier search is reused if it covers these rows."""
-        if not (len(rows) and len(among)):
-            return Neighbours(rows[:0], among[:0], np.zeros(0, np.float32))
-        key = np.sort(among).tobytes()
-        if key not in self._searches or not np.isin(rows, self._searches[key][0]).all():
-            self._searches[key] = rows, self._search(rows, among)
-        near = self._searches[key][1]
-        return near.where(np.isin(near.rows, rows))
-
-    def _search(self, rows: Indices, among: Indices) -> Neighbours:
-        keys = self._keys(among)
-        found = nearest(keys if np.array_equal(rows, among) else self._keys(rows), keys, self._count + 1)
-        del keys
-        a, b = np.broadcast_to(rows[:, None], found.shape), among[found]
-        wanted = (found >= 0) & (a != b)
-        a, b = a[wanted], b[wanted]
-        pairs, places = np.unique(pair_codes(a, b), return_inverse=True)
-        return Neighbours(a, b, self._score(*sides_of_codes(pairs))[places]).in_order()
+def search(keys: Vectors, scopes: Indices, rows: Indices, among: Indices, count: int) -> Neighbours:
+    """Each of `rows` with the `count` others of its own scope whose keys are closest. They are not scored yet."""
+    found = [np.zeros((2, 0), np.intp)]
+    held = grouped(zip(scopes[among].tolist(), among.tolist(), strict=True))
+    for scope, asking in grouped(zip(scopes[rows].tolist(), rows.tolist(), strict=True)).items():
+        if scope in held:
+            places = nearest(keys[asking], keys[held[scope]], count + 1)
+            pairs = np.stack(np.broadcast_arrays(np.array(asking)[:, None], np.array(held[scope])[places]))
+            found.append(pairs[:, (places >= 0) & (pairs[0] != pairs[1])])
+    a, b = np.hstack(found)
+    return Neighbours(a, b, np.zeros(len(a), np.float32)).in_order().best(count)

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage, to_tree
+from scipy.spatial.distance import squareform
 
-from twopass.evidence.batches import deal, similar_batches
+from twopass.evidence.batches import LINKS_AN_ITEM, deal, pack
 from twopass.evidence.candidates import Neighbours
-from twopass.evidence.index import Indices
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.vectors import Vectors
+from twopass.evidence.vectors import Indices, Vectors
 from twopass.models.questions import Capacity
 
 _BLOCK = 3_000
@@ -17,10 +18,12 @@ _BLOCK = 3_000
 
 
 def themed_batches(matcher: Matcher, rows: Indices, capacity: Capacity, tokens: Sequence[int]) -> list[list[int]]:
-    candidates = matcher.candidates
-    if len(batches := similar_batches(candidates, rows, capacity, tokens)) < 2:
-        return batches
-    near, blocks = candidates.neighbours(rows, rows), similar_batches(candidates, rows, Capacity(_BLOCK))
+    """Cuts the rows into batches that fit. `tokens` holds the size of every row, if sizes matter."""
+    members = rows.tolist()
+    if len(rows) <= capacity.items and (not tokens or sum(tokens[row] for row in members) <= capacity.tokens):
+        return [members] if members else []
+    near = matcher.neighbours(rows, rows)
+    blocks = pack(members, near.best(LINKS_AN_ITEM), Capacity(_BLOCK), ())
     themes = [theme for block in blocks for theme in _themes(np.sort(block), matcher, near, capacity, tokens)]
     return deal(themes, capacity, tokens)
 
@@ -28,7 +31,7 @@ def themed_batches(matcher: Matcher, rows: Indices, capacity: Capacity, tokens: 
 def side_by_side(matcher: Matcher, items: Sequence[str]) -> list[str]:
     """In an order in which likely duplicates are neighbours, and so are their themes."""
     vectors, clusters = matcher.directions(matcher.rows_of(items)), np.array(list(map(matcher.cluster_of, items)))
-    distances = 3 - vectors @ vectors.T - matcher.quick_scores(items) - (clusters[:, None] == clusters)
+    distances = 3 - vectors @ vectors.T - matcher.resemblances(items) - (clusters[:, None] == clusters)
     return [items[leaf] for leaf in _tree(distances).pre_order()]
 
 
@@ -55,7 +58,4 @@ def _themes(
 
 
 def _tree(distances: Vectors) -> Any:
-    from scipy.cluster.hierarchy import linkage, to_tree  # slow to import, and a short list needs no tree
-    from scipy.spatial.distance import squareform
-
     return to_tree(linkage(squareform(distances.clip(0), checks=False), "average"))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from twopass.checks.ordering import SET_SIZE
-from twopass.evidence.batches import Compared, best_few, stranger_batches
+from twopass.evidence.batches import LINKS_AN_ITEM, Compared, uncompared_batches
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.themes import side_by_side, themed_batches
 from twopass.graph.state import State, phase_of
@@ -80,13 +80,13 @@ class Batcher:
         """
         rows, sizes = self._matcher.rows_of(list(standing)), np.zeros(len(self._matcher.ids))
         sizes[rows] = list(standing.values())
-        near = best_few(self._matcher.candidates.neighbours(rows, rows))
+        near = self._matcher.neighbours(rows, rows).best(LINKS_AN_ITEM)
         worth = near.scores * sizes[near.rows] * sizes[near.others]
         return self._bring_together(near.where(worth >= self._worth_meeting), compared)
 
     def related_pairs(self, compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
         """Batch the items that are on one subject and were never `compared`."""
-        return self._bring_together(self._matcher.related, compared)
+        return self._bring_together(self._matcher.related(), compared)
 
     def regrouped(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """Batch asks anew, in the way that their node does, after `show_at_most` has made the batches smaller."""
@@ -138,7 +138,7 @@ class Batcher:
     def _bring_together(self, near: Neighbours, earlier: Iterable[Sequence[str]]) -> list[list[Ask]]:
         compared = Compared(len(self._matcher.ids))
         compared.add(self._matcher.rows_of(batch).tolist() for batch in earlier)
-        return self._as_asks(stranger_batches(near, compared, self._capacity, self._tokens), with_removals=False)
+        return self._as_asks(uncompared_batches(near, compared, self._capacity, self._tokens), with_removals=False)
 
     def _add_closest_fixed(self, batches: list[list[Ask]], free: Sequence[str]) -> None:
         closest = self._matcher.closest(free, self._fixed, FIXED_AN_ITEM)

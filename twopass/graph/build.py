@@ -7,6 +7,10 @@
 
 A node that has questions for the judge writes them to the state. Its router sends each batch to a `judge_…` worker, and
 the node runs again when all have answered. A node whose checks doubt an answer writes its doubts, and goes to `repair`.
+
+The judge proposes each merge in `resolve_overlaps`; with no model, by `evidence/merge_rule.py`. `validate_survivors`
+calls the functions in `checks/`, so that is where a new check goes. When nothing is left to ask, `closing.py` undoes
+the merges that are still in doubt, and settles each group's survivor.
 """
 
 from functools import cache

@@ -3,7 +3,15 @@
 from dataclasses import replace
 from functools import partial
 
-from twopass.checks.outcome import add_copies, add_merges_by_person, choose_survivors, close, keep_first_and_broader
+from twopass.checks.outcome import (
+    add_copies,
+    add_merges_by_person,
+    choose_survivors,
+    close,
+    keep_earlier_subsets,
+    keep_uncovered,
+    rejoin_copies,
+)
 from twopass.checks.overrules import Overruling, warranted_overrules, withhold_broader, withhold_conflicts
 from twopass.checks.resolution import Resolution
 from twopass.graph.history import halt_in
@@ -54,12 +62,14 @@ def _outcome(verdicts: dict[str, Verdict], intake: Intake, run: Run) -> dict[str
     outcome = add_copies(merged, intake["folded"])
     chosen_by_person = (verdict["absorbed_into"] for verdict in outcome.values() if verdict["source"] == "person")
     unmovable = {*intake["fixed"], *filter(None, chosen_by_person)}
+    chosen = outcome
     if run.settings.survivor == "first":
+        chosen = keep_earlier_subsets(choose_survivors(chosen, intake["ids"], unmovable), intake["ids"], unmovable)
+    if intake["prefer"]:
+        chosen = choose_survivors(chosen, intake["prefer"], unmovable)
+    if chosen is outcome:
+        return outcome
+    if run.setup.is_local:  # it confirmed each member against another survivor; any other judge speaks for itself
         matcher = run.matcher(intake["contents"])
-
-        def is_broader(item: str, than: str) -> bool:
-            """Ask the evidence, unless a model judges: that says so itself, by calling the other a subset."""
-            return not run.setup.chat and matcher.holds_more(stand_in(item, intake), stand_in(than, intake))
-
-        outcome = keep_first_and_broader(outcome, intake["ids"], unmovable, intake["folded"], is_broader)
-    return choose_survivors(outcome, intake["prefer"], unmovable) if intake["prefer"] else outcome
+        chosen = keep_uncovered(outcome, chosen, lambda a, b: matcher.covers(stand_in(a, intake), stand_in(b, intake)))
+    return rejoin_copies(chosen, intake["folded"])

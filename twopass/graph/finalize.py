@@ -36,9 +36,6 @@ from twopass.review.corrections import corrections_in_force
 from twopass.runtime import Context, Run
 from twopass.standings import with_standings
 
-_LOCAL_LIMITS = ("short_items", "not_english")
-"""A model that judges reads the paraphrases and the language for itself."""
-
 
 def finalize(state: State, runtime: Runtime[Context]) -> State:
     """Build the result."""
@@ -80,7 +77,9 @@ def _similarities(state: State, run: Run) -> dict[str, float]:
     """Score each absorbed item against its survivor."""
     intake, homes = state["intake"], links(state["outcome"])
     pairs = [(stand_in(into, intake), stand_in(item, intake)) for item, into in homes.items()]
-    return dict(zip(homes, run.matcher(intake["contents"]).scores(pairs), strict=True))
+    return {
+        item: found.score for item, found in zip(homes, run.matcher(intake["contents"]).evidence(pairs), strict=True)
+    }
 
 
 def _decisions(state: State, scores: dict[str, float], ranks: dict[str, Rank]) -> Iterator[Decision]:
@@ -123,10 +122,9 @@ def _findings(state: State, run: Run) -> list[Finding]:
     unresolved = [item for item, verdict in state["outcome"].items() if verdict["decision"] == "unresolved"]
     named, stuck = {finding["ids"][0] for finding in left_open}, set(unresolved)
     missing = [diagnostic("missing", [i], f"{i!r} is left without a verdict.") for i in unresolved if i not in named]
-    notes = [note for note in recorded.get("note", []) if note["kind"] not in _LOCAL_LIMITS or not state["calls"]]
     by_state: dict[str, list[Diagnostic]] = {
         "resolved": [*faults, *recorded.get("resolved", [])],
-        "note": [*state["intake"]["notes"], *notes, *_shortened(state, run), *_unchecked(state, run)],
+        "note": [*state["intake"]["notes"], *recorded.get("note", []), *run.models.notes, *_shortened(state, run)],
         "open": [*halts, *left_open, *missing, *(fault for fault in faults if fault["ids"][0] in stuck)],
     }
     gravest = {key_of(each): {**each, "state": name} for name, found in by_state.items() for each in found}
@@ -139,12 +137,6 @@ def _shortened(state: State, run: Run) -> Iterator[Diagnostic]:
         if length_of(content) > limit:
             message = f"{content['id']!r} has {length_of(content):,} characters; prompts showed {limit:,}."
             yield diagnostic("shortened", [content["id"]], message)
-
-
-def _unchecked(state: State, run: Run) -> Iterator[Diagnostic]:
-    if count := run.matcher(state["intake"]["contents"]).unchecked:
-        message = f"The list is too long for the entailment model to read every likely pair; {count:,} were left apart."
-        yield diagnostic("unchecked_pairs", [], message)
 
 
 def _has_failed(state: State) -> bool:

@@ -31,7 +31,7 @@ def prepare(state: Input, runtime: Runtime[Context]) -> dict[str, Any]:
         "position": Overwrite(start),
         "attempts": Overwrite([]),
         "calls": Overwrite([]),
-        "findings": Overwrite(marked("note", run.notes)),
+        "findings": Overwrite(marked("note", run.models.notes)),
         "route": Overwrite(["prepare"]),
         "verdicts": Overwrite({}),
         "result": None,

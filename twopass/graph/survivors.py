@@ -4,10 +4,11 @@ from typing import Any
 
 from twopass.graph.state import State, phase_of
 from twopass.intake.amounts import cell_of
+from twopass.intake.fields import fact_fields
 from twopass.intake.intake import Intake, records_in
 from twopass.intake.values import comparable, text_in
 from twopass.models.content import Content
-from twopass.models.fields import Role
+from twopass.models.fields import Fields, Role
 from twopass.models.verdicts import Priority, Rank, survives
 from twopass.standings import supports_of
 
@@ -69,7 +70,7 @@ def as_ranked(state: State) -> list[Content]:
     homes = [item if survives(outcome[item]) else outcome[item]["absorbed_into"] for item in records]
     supports = supports_of(homes, list(records.values()), fields.get("weight"))
     contents = {content["id"]: content for content in intake["contents"]}
-    names = [name for name, role in fields.get("left_out", {}).items() if role in _FACTS]
+    names = fact_fields(Fields(**fields), list(records.values())) if is_ordering else []
     for item, own in stand_ins(state).items():
         contents[own] = contents[own] | {"support": supports[item]}
         if is_ordering:

@@ -46,6 +46,8 @@ class EarlierGroup(BaseModel):
     """In the accepted set. It has none if that result had it from a set of its own."""
     priority: Priority | None = None
     wordings: list[Any] = []
+    merged_by_person: list[int] = []
+    """Places in `wordings`."""
 
 
 def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
@@ -60,10 +62,13 @@ def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
         contents, members = contents_of(part), part.groups()
         own = {decision.id: item for decision, item in zip(part.decisions, part.items, strict=True)}
         priorities = {decision.id: decision.priority for decision in part.decisions if decision.survives}
+        by_person = {decision.id for decision in part.decisions if decision.source == "person"}
         earlier = {key for key, group in groups.items() if group.place is not None}
         for head, item in ({head: own[head] for head in priorities} | part.accepted).items():
             key = (head if part.fields.id else "", *copy_key(contents[head]))  # its votes may have changed since
             group = groups.setdefault(key, EarlierGroup(id=head, item=item, place=None))
+            places = enumerate(members.get(head, ()), len(group.wordings))
+            group.merged_by_person += [place for place, member in places if member in by_person]
             group.wordings += [own[member] for member in members.get(head, ())]
             if head in priorities and key not in earlier:
                 group.place, group.priority = len(items), priorities[head]
@@ -99,11 +104,17 @@ def add_groups(accepted: Accepted, given: Any, like: Fields, ids: Collection[str
             while head in ids or head in accepted.records:
                 head = ACCEPTED_PREFIX + head
             accepted.records[head], recalled = record, [content_of(head, record, fields)]
-        recalled += [as_wording(content_of(head, each, fields), head, n) for n, each in enumerate(wordings, 2)]
+        recalled += [
+            as_wording(
+                content_of(head, each, fields), head, place + 2, is_merged_by_person=place in group.merged_by_person
+            )
+            for place, each in enumerate(wordings)
+        ]
         accepted.contents += (worded := [content for content in recalled if content["fields"]])
         accepted.recalled += [content["id"] for content in worded]
         accepted.priorities |= {head: group.priority} if group.priority else {}
 
 
-def as_wording(content: Content, head: str, number: int) -> Content:
-    return content | {"id": f"{head} (wording {number})", "wording_of": head}
+def as_wording(content: Content, head: str, number: int, *, is_merged_by_person: bool) -> Content:
+    wording = content | {"id": f"{head} (wording {number})", "wording_of": head}
+    return wording | {"is_merged_by_person": True} if is_merged_by_person else wording

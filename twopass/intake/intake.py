@@ -53,7 +53,7 @@ class Intake(TypedDict):
     is_pool: NotRequired[bool]
 
 
-class Reading(NamedTuple):
+class ReadItems(NamedTuple):
     """The items and the accepted set, as they are compared."""
 
     fields: Fields
@@ -61,7 +61,7 @@ class Reading(NamedTuple):
     accepted: Accepted
 
 
-def take_in(given: Mapping[str, Any], settings: Settings, reading: Reading | None = None) -> Intake:
+def take_in(given: Mapping[str, Any], settings: Settings, reading: ReadItems | None = None) -> Intake:
     """Check the input, read the items, apply the corrections and fold exact copies. A pool gives its own `reading`."""
     given = listed(given, settings.text_fields)
     context = given.get("context") or ""
@@ -169,7 +169,7 @@ def as_given(intake: Intake) -> bytes:
     return to_json([sorted(merged.items()), sorted(own.items())])
 
 
-def _read(given: Mapping[str, Any], records: list[Any], settings: Settings) -> Reading:
+def _read(given: Mapping[str, Any], records: list[Any], settings: Settings) -> ReadItems:
     fields = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
     fields = with_ranking_fields(fields, records, settings)
     if fields.weight:
@@ -179,7 +179,7 @@ def _read(given: Mapping[str, Any], records: list[Any], settings: Settings) -> R
     accepted = read_against(given["against"] or [], fields, ids, settings.within)
     if given["accepted_groups"]:
         add_groups(accepted, given["accepted_groups"], fields, ids)
-    return Reading(fields, contents, accepted)
+    return ReadItems(fields, contents, accepted)
 
 
 def _optional(values: Any, subject: str) -> list[Any] | None:

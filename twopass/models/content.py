@@ -21,6 +21,8 @@ class Content(TypedDict):
     """It is pinned or accepted, and so survives."""
     wording_of: NotRequired[str]
     """It is another wording of this accepted item. What goes into it goes there."""
+    is_merged_by_person: NotRequired[bool]
+    """Of such a wording. Its own duplicates then belong with that item, however unlike it they are."""
     support: NotRequired[float]
     """In a question about ranks, how many stand behind it."""
     priority: NotRequired[Priority]

@@ -107,10 +107,14 @@ class Halt(TypedDict):
     message: str
 
 
+ModelWork = Literal["encode", "read"]
+"""The work of a local model."""
+
+
 class Progress(TypedDict):
-    """Written to the graph's `custom` stream when a batch has been answered."""
+    """Written to the graph's `custom` stream when a batch has been answered, or a local model has done a task."""
 
     event: Literal["progress"]
-    node: Node
+    node: Node | ModelWork
     done: int
     total: int

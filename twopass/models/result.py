@@ -45,7 +45,7 @@ class ResultData(BaseModel):
     """The likeliest first."""
     effort: Effort = "fast"
     models: list[str] = []
-    """The encoders and the entailment model that gave the evidence."""
+    """The encoders and the readers that gave the evidence."""
     ranked_by: str | None = None
     """The criterion by which a judge ordered the survivors. With none, they go by priority and then support."""
 

@@ -15,6 +15,7 @@ Effort = Literal["standard", "fast"]
 Band = tuple[float, float]
 
 IDEAS_BAND: Band = (0.35, 0.70)
+MIN_SCORE = 0.3
 ROW_BATCH_SIZE = 60
 """For a judge that writes a row for every item."""
 GROUPED_BATCH_SIZE = 200
@@ -53,12 +54,15 @@ class Settings(BaseSettings):
     category_field: str | None = Field(None, description="A category with no primary item gets one second look.")
 
     effort: Effort | None = Field(
-        None, description="standard uses small local models, and fast none. If unset, standard where they can be had."
+        None,
+        description="standard has a small model read each merge, and fast merges on resemblance. "
+        "If unset, standard, or offline a comparison of words.",
     )
     models_dir: Path | None = Field(None, description="The folder of those models; the hub's own cache if unset.")
     onnx_provider: str = Field("CPUExecutionProvider", description="ONNX Runtime's execution provider for them.")
 
     preset: Preset = Field("ideas", description="ideas merges the same point; claims only where no fact is lost.")
+    min_score: float = Field(MIN_SCORE, gt=0, le=1, description="The score that a merge needs, with no model.")
     strategy: Strategy = Field("coverage", description="How pass 1 puts its question to a model.")
     cascade: bool = Field(False, description="Ask a model only where the evidence is unsure, and audit the rest.")
     criteria: str = Field("", description="Your own criteria, added to every prompt.")
@@ -167,6 +171,7 @@ class Options(BaseModel):
     weight_field: str | None = None
     category_field: str | None = None
     preset: Preset = "ideas"
+    min_score: float = Field(MIN_SCORE, gt=0, le=1)
     criteria: str = ""
     survivor: Literal["general", "first"] = "general"
     allow_removal: bool = True

@@ -6,9 +6,8 @@ from typing import Any
 
 from twopass.api import run_graph
 from twopass.evidence.documents import whole_text
-from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Vectors
-from twopass.intake.intake import Reading
+from twopass.intake.intake import ReadItems
 from twopass.models.decisions import Suggestion
 from twopass.models.questions import Progress
 from twopass.pool.arrivals import Arrival, Batch
@@ -59,18 +58,14 @@ class Adding:
             settled, header.fields, vectors, [content.get("scope", "") for content in contents], named & settled.keys()
         )
         known = recalled.vectors | dict(zip(map(whole_text, contents), vectors, strict=True))
-
-        def adapted(toolkit: Toolkit) -> Toolkit:
-            return replace(remembering(toolkit, header.encoding.encoder, known), unseen=recalled.unseen)
-
-        changes: dict[str, Any] = {"effort": header.encoding.effort, "preset": header.preset, "rank_by": ""}
+        changes: dict[str, Any] = {"preset": header.preset, "rank_by": ""}
         if self.entries and self.setup.settings.band == "preset":
             changes["band"] = "off"  # how much of a later batch is new says nothing about the judge
         setup = replace(
             self.setup,
             settings=self.setup.settings.model_copy(update=changes),
-            reading=Reading(header.fields, contents, recalled.accepted),
-            adapt_toolkit=adapted,
+            reading=ReadItems(header.fields, contents, recalled.accepted),
+            adapt_toolkit=lambda toolkit: remembering(toolkit, header.encoding.encoder, known),
         )
         followed = {entry.decision.absorbed_into for entry in self.entries.values()}
         protected = [*batch.corrections.never_remove, *sorted(reopened & followed)]
@@ -85,7 +80,10 @@ class Adding:
         return run_graph(setup, given, self.on_progress)
 
     def _save(self, batch: Batch, settled: Settlement, run: Result | None, suggestions: list[Suggestion]) -> Header:
-        changes: dict[str, Any] = {"judge": run.judge, "models": run.models} if run else {}
+        changes: dict[str, Any] = {}
+        if run:
+            encoding = self.header.encoding.model_copy(update={"effort": run.effort})
+            changes = {"judge": run.judge, "models": run.models, "encoding": encoding}
         header = self.header.model_copy(
             update=changes | {"corrections": self.header.corrections.without(settled.moved) | batch.corrections}
         )

@@ -37,6 +37,7 @@ class Encoding(BaseModel):
     """What made the vectors."""
 
     effort: Effort
+    """Of the latest batch that was judged. The next may have another."""
     encoder: str
     signature: list[float] | None = None
     """Only of a caller's own embeddings."""

@@ -15,10 +15,10 @@ from twopass.cache import digest
 from twopass.chat.threads import in_thread
 from twopass.errors import InputError
 from twopass.intake.amounts import amounts_in
-from twopass.intake.items import as_list, content_of, read_contents, read_records
+from twopass.intake.items import as_list, content_of, read_records
 from twopass.log import logger
 from twopass.models.corrections import Corrections
-from twopass.models.findings import Diagnostic, diagnostic
+from twopass.models.findings import diagnostic
 from twopass.models.questions import Progress
 from twopass.models.settings import Settings
 from twopass.models.validation import explained
@@ -44,7 +44,7 @@ class Pool:
     Args:
         path: Its SQLite file, which is made if need be. With none, the pool lives in memory.
         context: The goal or question that the items serve. The file remembers it.
-        reembed: Encode every item anew, where the file was made with another effort or encoder.
+        reembed: Encode every item anew, where the file was made with another encoder.
         model, settings, embeddings, on_progress, **changes: As for `deduplicate`.
     """
 
@@ -171,12 +171,12 @@ class Pool:
         with self._store.writing():
             if not (header := self._store.header()) and not items:
                 return read_whole(self._store)
-            header, notes = (self._updated_header(header, records), []) if header else self._first_header(records)
+            header = self._updated_header(header or self._first_header(records), records)
             entries = self._store.entries()
             batch = read_batch(items, header, entries, len(entries))
             if items and not has_ids(records, header.fields):
                 batch = self._counted_once_if_retried(batch, header, entries)
-            batch = batch._replace(notes=[*notes, *batch.notes], **rulings)
+            batch = batch._replace(**rulings)
             refuse_misuse(batch, may_edit=may_edit)
             return self._adding(header, entries).add(batch)
 
@@ -196,11 +196,10 @@ class Pool:
             return batch._replace(notes=[*batch.notes, diagnostic("repeated_batch", [], _REPEATED)])
         return batch
 
-    def _first_header(self, records: Sequence[Any]) -> tuple[Header, list[Diagnostic]]:
+    def _first_header(self, records: Sequence[Any]) -> Header:
         settings = self._setup.settings
         fields = fields_for(records, None, settings)
-        encoding, notes = choose_encoding(read_contents(records, fields), settings.effort, self._setup)
-        return self._updated_header(Header(fields=fields, preset=settings.preset, encoding=encoding), records), notes
+        return Header(fields=fields, preset=settings.preset, encoding=choose_encoding(self._setup))
 
     def _updated_header(self, header: Header, records: Sequence[Any]) -> Header:
         """Apply the caller's settings to the header. One that is left at its default is taken from the pool."""
@@ -214,9 +213,8 @@ class Pool:
         return header.model_copy(update=changes)
 
     def _reembed(self, header: Header) -> None:
-        entries, effort = self._store.entries(), self._setup.settings.effort or header.encoding.effort
+        entries, encoding = self._store.entries(), choose_encoding(self._setup)
         contents = [content_of(item, entry.record, header.fields) for item, entry in entries.items()]
-        encoding, _ = choose_encoding(contents, effort, self._setup)
         vectors = encode(contents, encoder_of(encoding, self._setup, self._store.name))
         fresh = {item: entries[item]._replace(vector=row.tobytes()) for item, row in zip(entries, vectors, strict=True)}
         self._store.put_entries(fresh, entries)

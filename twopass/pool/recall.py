@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twopass.evidence.candidates import NEIGHBOURS
 from twopass.evidence.documents import whole_text
 from twopass.evidence.index import nearest
+from twopass.evidence.resemblance import NEIGHBOURHOOD
 from twopass.evidence.vectors import Vectors
 from twopass.grouping import grouped
 from twopass.intake.accepted import Accepted, as_wording
@@ -17,16 +17,11 @@ from twopass.models.fields import Fields
 from twopass.pool.entries import Entries
 from twopass.pool.settling import holders
 
-_BACKGROUND = 120
-"""Scores are relative to a list's topic, which an item's neighbours alone would misstate. So this many others come."""
-
 
 class Recalled(NamedTuple):
     accepted: Accepted
     vectors: dict[str, Vectors]
     """By text."""
-    unseen: int
-    """How many wordings stayed behind."""
 
 
 def recall(
@@ -34,10 +29,10 @@ def recall(
 ) -> Recalled:
     """Each vector's nearest wordings in its scope, the entries named in `also`, and the survivors of all these."""
     wordings = [entry.decision.id for entry in holders(entries).values()]
-    wanted = {*also, *wordings[:: len(wordings) // _BACKGROUND + 1]}
+    wanted = set(also)
     held = grouped((entries[item].scope, item) for item in wordings)
     for scope, rows in grouped((scope, row) for row, scope in enumerate(scopes) if scope in held).items():
-        found = nearest(vectors[rows], _vectors(entries, held[scope]), NEIGHBOURS)
+        found = nearest(vectors[rows], _vectors(entries, held[scope]), NEIGHBOURHOOD)
         wanted.update(held[scope][row] for row in np.unique(found[found >= 0]))
     wanted.update([entries[item].group for item in wanted])
 
@@ -50,9 +45,11 @@ def recall(
             accepted.priorities |= {item: entry.decision.priority} if entry.decision.priority else {}
         else:
             counts[entry.group] += 1
-            content = as_wording(content, entry.group, 1 + counts[entry.group])
+            content = as_wording(
+                content, entry.group, 1 + counts[entry.group], is_merged_by_person=entry.decision.source == "person"
+            )
         accepted.contents.append(content)
-    return Recalled(accepted, known, max(len(wordings) - len(wanted), 0))
+    return Recalled(accepted, known)
 
 
 def _vectors(entries: Entries, items: Sequence[str]) -> Vectors:

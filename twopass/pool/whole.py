@@ -7,7 +7,7 @@ from typing import Any
 from twopass.api import run_graph
 from twopass.cache import digest
 from twopass.intake.accepted import Accepted
-from twopass.intake.intake import Reading
+from twopass.intake.intake import ReadItems
 from twopass.intake.items import contents_of
 from twopass.models.calibration import Calibration
 from twopass.models.corrections import Corrections
@@ -79,7 +79,7 @@ def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] 
     }
     settings = setup.settings.model_copy(update=only_order)
     return run_graph(
-        replace(setup, settings=settings, reading=Reading(whole.fields, contents, Accepted())), given, on_progress
+        replace(setup, settings=settings, reading=ReadItems(whole.fields, contents, Accepted())), given, on_progress
     )
 
 

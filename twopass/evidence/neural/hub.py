@@ -10,7 +10,7 @@ from twopass.errors import InputError
 from twopass.evidence.neural.catalogue import File, HubModel
 from twopass.log import logger
 
-_fetching = threading.Lock()
+_fetching: dict[str, threading.Lock] = {}
 
 
 class Unavailable(InputError):
@@ -19,7 +19,7 @@ class Unavailable(InputError):
 
 def folder_of(model: HubModel, models_dir: Path | None, patience: float) -> Path:
     """The folder that holds the model's pinned files. `patience` is how many seconds the hub has to answer at all."""
-    with _fetching:
+    with _fetching.setdefault(model.name, threading.Lock()):
         stored = _stored(model, models_dir)
         if intact := next((folder for folder in stored if is_intact(model, folder)), None):
             return intact

@@ -3,35 +3,37 @@
 import os
 import threading
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from twopass.errors import InputError
+from twopass.evidence.compute import CPU
 from twopass.evidence.neural.catalogue import HubModel
 from twopass.evidence.neural.hub import folder_of, is_intact
 from twopass.evidence.neural.tensors import mapped
 from twopass.evidence.vectors import Vectors
 from twopass.models.settings import Settings
 
-Batch = list[list[int]]
+TokenBatch = list[list[int]]
 """The tokens of some inputs, the longest first."""
 
 _SECONDS_TO_REACH_THE_HUB = 30
+_PACKAGE = Path(__file__).parent
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 _loading = threading.Lock()
 
 
-class Network(NamedTuple):
+class Runner(NamedTuple):
     """Names a model, in a form that can be sent to another machine."""
 
     model: HubModel
     folder: Path
     provider: str
 
-    def run(self, batches: list[Batch]) -> Vectors:
+    def run(self, batches: list[TokenBatch]) -> Vectors:
         """The model loads at its first use, once for each process."""
         with _loading:
             session = _load(self)
@@ -39,25 +41,41 @@ class Network(NamedTuple):
 
 
 class _Session:
-    def __init__(self, graph: bytes, weights: Path, provider: str) -> None:
-        onnxruntime, stored = _onnxruntime(), mapped(weights)
+    def __init__(self, model: HubModel, folder: Path, provider: str) -> None:
+        onnxruntime, stored = _onnxruntime(), mapped(folder / model.weights.name)
+        precision = "-int8" if provider == CPU else ""  # other providers lack the 8-bit products
+        graph = (_PACKAGE / "graphs" / f"{model.graph}{precision}.onnx").read_bytes()
         # The table of words is most of the file. Outside the graph, only the rows in use are ever read.
         self._words = next(tensor for name, tensor in stored.items() if "word_embeddings" in name)
-        self._tensors = {name: tensor for name, tensor in stored.items() if name.encode() in graph}
-        self._values = [onnxruntime.OrtValue.ortvalue_from_numpy(tensor) for tensor in self._tensors.values()]
+        tensors = {name: np.asarray(tensor, np.float32) for name, tensor in stored.items() if name.encode() in graph}
+        if model.adapter:
+            tensors |= _adapted(tensors, load_file(_PACKAGE / "adapters" / model.adapter))
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(tensor) for tensor in tensors.values()]
+        self._kept_alive = tensors, values
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # short texts keep cores busier with a batch each
         options.log_severity_level = 4  # a failure is raised anyway
-        options.add_external_initializers(list(self._tensors), self._values)
+        options.add_external_initializers(list(tensors), values)
         self._session = onnxruntime.InferenceSession(graph, options, providers=[provider], enable_fallback=False)
         if provider not in self._session.get_providers():
             raise RuntimeError(f"{provider} did not start")
 
-    def run(self, batch: Batch) -> Any:
+    def run(self, batch: TokenBatch) -> Any:
         mask = np.arange(len(batch[0])) < np.array([[len(tokens)] for tokens in batch])
-        padded = np.zeros(mask.shape, np.intp)
-        padded[mask] = np.concatenate(batch)
-        return self._session.run(None, {"words": self._words[padded], "mask": mask.astype(np.float32)})[0]
+        tokens = np.zeros(mask.shape, np.int64)
+        tokens[mask] = np.concatenate(batch)
+        inputs = {"tokens": tokens, "words": self._words[tokens].astype(np.float32), "mask": mask.astype(np.float32)}
+        return self._session.run(None, inputs)[0]
+
+
+def _adapted(weights: dict[str, Vectors], adapter: dict[str, Any]) -> dict[str, Vectors]:
+    """The adapter's head, and the weights to which it adds a product of two thin matrices (LoRA)."""
+    parts = {name: tensor.astype(np.float32) for name, tensor in adapter.items()}
+    layers = [name.removesuffix(".up") for name in parts if name.endswith(".up")]
+    return {name: parts[name] for name in ("head.weight", "head.bias")} | {
+        f"{layer}.weight": weights[f"{layer}.weight"] + parts[f"{layer}.up"] @ parts[f"{layer}.down"]
+        for layer in layers
+    }
 
 
 @cache
@@ -75,16 +93,14 @@ def _onnxruntime() -> Any:
 
 
 @cache
-def _load(network: Network) -> _Session:
-    model, folder, provider = network
+def _load(runner: Runner) -> _Session:
+    model, folder, provider = runner
     if provider not in (providers := _onnxruntime().get_available_providers()):  # it would only warn, and use the CPU
         raise InputError(f"onnx_provider {provider!r} is not in this ONNX Runtime, which has {', '.join(providers)}")
     if not is_intact(model, folder):  # another machine has its own
         folder = folder_of(model, Settings.of().models_dir, _SECONDS_TO_REACH_THE_HUB)
     try:
-        return _Session(
-            files(__package__).joinpath("graphs", model.graph).read_bytes(), folder / model.weights.name, provider
-        )
+        return _Session(model, folder, provider)
     except Exception as error:  # the runtime raises no class of its own
         raise unusable(model, folder, error) from None
 

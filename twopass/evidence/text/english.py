@@ -1,4 +1,4 @@
-"""English word lists. They stand in for the entailment model where it does not run."""
+"""Words that say little of a subject, and words that deny."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -7,43 +7,32 @@ def _words(text: str) -> frozenset[str]:
 
 ARTICLES = _words("a an the")
 CONJUNCTIONS = _words("and or &")
-SMALL_WORDS = (
+LINKING_WORDS = _words("is are be do does did that in on at of for to with along as more some please pleas")
+"""Added to an idea, none makes it another. The list holds their stems too."""
+STOP_WORDS = (
     ARTICLES
     | CONJUNCTIONS
+    | LINKING_WORDS
     | _words(
-        """is are was were be been being am do does did has have had that which it its their please
-        in on at of for to with from into onto along across through via as per about within"""
+        """about across after all also although am among another any around because been before being between both
+        but by can could each either else even every few from had has have he her his how however i if into it its just
+        less many may me might most much must my no nor not off once only onto other others our out over own per rather
+        same shall she should since so still such than their them then there thereby therefore these they this those
+        though through thus too toward towards under unless until up upon us very via was we well were what when where
+        whether which while who whom whose why will within without would yet you your"""
     )
 )
-STOP_WORDS = SMALL_WORDS | _words(
-    """after all also although among any another around because before between both but by can could each either else
-    even every few he her his how however i if just less many may me might more most much must my no nor not off once
-    only other others our out over own rather same shall she should since so some still such than them then there
-    thereby therefore these they this those though thus too toward towards under unless until up upon us very we well
-    what when where whether while who whom whose why will without would yet you your"""
-)
 
-# With the plain negations of some other languages. Apostrophes are dropped before words are compared.
+# With the plain negations of some other languages.
 NEGATIONS = _words(
     """not no never none nor neither nobody nothing nowhere without cannot non hardly barely scarcely rarely seldom
-    except untrue false dont doesnt didnt isnt arent wasnt werent cant wont shouldnt wouldnt couldnt hasnt havent
+    except untrue false dont doesnt didnt isnt cant
     nicht kein keine keinen keiner nie niemals ohne pas jamais sans aucun aucune nunca sin ningún ninguna não sem mai
     senza niet geen nooit inte ikke ej ei nem değil không tidak bukan не нет ни без никогда ні δεν μην לא אין
     لا لم لن ليس غير नहीं मत 안 못 不 没 沒 未 无 無 非 别 勿 莫 否 禁"""
 )
 REVERSING_WORDS = _words(
-    """abandon abolish against avoid ban cancel cease discontinue end fail few forbid free halt lack lift oppose outlaw
-    overturn prevent prohibit quit refrain refuse reject repeal revoke scrap skip stop"""
+    """abandon abolish against avoid ban cancel cease discontinue end fail few forbid free from halt lack less lift off
+    only oppose outlaw overturn prevent prohibit quit refrain refuse reject repeal revoke scrap skip stop"""
 )
 """Added to a text that is otherwise the same, each may turn it round."""
-NEGATING_PREFIXES = ("un", "non", "dis", "anti", "de", "mis")
-
-# A word on one side of the bar opposes every word on the other.
-_OPPOSITES = """raise increase boost grow expand extend rise more higher longer | lower decrease reduce cut shrink
-    shorten fall less fewer shorter; before earlier early | after later late; above | below; maximum | minimum;
-    inside | outside; required mandatory | optional voluntary; allow permit enable accept | block deny disable;
-    open | close shut; add include | remove exclude; buy | sell; hire | fire; import | export; upload | download;
-    encrypt | decrypt; encode | decode; read | write; public | private; internal | external; faster | slower;
-    good better improve | bad worse worsen; strengthen tighten | weaken loosen relax; north | south; east | west;
-    win gain | lose loss"""
-OPPOSITES = [tuple(map(_words, pair.split("|"))) for pair in _OPPOSITES.split(";")]

@@ -1,21 +1,17 @@
-"""Text without its Markdown, HTML and list markers."""
+"""Text without its Markdown, HTML and list markers, for resemblance. The trained reader sees it as written."""
 
 import html
-import re
 from functools import cache
-from typing import TYPE_CHECKING
 
 import regex
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt
 
 # Only known tags, since List<String> and List<Integer> are content.
 _BLOCK_TAG = regex.compile(
     r"(?i)</?(?:p|div|br|hr|h[1-6]|ul|ol|li|table|t[rdh]|pre|blockquote|details|summary)\b[^<>]*>"
 )
 _INLINE_TAG = regex.compile(
-    r"(?i)</?(?:a|b|i|u|s|em|strong|span|code|font|mark|small|su[bp]|img)(?:\s[^<>]*=[^<>]*)?/?>"
+    r"(?i)</?(?:a|b|i|u|s|em|strong|span|code|font|mark|small|su[bp]|img)(?:\s[^<>=]*+=[^<>]*)?/?>"
 )
 _COMMENT = regex.compile(r"(?s)<!--(?:(?!<!--).)*?-->")
 _CODE, _STRUCK, _PRODUCT = map(regex.compile, (r"(`[^`\n]+`)", r"~~[^~\n]+~~", r"(?<=\w)\*(?=\w)"))
@@ -28,8 +24,6 @@ _MARKER = regex.compile(
     )+"""
 )
 _may_be_markdown = regex.compile(r"(?m)[*`]|~~|\]\(|(?<!\w)_|^ {0,3}(?:[-+>=]|#+ )").search
-_has_odd_line = re.compile(r"\n(?![A-Za-z][^)])").search
-"""Most text is plain, and this tells so many times sooner than the patterns above."""
 
 
 def plain_text(text: str) -> str:
@@ -37,15 +31,9 @@ def plain_text(text: str) -> str:
     plain = text
     if "<" in plain or "&" in plain:
         plain = "".join(part if place % 2 else _without_html(part) for place, part in enumerate(_CODE.split(plain)))
-    if not (_has_signs(plain) or _has_odd_line(f"\n{plain}")):
-        return plain.strip() or text
     if _may_be_markdown(plain):
         plain = _without_markdown(_PRODUCT.sub(r"\\*", _STRUCK.sub("", plain)))
     return _MARKER.sub("", plain).strip() or text
-
-
-def _has_signs(text: str) -> bool:
-    return "*" in text or "`" in text or "_" in text or "~" in text or "]" in text
 
 
 def _without_html(text: str) -> str:
@@ -62,9 +50,7 @@ def _without_markdown(text: str) -> str:
 
 
 @cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
+def _parser() -> MarkdownIt:
     # Beyond its limit on nesting, the parser drops text.
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 200})
     return parser.disable(["reference", "blockquote"])

@@ -1,69 +1,45 @@
 """What an English dictionary tells: whether a word is a typo of another, and whether a text is English."""
 
 import unicodedata
-from itertools import groupby
+from functools import cache
 
 import regex
 from rapidfuzz.distance import OSA
-
-from twopass.dictionary import times_seen
-from twopass.evidence.text.english import STOP_WORDS
+from spellchecker import SpellChecker
 
 _COMMON = 500
 """The count in the dictionary of about its 25,000th word. A slip from a rarer one may be a term that it lacks."""
-_SAMPLED_CHARS = 400
-_words = regex.compile(r"\p{L}[\p{L}\p{M}]*").findall
-_other_scripts = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1).findall
+_SHORTEST_WITH_A_TYPO = 4
+_SAMPLED_CHARS, _FEWEST_UNKNOWN, _UNKNOWN_SHARE, _OTHER_SCRIPT_SHARE = 600, 4, 0.4, 0.2
+_PLAIN_WORD = regex.compile(r"(?<![^\s¿¡'’])\p{L}\p{Ll}+(?=[.,;:?!]?(?:\s|$))")
+"""Not code, a path or an abbreviation, which belong to no language."""
+_LETTER, _OTHER_SCRIPT = regex.compile(r"\p{L}"), regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
 
-def may_be_typo(one: str, other: str) -> bool:
-    """A quick test that every typo passes."""
-    if not (one.isascii() and other.isascii()):
+def is_typo(one: str, other: str) -> bool:
+    """Whether two words are one slip apart, and one is common while the other is no word: "library" and "libary"."""
+    if any(_without_accents(a) == b and _dictionary()[b] >= _COMMON for a, b in ((one, other), (other, one))):
         return True
-    is_near = (one[:1] == other[:1] or len(one) == len(other)) and min(len(one), len(other)) >= 3
-    return is_near and bool(OSA.distance(one, other, score_cutoff=2) <= 2)
-
-
-def is_typo(one: str, other: str, *, of_name: bool) -> bool:
-    """Only on evidence: one is a common word, and the other no word. Two names are often one letter apart."""
-    shortest, longest = sorted(map(len, (one, other)))
-    if longest >= 4 and (_without_accents(one) == other or _without_accents(other) == one):
-        return True
-    if not (one + other).isalpha() or OSA.distance(one, other, score_cutoff=2) > 2:
+    if min(len(one), len(other)) < _SHORTEST_WITH_A_TYPO or one[0] != other[0] or OSA.distance(one, other) != 1:
         return False
-    rarer, commoner = sorted(map(times_seen, (one, other)))
-    is_jumble = sorted(one) == sorted(other)
-    if rarer or (of_name and not (longest >= 5 and (is_jumble or _undoubled(one) == _undoubled(other)))):
-        return False
-    if not commoner:  # each may be a slip from one word: "spned" and "sepnd"
-        return is_jumble and shortest >= 5 and one.isascii() and one[0] == other[0]
-    is_slip = is_jumble or (longest >= 4 and one[0] == other[0] and commoner >= _COMMON)
-    return shortest >= 3 and is_slip and (OSA.distance(one, other) == 1 or (is_jumble and shortest >= 8))
-
-
-def is_word(token: str) -> bool:
-    return token in STOP_WORDS or (len(token) > 1 and times_seen(token) > 0)
-
-
-def is_latin(text: str) -> bool:
-    sample = text[:_SAMPLED_CHARS]
-    return sample.isascii() or 4 * len(_other_scripts(sample)) <= sum(map(len, _words(sample)))
+    rarer, commoner = sorted(_dictionary()[word] for word in (one, other))
+    return bool(rarer == 0 and commoner >= _COMMON)
 
 
 def is_english(text: str) -> bool:
-    """In doubt it is: names, codes and single words belong to no language."""
-    words = _words(text[:_SAMPLED_CHARS].lower())
-    if not is_latin(text):
+    """In doubt it is. It takes another script, or many unknown words, and not a few terms or typos."""
+    sample = text[:_SAMPLED_CHARS]
+    if len(_OTHER_SCRIPT.findall(sample)) > _OTHER_SCRIPT_SHARE * len(_LETTER.findall(sample)):
         return False
-    if len(words) < 2 or sum(word in STOP_WORDS and len(word) > 2 for word in words) >= 0.15 * len(words):
-        return True
-    longer = [word for word in words if len(word) > 3]
-    return 2 * sum(times_seen(word) > 0 for word in longer) >= len(longer)
+    words = {word.lower() for word in _PLAIN_WORD.findall(sample)}
+    unknown = sum(1 + (not word.isascii()) for word in words if _dictionary()[word] < _COMMON)
+    return unknown < max(_FEWEST_UNKNOWN, _UNKNOWN_SHARE * len(words))
 
 
 def _without_accents(word: str) -> str:
     return unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
 
 
-def _undoubled(word: str) -> list[str]:
-    return [letter for letter, _ in groupby(word)]
+@cache
+def _dictionary() -> SpellChecker:
+    return SpellChecker()

@@ -1,65 +1,69 @@
-"""Word statistics: TF-IDF over the stems of one list."""
+"""Word statistics: which words each text holds, and TF-IDF over their stems."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from twopass.evidence.text.corpus import WordCounts, tally
 from twopass.evidence.text.english import STOP_WORDS
-from twopass.evidence.text.words import stems
-from twopass.evidence.vectors import dots
+from twopass.evidence.text.words import stems, words_in
 from twopass.grouping import slices
 
-_HEADING_WEIGHT, _PAIRS_AT_ONCE = 3, 2_000
+_ROWS_AT_ONCE = 2_000
 
 
-class Terms:
-    def __init__(self, texts: WordCounts) -> None:
-        """`texts` holds every item's heading, and then every item's body."""
-        by_chunk, by_word, words, lengths = texts
-        stem_of = {word: stem for word, stem in zip(words, stems(words), strict=True) if word not in STOP_WORDS}
-        by_stem, columns = tally([(stem_of[word],) if word in stem_of else () for word in words])
-        counts, items = by_chunk @ (by_word @ by_stem), len(lengths) // 2
-        counts.sum_duplicates()
-        self._heading, self._whole = counts[:items], _HEADING_WEIGHT * counts[:items] + counts[items:]
-        for matrix in (self._heading, self._whole):
-            matrix.data = 1 + np.log(matrix.data)
-        self.has_heading, self.sizes = np.diff(self._heading.indptr) > 0, np.diff(self._whole.indptr)
-        rarest_first = np.argsort(np.bincount(self._whole.indices, minlength=len(columns)), kind="stable")
-        spellings = {stem: word for word, stem in reversed(stem_of.items())}
-        self._rarest_first = np.array([spellings.get(stem) for stem in columns], object)[rarest_first]
-        self._rarity = np.argsort(rarest_first).astype(np.int32)
-        self._present = _like(self._whole, np.ones(self._whole.nnz, np.int8))
+class Counts(NamedTuple):
+    """How often each text, a row, holds each word, a column."""
 
-    def weighted(self, among: np.ndarray) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Unit rows for whole items and for headings, weighted by how rare each stem is `among` these rows."""
-        return _tf_idf(self._whole, among), _tf_idf(self._heading, among)
-
-    def count_shared(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return dots(self._present, a, b).astype(int)
-
-    def of_heading(self, row: int) -> set[int]:
-        return set(self._heading.indices[self._heading.indptr[row] : self._heading.indptr[row + 1]].tolist())
-
-    def shared(self, a: np.ndarray, b: np.ndarray, count: int) -> Iterator[list[str]]:
-        """For each pair, a word for each of the rarest stems that both have."""
-        for part in slices(len(a), _PAIRS_AT_ONCE):
-            both = self._present[a[part]] * self._present[b[part]]
-            by_rarity = sparse.csr_array((both.data, self._rarity[both.indices], both.indptr), both.shape)
-            by_rarity.sort_indices()
-            firsts = np.append(by_rarity.indices, [0] * count)[both.indptr[:-1, None] + np.arange(count)]
-            for words, size in zip(self._rarest_first[firsts].tolist(), np.diff(both.indptr).tolist(), strict=True):
-                yield words[:size]
+    matrix: sparse.csr_array
+    words: list[str]
 
 
-def _tf_idf(weights: sparse.csr_array, among: np.ndarray) -> sparse.csr_array:
-    holders = np.bincount(weights[among].indices, minlength=weights.shape[1])
-    rarity = (np.log((1 + len(among)) / (1 + holders)) + 1).astype(np.float32)
-    data = weights.data * rarity[weights.indices]
-    lengths = np.sqrt(_like(weights, data**2) @ np.ones(weights.shape[1], np.float32))
-    return _like(weights, data / np.repeat(lengths, np.diff(weights.indptr)))
+def count_words(texts: Sequence[str]) -> Counts:
+    """Each distinct run between spaces is split into words only once, as most are repeats."""
+    by_run, runs = _tally([text.split() for text in texts])
+    by_word, words = _tally(list(map(words_in, runs)))
+    return Counts(by_run @ by_word, words)
 
 
-def _like(matrix: sparse.csr_array, data: np.ndarray) -> sparse.csr_array:
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+def count_stems(counts: Counts) -> Counts:
+    """The same without stop words, and with a column for each stem. Its shortest word names it."""
+    stem_of = {
+        word: stem for word, stem in zip(counts.words, stems(counts.words), strict=True) if word not in STOP_WORDS
+    }
+    by_stem, columns = _tally([[stem_of[word]] if word in stem_of else [] for word in counts.words])
+    names = {stem_of[word]: word for word in sorted(stem_of, key=len, reverse=True)}
+    return Counts(counts.matrix @ by_stem, [names.get(stem, "") for stem in columns])
+
+
+def tf_idf(counts: sparse.csr_array, neighbours: sparse.csr_array, size: int) -> sparse.csr_array:
+    """Unit rows, in which a stem weighs more the fewer of the row's own `neighbours`, at most `size`, hold it."""
+    present = counts.sign()
+    holders = sparse.vstack(
+        [(neighbours[rows] @ present) * present[rows] for rows in slices(present.shape[0] or 1, _ROWS_AT_ONCE)], "csr"
+    )
+    holders.data = 1 + np.log((1 + size) / (1 + holders.data))
+    frequencies = counts.copy()
+    frequencies.data = 1 + np.log(counts.data)
+    weights = frequencies * holders
+    lengths = np.sqrt((weights * weights).sum(axis=1)).clip(1e-9)
+    return sparse.csr_array(sparse.diags_array(1 / lengths) @ weights, dtype=np.float32)
+
+
+def heaviest_words(weights: sparse.csr_array, words: list[str], most: int) -> Iterator[list[str]]:
+    """For each row, the words with the greatest weights."""
+    for start, end in pairwise(weights.indptr.tolist()):
+        found = zip(
+            (-weights.data[start:end]).tolist(), map(words.__getitem__, weights.indices[start:end]), strict=True
+        )
+        yield [word for _, word in sorted(found)[:most]]
+
+
+def _tally(rows: Sequence[Sequence[str]]) -> Counts:
+    columns: defaultdict[str, int] = defaultdict(count().__next__)
+    indices = np.fromiter(map(columns.__getitem__, chain.from_iterable(rows)), np.int32)
+    entries = np.ones(len(indices), np.float32), indices, np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return Counts(sparse.csr_array(entries, (len(rows), max(len(columns), 1))), list(columns) or [""])

@@ -1,4 +1,4 @@
-"""The fitted part of the pair score. Each file here belongs to one encoder, and `evals/fit.py` writes it."""
+"""The fitted part of the pair score. `training/fit.py` writes the files here."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -7,7 +7,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-FittedFor = Literal["table", "english", "multilingual"]
+FittedFor = Literal["table", "encoder"]
+"""The word table alone, or with a sentence encoder."""
+Features = Mapping[str, Any]
 
 
 class Regression(BaseModel):
@@ -16,15 +18,14 @@ class Regression(BaseModel):
     bias: float
     features: dict[str, float]
 
-    def logit(self, features: Mapping[str, Any]) -> Any:
+    def logit(self, features: Features) -> Any:
         return self.bias + sum(weight * features[name] for name, weight in self.features.items())
 
 
 class Weights(BaseModel):
-    long: Regression
-    short: Regression
-    entailed: Regression | None = None
-    """For a short pair that the entailment model has read."""
+    resemblance: Regression
+    read: Regression | None = None
+    """Joins the resemblance with what the trained reader says."""
 
 
 @cache
