@@ -1,152 +1,174 @@
 """The local judge.
 
-Every figure is **measured**, through the whole graph, with one set of default settings. Each list is scored with
-weights that were fitted without its plan, its object, its kind of product or its third of the claims. The starter
-suite and the one-liners are in no fit. But features, thresholds and rules were chosen while looking at all these
-scores, so none is held out in the strict sense: expect somewhat less on new lists. People labelled the `people/`
-suites and ArgKP. The others are model-labelled, and the starter suite and the one-liners are model-written too.
-Intervals are from a bootstrap over lists.
+Every figure is **measured**, through the whole graph, with default settings. Each cell has F1, and in brackets the
+share of items lost. *Found* is the share of surplus copies that are merged, or that a suggestion would merge.
 
-SemHash has the WordLlama table. MiniLM is all-MiniLM-L6-v2 with a cosine threshold. The best threshold of each is the
-one, in steps of 0.05, with the highest mean F1 over the suites below, chosen on these same lists.
+No list on this page trained the reader or was in a fit: `training/splits.py` keeps them out. The *familiar* suites
+have sister lists that did. The *unfamiliar* lists are of genres or languages that did not, though the training text has
+blocks of test cases, risks, feedback posts and German. The figures are not quite held out: after a first run of this
+page, two numbers that set the judge's caution were changed, with the familiar suites and the first two unfamiliar lists
+in view.
+
+People labelled the `people/` suites and ArgKP. The others are model-labelled, and all but the levers and beliefs of
+`lists` are model-written too. Most rows have only a few dozen true pairs, so a difference of 0.1 in F1 can be chance.
+
+*Offline* is the default where no model can be fetched. SemHash has the WordLlama table, and MiniLM is all-MiniLM-L6-v2
+with a cosine threshold. Each has the threshold that gave it the best mean F1 on the whole familiar suites.
 """
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import fmean
+from typing import Any
+from unittest import mock
 
-from evals.fit import fold_of, held_out_weights
-from evals.publish import publish, quality_table, run, summary_of, value
-from evals.synthetic import real_levers
+from evals.publish import publish
+from training.splits import SUITES, cases_of
 from twopass import Result, deduplicate
-from twopass.evaluation.cases import Case, Labels
-from twopass.evaluation.report import Summary, summarise
-from twopass.evaluation.runner import PlannedTrial
-from twopass.evaluation.scoring import homes, merged_pairs
+from twopass.evaluation.cases import Case
+from twopass.evaluation.cosine import minilm
+from twopass.evaluation.metrics import METRICS, pooled
+from twopass.evaluation.scoring import Counts, count
+from twopass.evaluation.semhash import semhash
 from twopass.evaluation.suites import load_cases
-from twopass.evaluation.systems import system_named, twopass_system
-from twopass.evaluation.tables import interval, table
+from twopass.evaluation.tables import table
 from twopass.evaluation.trials import Output
-from twopass.evidence.weights import Weights
-from twopass.models.settings import Effort
+from twopass.models.content import Content
 
-_SUITES = ("people/uses", "people/uses-whole", "people/reviews", "people/arguments", "lists")
-_BASELINES = {"SemHash": ("semhash", 0.9), "MiniLM": ("minilm", 0.75)}
-_THRESHOLDS = [step / 20 for step in range(10, 19)]
-_SAMPLES_A_LIST = 10
+UNFAMILIAR = Path(__file__).parent / "suites" / "unfamiliar"
+
+_LISTS_JOINED = 3
 
 
 def sections(data: Path) -> Iterator[str]:
-    suites = {name: load_cases([data / name]) for name in _SUITES} | {"starter": load_cases()}
-    standard, fast = held_out_weights(data, "english"), held_out_weights(data, "table")
-    one_liners = {f"one-liners/{case.name}": [case] for case in load_cases([data / "one-liners"])}
-    shown = suites | one_liners
-    rows = {
-        "twopass": {name: _ours(cases, "standard", standard) for name, cases in shown.items()},
-        "twopass, fast": {name: _ours(cases, "fast", fast) for name, cases in shown.items()},
-    }
-    for title, (system, default) in _BASELINES.items():
-        sweep = {t: {name: _theirs(cases, f"{system}:{t}") for name, cases in shown.items()} for t in _THRESHOLDS}
-        best = max(sweep, key=lambda t: fmean(sweep[t][name].scores["f1"].value for name in suites))
-        rows |= {f"{title} at {default} (default)": sweep[default], f"{title} at {best} (best)": sweep[best]}
-    cells = [[name, *(_cell(row[name]) for row in rows.values())] for name in shown]
-    crossing = ["Merges across sides", *(_share(row["people/arguments"], "across_sides") for row in rows.values())]
-    yield "## F1, and the share of items lost\n\n" + table(["Suite", *rows], [*cells, crossing])
-    yield "## Standard effort\n\n" + quality_table("Suite", rows["twopass"])
-    yield "## Fast effort\n\n" + quality_table("Suite", rows["twopass, fast"])
-
-    samples = {size: list(_samples(suites["lists"], size)) for size in (2, 3)}
-    short = {f"{size} items": _ours(cases, "standard", standard) for size, cases in samples.items()}
-    yield (
-        "## Lists of two or three items\n\nSamples of `lists`. Half of them hold a true pair; "
-        "the rest is drawn at random.\n\n" + quality_table("Size", short)
-    )
-    yield _stability(data, suites["people/uses-whole"])
-    yield _priorities({"Lever lists": rows["twopass"]["lists"], "Starter suite": rows["twopass"]["starter"]})
+    familiar = {suite: cases for suite in SUITES if (cases := cases_of(data, suite, "test"))}
+    del familiar["people/uses-whole"]  # it holds the samples that were tuned on
+    unfamiliar = {case.name: [case] for case in load_cases([data / "one-liners", UNFAMILIAR])}
+    unfamiliar |= {"The seven above, together": load_cases([UNFAMILIAR]), "starter": load_cases()}
+    results: dict[str, Result] = {}
+    yield "## Familiar suites\n\n" + _scores(familiar, results)
+    yield "## Unfamiliar lists\n\n" + _scores(unfamiliar, results)
+    yield _stability(data, familiar, results)
+    yield _priorities({"Lever lists": familiar["lists"], "Starter suite": unfamiliar["starter"]}, results)
     yield _argkp(load_cases([data / "argkp"]))
 
 
-def _ours(cases: Sequence[Case], effort: Effort, weights: Mapping[str, Weights]) -> Summary:
-    """A list that is in no fit gets the shipped weights."""
-    folds = [fold_of(replace(case, name=case.name.partition("#")[0])) for case in cases]
-    systems = [twopass_system(effort=effort, weights=weights.get(fold)) for fold in folds]
-    return summary_of(run(map(PlannedTrial, systems, cases)), cases)
-
-
-def _theirs(cases: Sequence[Case], system: str) -> Summary:
-    return summary_of(run(PlannedTrial(system_named(system), case) for case in cases), cases)
-
-
-def _cell(summary: Summary) -> str:
-    return f"{value(summary, 'f1')} ({_share(summary, 'lost')})"
-
-
-def _share(summary: Summary, metric: str) -> str:
-    return f"{summary.scores[metric].value:.1%}" if metric in summary.scores else "-"
-
-
-def _stability(data: Path, whole: Sequence[Case]) -> str:
-    levers = [{"id": number, **lever} for number, lever in enumerate(random.Random(0).sample(real_levers(data), 1_000))]
-    lists = {"1,000 random levers": levers} | {case.name: case.inputs["items"] for case in whole}
+def _scores(suites: Mapping[str, Sequence[Case]], results: dict[str, Result]) -> str:
+    """Adds each list's result at the default effort to `results`."""
+    others: dict[str, Callable[[Case], Output]] = {
+        "Offline": _offline,
+        "Fast": lambda case: Output.of(deduplicate(**case.inputs, effort="fast")),
+        "SemHash at 0.55": partial(semhash, threshold=0.55),
+        "MiniLM at 0.6": partial(minilm, threshold=0.6),
+    }
     rows = []
-    for name, items in lists.items():
-        for effort in ("standard", "fast"):
-            first, backwards = (deduplicate(each, effort=effort) for each in (items, items[::-1]))
-            absorbed = len(deduplicate(first.survivors, effort=effort).redirects()) / len(first.survivors)
-            one, other = _pairs(first), _pairs(backwards)
-            agreement = 2 * len(one & other) / (len(one) + len(other))
-            rows.append([name, effort, len(first.survivors), f"{absorbed:.1%}", f"{agreement:.3f}"])
-    header = ["List", "Effort", "Survivors", "Absorbed by a run on them", "Pair F1 with the reversed list"]
-    return "## Stability\n\nWith the shipped weights.\n\n" + table(header, rows)
+    for name, cases in suites.items():
+        results |= {
+            case.name: deduplicate(**case.inputs, effort="standard") for case in cases if case.name not in results
+        }
+        ours = pooled(count(case, Output.of(results[case.name]).rows) for case in cases)
+        found = 1 - sum(_unfound(case, results[case.name]) for case in cases) / ours["redundant"]
+        theirs = (pooled(count(case, system(case).rows) for case in cases) for system in others.values())
+        rows.append([name, ours["items"], _cell(ours), f"{found:.0%}", *map(_cell, theirs)])
+    return table(["Lists", "Items", "twopass", "Found", *others], rows)
 
 
-def _pairs(result: Result) -> set[frozenset[str]]:
-    return merged_pairs(homes([decision.id for decision in result.decisions], Output.of(result).rows))
+def _offline(case: Case) -> Output:
+    with tempfile.TemporaryDirectory() as empty, mock.patch("huggingface_hub.constants.HF_HUB_OFFLINE", True):
+        result = deduplicate(**case.inputs, models_dir=Path(empty))
+    assert result.effort == "fast", "the models were found after all"
+    return Output.of(result)
 
 
-def _samples(cases: Sequence[Case], size: int) -> Iterator[Case]:
-    for case in cases:
-        chance = random.Random(case.name)
-        for number in range(_SAMPLES_A_LIST):
-            ids = set(chance.sample(chance.choice(case.labels.groups), 2) if number % 2 else ())
-            ids.update(chance.sample([item for item in case.ids if item not in ids], size - len(ids)))
-            labels = Labels(
-                preset=case.labels.preset,
-                groups=[group for whole in case.labels.groups if (group := sorted(ids.intersection(whole)))],
-                either_way=[pair for pair in case.labels.either_way if ids.issuperset(pair)],
-            )
-            contents = [content for content in case.contents if content["id"] in ids]
-            yield replace(case, name=f"{case.name}#{number}", contents=contents, labels=labels)
+def _unfound(case: Case, result: Result) -> int:
+    """How many surplus survivors would be left if every right suggestion were accepted."""
+    left = 0
+    for group in case.labels.groups:
+        parts = [{item} for item in group if item not in result.redirects()]
+        for pair in (set(each.ids) for each in result.suggestions if set(each.ids) <= set(group)):
+            parts = [
+                *(part for part in parts if not part & pair),
+                set().union(*(part for part in parts if part & pair)),
+            ]
+        left += max(len(parts) - 1, 0)
+    return left
 
 
-def _priorities(summaries: Mapping[str, Summary]) -> str:
-    rows = [
-        [name, interval(s.scores["priority_accuracy"]), value(s, "always_primary")] for name, s in summaries.items()
-    ]
-    return "## Priorities\n\nOn the labelled survivors.\n\n" + table(
-        ["Lists", "Accuracy [95%]", "Always primary"], rows
+def _stability(data: Path, suites: Mapping[str, Sequence[Case]], results: Mapping[str, Result]) -> str:
+    arguments, uses = (load_cases([data / "people" / name]) for name in ("arguments", "uses-whole"))
+    unrelated = {
+        "people/arguments": uses,
+        "people/uses": arguments,
+        "people/reviews": [*uses, *arguments],
+        "lists": [
+            case for case in load_cases([data / "lists"]) if "silo" not in case.name and "beliefs" not in case.name
+        ],
+    }
+    rows = []
+    for suite, others in unrelated.items():
+        cases = [case for case in suites[suite] if case.labels.preset == "ideas"][:_LISTS_JOINED]
+        strangers = [content for case in others for content in case.contents]
+        alone = pooled(count(case, Output.of(results[case.name]).rows) for case in cases)
+        joined = pooled(_among(case, strangers) for case in cases)
+        again = [_run_on(results[case.name].survivors, case) for case in suites[suite]]
+        absorbed = sum(len(result.redirects()) for result in again) / sum(len(result.items) for result in again)
+        rows.append([suite, _cell(alone), _cell(joined), f"{absorbed:.1%}"])
+    return (
+        f"## Stability\n\nThe first {_LISTS_JOINED} lists of each suite, alone and among up to ten times as many "
+        "items on other subjects; and a second run on the survivors of all its lists.\n\n"
+        + table(["Lists", "Alone", "Among unrelated items", "Absorbed by a second run"], rows)
     )
+
+
+def _run_on(items: list[Any], case: Case) -> Result:
+    inputs: dict[str, Any] = {**case.inputs, "items": items}
+    return deduplicate(**inputs)
+
+
+def _among(case: Case, strangers: Sequence[Content]) -> Counts:
+    """The list's own counts in a longer one. An item that went into a stranger counts as removed."""
+    drawn = random.Random(0).sample(strangers, min(10 * len(case.contents), len(strangers)))
+    more = [content | {"id": f"other-{number}"} for number, content in enumerate(drawn)]
+    rows = Output.of(deduplicate(**replace(case, contents=[*case.contents, *more]).inputs)).rows
+    return count(case, rows[: len(case.contents)])
+
+
+def _priorities(suites: Mapping[str, Sequence[Case]], results: Mapping[str, Result]) -> str:
+    rows = []
+    for name, cases in suites.items():
+        counts = pooled(count(case, Output.of(results[case.name]).rows) for case in cases)
+        rows.append(
+            [name, counts["ranked"], *(f"{_ratio(counts, m):.2f}" for m in ("priority_accuracy", "always_primary"))]
+        )
+    return "## Priorities\n\n" + table(["Lists", "Labelled survivors", "Accuracy", "Always primary"], rows)
 
 
 def _argkp(cases: Sequence[Case]) -> str:
-    ours = run(PlannedTrial(twopass_system(), case) for case in cases)
-    survival = summary_of(ours, cases).scores["survival"].value
-    theirs = [
-        run(PlannedTrial(system_named(f"semhash:{step / 100}"), case) for case in cases) for step in range(50, 81)
+    ours = pooled(count(case, Output.of(deduplicate(**case.inputs)).rows) for case in cases)
+    sweep = (pooled(count(case, semhash(case, step / 100).rows) for case in cases) for step in range(55, 90, 2))
+    theirs = min(sweep, key=lambda counts: abs(counts["survivors"] - ours["survivors"]))
+    rows = [
+        [name, f"{1 - _ratio(counts, 'survival'):.0%}", f"{_ratio(counts, 'precision'):.2f}"]
+        for name, counts in (("twopass", ours), ("SemHash", theirs))
     ]
-    matched = min(theirs, key=lambda trials: abs(summary_of(trials, cases).scores["survival"].value - survival))
-    report = summarise([*ours, *matched], cases)
-    rows = [[s.name, f"{1 - s.scores['survival'].value:.3f}", interval(s.scores["precision"])] for s in report.systems]
-    assert report.comparison is not None
     return (
-        "## ArgKP\n\nLabelled by people for IBM (Bar-Haim et al., ACL 2020), and not used in fitting. Precision is the "
-        "share of absorbed arguments whose survivor has the same key point. SemHash has the "
-        "threshold at which it absorbs most nearly the same share.\n\n"
-        + table(["System", "Absorbed", "Precision [95%]"], rows)
-        + f"\n\nPaired difference in precision: {interval(report.comparison.differences['precision'], '+.3f')}."
+        "## ArgKP\n\nLabelled by people for IBM (Bar-Haim et al., ACL 2020). Precision is the share of absorbed "
+        "arguments whose survivor has the same key point. SemHash has the threshold at which it absorbs most nearly "
+        "the same share.\n\n" + table(["System", "Absorbed", "Precision"], rows)
     )
+
+
+def _cell(counts: Counts) -> str:
+    return f"{_ratio(counts, 'f1'):.2f} ({_ratio(counts, 'lost'):.1%})"
+
+
+def _ratio(counts: Counter[str], metric: str) -> float:
+    above, below = METRICS[metric].terms(counts)
+    return above / below if below else 0
 
 
 if __name__ == "__main__":

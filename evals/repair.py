@@ -2,17 +2,14 @@
 
 Each of the 315 recorded runs (PlanExe-prompt-lab; seven models) is **replayed** as it was answered, and then given to
 the graph as `decisions`, where the local judge is **measured** as it repairs them. The last row of each table ignores
-the recorded answer. The local judge has weights that were fitted without the list's plan, and fast effort, which on
-levers is the same as standard.
-Four runs have no rows at all; as in the
-data's own figures, an item with no row survives.
+the recorded answer. The local judge has fast effort, whose weights were fitted on all but the silo lists. Four runs
+have no rows at all; as in the data's own figures, an item with no row survives.
 """
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from evals.fit import fold_of, held_out_weights
 from evals.publish import publish, quality_table, run, summary_of
 from twopass.evaluation.recordings import RecordedRun, read_recorded_runs
 from twopass.evaluation.runner import PlannedTrial
@@ -23,15 +20,15 @@ from twopass.evaluation.systems import twopass_system
 
 def sections(data: Path) -> Iterator[str]:
     cases = load_cases([data / "lists"])
-    case_of, weights = {case.name: case for case in cases}, held_out_weights(data, "table")
-    systems = {c.name: partial(twopass_system, weights=weights[fold_of(c)], effort="fast") for c in cases}
+    case_of = {case.name: case for case in cases}
+    system = partial(twopass_system, effort="fast")
     runs = read_recorded_runs(data / "recorded-runs.jsonl", cases)
 
     def plan(recorded: RecordedRun) -> PlannedTrial:
         decisions = [row.model_dump() for row in recorded.decisions]
-        return PlannedTrial(systems[recorded.list](decisions=decisions), case_of[recorded.list])
+        return PlannedTrial(system(decisions=decisions), case_of[recorded.list])
 
-    alone = {trial.case: trial for trial in run(PlannedTrial(systems[c.name](), c) for c in cases)}
+    alone = {trial.case: trial for trial in run(PlannedTrial(system(), c) for c in cases)}
     versions = {
         "As recorded": [recorded.trial().model_copy(update={"system": "recorded"}) for recorded in runs],
         "Repaired by the local judge": run(map(plan, runs)),
