@@ -17,7 +17,7 @@ from training.written import blocks
 from twopass.effort import Models
 from twopass.evaluation.cases import Case, Labels
 from twopass.evidence.documents import documents_of
-from twopass.evidence.pairs import RowPair, Scorer, sides_of
+from twopass.evidence.pairs import RowPair, Scorer, lower_first, sides_of
 from twopass.evidence.resemblance import Resemblance
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.weights import Features, FittedFor, Regression, Weights
@@ -102,7 +102,7 @@ def _read(case: Case, toolkit: Toolkit, weight: float) -> Sample:
     documents = documents_of(case.contents)
     resemblance = Resemblance(documents, toolkit, case.labels.preset)
     scorer, near = Scorer(documents, resemblance, toolkit, case.labels.preset), resemblance.near.best(_NEIGHBOURS_READ)
-    pairs = sorted({(min(pair), max(pair)) for pair in near.pairs() if not scorer.plain_difference(*pair)})
+    pairs = sorted({lower_first(*pair) for pair in near.pairs() if not scorer.plain_difference(*pair)})
     return _labelled(case, pairs, scorer.features(pairs, [each.reading for each in scorer.evidence(pairs)]), weight)
 
 

@@ -1,7 +1,6 @@
 """Groups and splits sequences."""
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -14,11 +13,6 @@ def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
-
-
-def are_at_least(count: int, values: Iterable[Value]) -> bool:
-    """Whether there are at least `count` values. No more than that are read."""
-    return len(list(islice(values, count))) == count
 
 
 def parts(values: Sequence[Value], size: int) -> list[list[Value]]:

@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 from twopass.evidence.batches import clumps
 from twopass.evidence.candidates import Neighbours
 from twopass.evidence.merge_rule import MergeRule
-from twopass.evidence.pairs import Evidence, RowPair, Scorer, sides_of
+from twopass.evidence.pairs import Evidence, RowPair, Scorer, lower_first, sides_of
 from twopass.evidence.resemblance import Resemblance
 from twopass.evidence.vectors import Indices, Vectors
 from twopass.grouping import grouped
@@ -60,7 +60,7 @@ class Clustering:
         near = near.where(np.array(is_open, bool))
         self._scorer.evidence(near.where((near.places() < _NEIGHBOURS_READ) & (near.scores < _BEYOND_DOUBT)).pairs())
         sure = {
-            (min(pair), max(pair)): score
+            lower_first(*pair): score
             for pair, score in zip(near.pairs(), near.scores.tolist(), strict=True)
             if score >= _BEYOND_DOUBT
         }
@@ -159,4 +159,4 @@ def _spanning_forest(scores: Mapping[RowPair, float]) -> list[RowPair]:
     size = sides.max(initial=0) + 1
     distances = 2 - np.array(list(scores.values()))
     tree = minimum_spanning_tree(sparse.csr_array((distances, tuple(sides.astype(np.int32))), (size, size)))
-    return [(min(pair), max(pair)) for pair in np.transpose(tree.nonzero()).tolist()]
+    return [lower_first(*pair) for pair in np.transpose(tree.nonzero()).tolist()]

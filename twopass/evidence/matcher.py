@@ -10,7 +10,7 @@ from twopass.evidence.candidates import NEIGHBOURS, Neighbours, search
 from twopass.evidence.clustering import Clustering
 from twopass.evidence.documents import LONG, Document
 from twopass.evidence.merge_rule import MergeRule
-from twopass.evidence.pairs import Evidence, RowPair, Scorer, sides_of
+from twopass.evidence.pairs import Evidence, RowPair, Scorer, lower_first, sides_of
 from twopass.evidence.reading.protocol import Reading
 from twopass.evidence.resemblance import Resemblance
 from twopass.evidence.toolkit import Toolkit
@@ -101,7 +101,7 @@ class Matcher:
     def readings(self, pairs: Sequence[Pair]) -> list[Reading]:
         """What the reader alone says, with no comparison of values: two numbers may be those of two other things."""
         with self._lock:
-            return self._scorer.read([(min(pair), max(pair)) for pair in self._document_pairs(pairs)])
+            return self._scorer.read([lower_first(*pair) for pair in self._document_pairs(pairs)])
 
     def described(self, found: Mapping[Pair, Evidence]) -> list[str]:
         """Each pair's evidence as a sentence that a person can check against the two items."""

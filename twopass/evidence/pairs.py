@@ -58,7 +58,7 @@ class Scorer:
         self._values: dict[int, Values] = {}
 
     def evidence(self, pairs: Sequence[RowPair]) -> list[Evidence]:
-        ordered = {(a, b) if a < b else (b, a) for a, b in pairs if a != b}
+        ordered = {lower_first(a, b) for a, b in pairs if a != b}
         if unread := sorted(pair for pair in ordered if pair not in self.known):
             self._learn(unread)
         return [COPY if a == b else self.known[a, b] if a < b else self.known[b, a].reversed() for a, b in pairs]
@@ -77,7 +77,7 @@ class Scorer:
 
     def are_known_to_split(self, a: int, b: int) -> bool:
         """Whether two documents may not share a group, as far as that is known with no more reading."""
-        known = self.known.get((min(a, b), max(a, b)))
+        known = self.known.get(lower_first(a, b))
         return known.reading.splits if known else self.plain_difference(a, b) is not None
 
     def _values_of(self, row: int) -> Values:
@@ -114,6 +114,11 @@ class Scorer:
         if (fitted := self._toolkit.weights.read) and any(is_graded := [each.is_graded for each in readings]):
             scores = np.where(is_graded, expit(fitted.logit(self.features(pairs, readings))), scores)
         return np.asarray(scores)
+
+
+def lower_first(a: int, b: int) -> RowPair:
+    """The one order in which a pair is read and remembered."""
+    return (a, b) if a < b else (b, a)
 
 
 def sides_of(pairs: Iterable[RowPair]) -> Indices:

@@ -28,7 +28,7 @@ class Resemblance:
     """Scores pairs by their cosines in several views, through a logistic regression.
 
     Each document is measured against its own neighbourhood. What its neighbours share is its topic, and a shared topic
-    is not overlap. So items on other subjects change nothing, however many there are.
+    is not overlap. So an item on another subject, which is a distant neighbour or none, counts for little.
 
     Methods take row numbers, which are places in `documents`. Two arrays of one shape are read as pairs; a column and a
     row, as every combination.

@@ -6,7 +6,7 @@ import numpy as np
 
 from twopass.chat.threads import in_thread
 from twopass.evidence.matcher import Matcher
-from twopass.evidence.pairs import Evidence
+from twopass.evidence.pairs import Evidence, lower_first
 from twopass.grouping import grouped
 from twopass.models.questions import Answer, Capacity, Conflict, Question
 from twopass.models.verdicts import Pair, Rank, Verdict, keep
@@ -71,7 +71,7 @@ class LocalJudge:
         return f"Closest to {other!r}{', but not to the rest of its group' * has_group}. {described}"
 
     def _conflicts(self, question: Question) -> list[Conflict]:
-        ids, rows = self._matcher.ids, {(min(pair), max(pair)) for pair in self._matcher.related().pairs()}
+        ids, rows = self._matcher.ids, {lower_first(*pair) for pair in self._matcher.related().pairs()}
         pairs = [(ids[a], ids[b]) for a, b in sorted(rows)]
         return [Conflict(item, []) for item in question.shown] + [
             Conflict(one, [other], f"{reading.seen[0].upper()}{reading.seen[1:]}.")
