@@ -1,7 +1,8 @@
-"""Where an earlier release's checkpoint goes on, for the kinds of run that the stored fixtures lack."""
+"""What earlier releases stored, in the cases that the fixtures lack."""
 
 import pytest
 
+from twopass import deduplicate
 from twopass.migrations import RECORDING_VERSION, may_hold_old_prompts, migrate_checkpoint
 from twopass.models.verdicts import absorb, keep
 
@@ -34,6 +35,16 @@ def test_a_run_goes_on_at_the_stage_that_had_not_ended(changes, stage):
 @pytest.mark.parametrize("changes", [{"position": {}}, {"result": {"status": "ok"}}, {"branch:to:prepare": None}])
 def test_a_current_a_finished_and_a_restarted_thread_are_left_alone(changes):
     assert migrate_checkpoint(STORED | changes, [], JOB) is None
+
+
+def test_old_corrections_find_an_item_by_all_its_worded_fields_with_the_title_first():
+    items = [
+        {"status": "open", "Title": "Plant trees", "votes": 3, "seen": "2031-03-01T10:00:00Z", "tags": ["park", 7]},
+        {"status": "done", "Title": "Open a library", "votes": 5, "seen": "2031-03-02T10:00:00Z", "tags": []},
+    ]
+    texts = {"8": "Plant trees\nopen\npark\n7", "9": "Open a library\ndone"}
+    corrections = {"must_merge": [("8", "9")], "texts": texts}
+    assert deduplicate(items, corrections=corrections, text_fields=["Title"], effort="fast").redirects() == {"0": "1"}
 
 
 def test_every_earlier_recording_may_fall_back_to_its_decisions():

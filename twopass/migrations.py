@@ -3,6 +3,8 @@
 | Stored | Changes so far |
 |---|---|
 | Result | Format 1 gained `rank` and `support`. |
+| Corrections | Version 0.1 knew an item with no ID by all its fields that hold words; today's, by its compared text. |
+| Pool | None. It keeps the encoder that it names, so `pool/encoding.py` still offers all-MiniLM-L6-v2. |
 | Checkpoint | 1 called the contents `cards`; 2 had a state key for each kind of answer; 3, today's, has `position`. |
 | Recording | Its version goes up whenever the prompts or the batches change. |
 | Reply cache | None. A reply to a prompt that is no longer sent is never found. |
@@ -12,6 +14,8 @@ loading. A setting that is removed or renamed changes the digest of a checkpoint
 renamed hides the vectors that pools hold under its name. Each needs a migration here.
 """
 
+import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -40,6 +44,45 @@ def migrate_result(stored: Any) -> Any:
     for rank, row in enumerate(survivors, 1):
         row["rank"] = rank
     return stored | {"decisions": rows}
+
+
+def texts_in_old_corrections(records: Mapping[str, Any], id_field: str | None) -> dict[str, str]:
+    """Return, by ID, the text under which corrections of version 0.1 stored each record.
+
+    That version's way of reading a record is written out here, so that a change to today's cannot alter it.
+    """
+    rows = {item: {"text": record} if isinstance(record, str) else record for item, record in records.items()}
+    keys = {name: "_".join(name.casefold().split()) for row in rows.values() for name in row}
+    worded = [
+        name
+        for name, key in keys.items()
+        if name != id_field and key != "id" and not key.endswith("_id")
+        if any(_has_words(_old_text(row.get(name), with_numbers=False)) for row in rows.values())
+    ]
+    heading = next((name for wanted in ("name", "title") for name in worded if keys[name] == wanted), None)
+    worded.sort(key=lambda name: name != heading)
+    return {item: _old_text([row.get(name) for name in worded], with_numbers=True) for item, row in rows.items()}
+
+
+_NOT_WORDS = re.compile(
+    r"""(?ix) true | false | null | none | nan | \#?n/?a
+    | [-+]?[\d.,]+ e[-+]?\d+                        # 5E-01
+    | [\d./-]+ [T\s] [\d:.+-]+ \s? (?:Z|UTC|[AP]M)?   # a date with a time
+    """
+)
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not _NOT_WORDS.fullmatch(text)
+
+
+def _old_text(value: Any, *, with_numbers: bool) -> str:
+    if isinstance(value, dict | list):
+        parts = value.values() if isinstance(value, dict) else value
+        return "\n".join(filter(None, (_old_text(part, with_numbers=with_numbers) for part in parts)))
+    if with_numbers and (type(value) is int or (type(value) is float and math.isfinite(value))):
+        return str(value).removesuffix(".0")
+    return value.strip() if isinstance(value, str) else ""
 
 
 def is_old_checkpoint(values: Mapping[str, Any]) -> bool:

@@ -1,6 +1,5 @@
 """Which fields of the items are the ID, the heading and the compared text, and which keep items apart."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -19,12 +18,6 @@ TEXT = "text"
 _FACTS: tuple[Role, ...] = ("quantity", "weight", "flag", "status", "label", "date")
 _MOST_NESTED_FIELDS = 200
 """An object with more keys over all rows has data for keys, and is read as one value."""
-_NOT_WORDS = re.compile(
-    r"""(?ix) true | false | null | none | nan | \#?n/?a
-    | [-+]?[\d.,]+ e[-+]?\d+                        # 5E-01
-    | [\d./-]+ [T\s] [\d:.+-]+ \s? (?:Z|UTC|[AP]M)?   # a date with a time
-    """
-)
 
 
 def canonical(name: str) -> str:
@@ -131,15 +124,6 @@ def field_names(records: Sequence[Any]) -> dict[str, str]:
     return {canonical(name): name for name in _paths(rows, names, with_parents=True)}
 
 
-def worded_fields(records: Sequence[Any], identifier: str | None) -> Fields:
-    """Choose every field that holds words. Corrections that version 0.1 stored know an item by that text."""
-    rows, names = _as_table(records)
-    others = [name for name in names if name != identifier and not _is_id(name)]
-    text = [name for name in others if any(_is_worded(text_in(row.get(name))) for row in rows)]
-    heading = next((name for wanted in ("name", "title") for name in text if canonical(name) == wanted), None)
-    return Fields(id=identifier, heading=heading, text=text)
-
-
 def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
     rows = [{TEXT: record} if isinstance(record, str) else record for record in records]
     return rows, list(dict.fromkeys(chain.from_iterable(rows)))
@@ -171,13 +155,6 @@ def _named(wanted: str, rows: list[dict[str, Any]], names: list[str], role: str)
 
 
 def _id_field(names: list[str]) -> str | None:
-    candidates = [name for name in names if canonical(name) == "id"] or [name for name in names if _is_id(name)]
+    exact = [name for name in names if canonical(name) == "id"]
+    candidates = exact or [name for name in names if canonical(name).endswith("_id")]
     return candidates[0] if len(candidates) == 1 else None
-
-
-def _is_id(name: str) -> bool:
-    return canonical(name) == "id" or canonical(name).endswith("_id")
-
-
-def _is_worded(text: str) -> bool:
-    return any(map(str.isalpha, text)) and not _NOT_WORDS.fullmatch(text)

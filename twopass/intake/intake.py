@@ -1,7 +1,7 @@
 """Turns a caller's input into all that a run knows before it asks a judge."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, NotRequired
 
 from pydantic_core import to_json
@@ -11,10 +11,11 @@ from twopass.errors import InputError
 from twopass.intake.accepted import Accepted, add_groups, flattened, read_against
 from twopass.intake.amounts import amounts_in
 from twopass.intake.decisions import read_decisions
-from twopass.intake.fields import canonical, choose_fields, with_ranking_fields, worded_fields
-from twopass.intake.items import as_list, content_of, read_contents, read_records
+from twopass.intake.fields import canonical, choose_fields, with_ranking_fields
+from twopass.intake.items import as_list, read_contents, read_records
 from twopass.intake.limits import check_size
 from twopass.intake.rules import differing_fields, fold, read_corrections
+from twopass.migrations import texts_in_old_corrections
 from twopass.models.content import Content
 from twopass.models.fields import Fields
 from twopass.models.findings import Diagnostic, diagnostic
@@ -74,13 +75,10 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: ReadItems | N
     ids = [content["id"] for content in contents]
     known = set(ids)
 
-    def as_worded() -> Iterator[Content]:
-        for own in (dict(zip(ids, records, strict=True)), settled.records):
-            worded = worded_fields(list(own.values()), fields.id)
-            yield from (content_of(item, record, worded) for item, record in own.items())
-
     heads = [content for content in settled.contents if "wording_of" not in content]
-    corrections, notes = read_corrections(given["corrections"], [*contents, *heads], as_worded())
+    lists = dict(zip(ids, records, strict=True)), settled.records
+    old_texts = (pair for own in lists for pair in texts_in_old_corrections(own, fields.id).items())
+    corrections, notes = read_corrections(given["corrections"], [*contents, *heads], old_texts)
     parted = {item for pair in corrections.keep_apart for item in pair}  # a wording must not be a way round a ruling
     accepted = [content for content in settled.contents if content.get("wording_of") not in parted]
     fixed = dict.fromkeys([*(content["id"] for content in accepted), *_ids_among(given.get("pinned"), "pinned", known)])

@@ -16,20 +16,21 @@ from twopass.models.verdicts import Verdict, absorb
 
 
 def read_corrections(
-    given: Any, contents: Sequence[Content], as_worded: Iterable[Content]
+    given: Any, contents: Sequence[Content], old_texts: Iterable[tuple[str, str]]
 ) -> tuple[Corrections, list[Diagnostic]]:
     """Return the corrections that apply to these contents, and a note on the IDs that were not found.
 
-    An item with no ID is found by its compared text, with or without the names of its fields, or else `as_worded`:
-    by all its words.
+    An item with no ID is found by its compared text, with or without the names of its fields, or else among
+    `old_texts`, the pairs of an ID and the text that an earlier release knew it by.
     """
     with explained("corrections"):
         corrections = Corrections.model_validate(given or {})
     known = {content["id"] for content in contents}
-    found = _found_by_text(corrections.texts, contents)
+    found = _found_by_text(corrections.texts, ((each["id"], text_of(each)) for each in contents))
     if len(found) < len(corrections.texts):
-        found |= _found_by_text(corrections.texts, as_worded)
-        found |= _found_by_text(corrections.texts, (content | {"labelled": []} for content in contents))
+        found |= _found_by_text(corrections.texts, old_texts)
+        unlabelled = ((each["id"], text_of(each | {"labelled": []})) for each in contents)
+        found |= _found_by_text(corrections.texts, unlabelled)
     stale: dict[str, None] = {}
 
     def locate(ids: Iterable[str]) -> list[str]:
@@ -51,8 +52,9 @@ def read_corrections(
     return applicable, [diagnostic("stale_correction", list(stale), message)] if stale else []
 
 
-def _found_by_text(texts: dict[str, str], contents: Iterable[Content]) -> dict[str, str]:
-    holders = grouped((text_of(content), content["id"]) for content in contents) if texts else {}
+def _found_by_text(texts: dict[str, str], listed: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Map each ID in `texts` to the ID of the `listed` item that has its text."""
+    holders = grouped((text, item) for item, text in listed) if texts else {}
     # Copies of one text are matched in order, so that a ruling between two copies survives.
     return {item: holders[text].pop(0) for item, text in texts.items() if holders.get(text)}
 
