@@ -11,13 +11,12 @@ from langgraph.types import Checkpointer
 from twopass.graph.build import deduplication_graph
 from twopass.graph.compiled import Graph
 from twopass.graph.invocation import Invocation
-from twopass.intake.intake import listed
 from twopass.judges.protocol import Judge
 from twopass.models.corrections import Corrections
 from twopass.models.questions import Progress
 from twopass.models.settings import Settings
 from twopass.result import Result
-from twopass.runtime import JudgeFactory, Model, Setup, set_up
+from twopass.runtime import JudgeFactory, Model, set_up
 
 
 def build_graph(
@@ -79,18 +78,7 @@ def deduplicate(
         **changes: Any field of `Settings`.
     """
     arguments, setup = dict(locals()), set_up(settings, model, embeddings, judge, executor=executor, **changes)
-    return run_graph(setup, listed(arguments, setup.settings.text_fields), on_progress, checkpointer, thread_id)
-
-
-def run_graph(
-    setup: Setup,
-    given: dict[str, Any],
-    on_progress: Callable[[Progress], None] | None = None,
-    checkpointer: BaseCheckpointSaver[Any] | None = None,
-    thread_id: str = "twopass",
-) -> Result:
-    """`deduplicate`, for a caller that holds a setup."""
-    return Invocation(given, setup, checkpointer, thread_id, on_progress).run()
+    return Invocation(arguments, setup, on_progress, checkpointer, thread_id).run()
 
 
 async def adeduplicate(
@@ -114,5 +102,4 @@ async def adeduplicate(
 ) -> Result:
     """`deduplicate` as a coroutine. A checkpointer must be an async one."""
     arguments, setup = dict(locals()), set_up(settings, model, embeddings, judge, executor=executor, **changes)
-    given = listed(arguments, setup.settings.text_fields)
-    return await Invocation(given, setup, checkpointer, thread_id, on_progress).arun()
+    return await Invocation(arguments, setup, on_progress, checkpointer, thread_id).arun()

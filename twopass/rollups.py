@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from twopass.grouping import grouped
-from twopass.intake.amounts import amounts_in, cell_of, total
+from twopass.intake.amounts import amounts_in, cell_of, totals_by_home
 from twopass.intake.fields import TEXT, field_named
 from twopass.intake.items import contents_of, read_records
 from twopass.intake.values import comparable
@@ -44,7 +44,8 @@ class RollUp:
     def records(self, result: ResultData) -> dict[str, dict[str, Any]]:
         """Return each survivor's record by ID. A summed or collected field holds the whole group's value."""
         (sums, collects), contents, groups = self.fields_in(result.items), contents_of(result), result.groups()
-        amounts = {name: _amounts(result, name) for name in sums}
+        ids, homes = [d.id for d in result.decisions], [d.home for d in result.decisions]
+        totals = {name: totals_by_home(homes, amounts_in(result.items, name, ids)) for name in sums}
         pairs = list(zip(result.decisions, result.items, strict=True))
         members = grouped((d.home, item) for d, item in sorted(pairs, key=lambda pair: not pair[0].survives))
         survivors = [pair for pair in pairs if pair[0].survives]
@@ -54,7 +55,7 @@ class RollUp:
             decision.id: {
                 **record_of(item),
                 **{name: _distinct(members[decision.id], name) for name in collects},
-                **{name: total(amounts[name][decision.id]) for name in sums},
+                **{name: totals[name][decision.id] for name in sums},
                 PRIORITY: decision.priority,
                 ABSORBED: (absorbed := groups.get(decision.id, [])),
                 ABSORBED_TEXT: [heading_of(contents[each]) or text_of(contents[each]) for each in absorbed],
@@ -63,12 +64,6 @@ class RollUp:
             }
             for decision, item in survivors
         }
-
-
-def _amounts(result: ResultData, field: str) -> dict[str | None, list[float]]:
-    """Group the numbers in a field by survivor."""
-    amounts = amounts_in(result.items, field, [decision.id for decision in result.decisions])
-    return grouped((decision.home, amount) for decision, amount in zip(result.decisions, amounts, strict=True))
 
 
 def record_of(item: Any) -> dict[str, Any]:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from twopass.grouping import grouped
-from twopass.intake.amounts import amounts_in, total
+from twopass.intake.amounts import amounts_in, totals_by_home
 from twopass.models.decisions import Decision
 from twopass.models.verdicts import Rank
 from twopass.result import Result
@@ -17,9 +16,7 @@ _UNRANKED = {"rank": None, "support": None, "rank_justification": None}
 
 def supports_of(homes: Sequence[str | None], items: Sequence[Any], weight_field: str | None) -> dict[str, int | float]:
     """Return each survivor's group size, or its sum of weights. `homes` holds each item's survivor, perhaps itself."""
-    weights = amounts_in(items, weight_field) if weight_field else [1] * len(homes)
-    groups = grouped((home, weight) for home, weight in zip(homes, weights, strict=True) if home is not None)
-    return {home: total(group) for home, group in groups.items()}
+    return totals_by_home(homes, amounts_in(items, weight_field) if weight_field else [1] * len(homes))
 
 
 def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:

@@ -10,7 +10,7 @@ import click
 
 from twopass.cli.options import setting_options, settings_from
 from twopass.cli.outputs import FILE
-from twopass.compat.belief_settings import AS_CLAIMS
+from twopass.compat.belief_settings import AS_CLAIMS, MIN_SCORE
 from twopass.files import check_outputs, write_atomically
 from twopass.models.settings import Settings
 
@@ -21,7 +21,7 @@ _as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, and
 _min_score = click.option(
     "--min-score",
     type=click.FloatRange(0, 1),
-    default=0.8,
+    default=MIN_SCORE,
     show_default=True,
     help="With no model, the pair score that a merge needs.",
 )

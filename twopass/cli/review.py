@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, get_args
 import click
 
 from twopass.cli.outputs import FILE, Outputs, output_options
-from twopass.cli.sources import is_pool, result_in, store_at
+from twopass.cli.sources import is_pool, result_in
 from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, read_text, write_atomically
 from twopass.files.decoding import STDIN, name_of
@@ -85,9 +86,10 @@ def apply(source: Path, edited: Path, encoding: str, approve_all: bool, **flags:
     outputs.roll_up.check(before.items)
     after = reviewed = apply_plan(before, text, name_of(edited), approve_all=approve_all)
     if in_place:
+        from twopass.pool.store import Store
         from twopass.pool.whole import apply_to
 
-        with store_at(source) as store:
+        with closing(Store(source)) as store:
             after = apply_to(store, text, name_of(edited), approve_all=approve_all)
     code = outputs.deliver(after)
     if not outputs.as_json:

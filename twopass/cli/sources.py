@@ -1,15 +1,10 @@
-"""The commands that take a saved result take a pool too."""
+"""Opens a saved result or a pool as a result, since every command that takes the one takes the other."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from twopass.files import load_result
 from twopass.result import Result
-
-if TYPE_CHECKING:
-    from twopass.pool.store import Store
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 
@@ -25,15 +20,8 @@ def is_pool(path: Path) -> bool:
 def result_in(path: Path) -> Result:
     if not is_pool(path):
         return load_result(path)
+    from twopass.pool.store import Store
     from twopass.pool.whole import read_whole
 
-    with store_at(path) as store:
-        return read_whole(store)
-
-
-@contextmanager
-def store_at(path: Path) -> Iterator["Store"]:
-    from twopass.pool.store import Store
-
     with closing(Store(path)) as store:
-        yield store
+        return read_whole(store)

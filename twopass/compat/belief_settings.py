@@ -2,6 +2,9 @@
 
 from typing import Any
 
+MIN_SCORE = 0.8
+"""The beliefs of one network share so many words that below this most pairs have only a topic in common."""
+
 AS_CLAIMS: dict[str, Any] = {
     "id_field": None,
     "text_fields": (),

@@ -1,6 +1,6 @@
 """Runs the compiled graph to its end for one call, going on where a checkpoint left off."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -13,12 +13,12 @@ from twopass.errors import InputError
 from twopass.graph.build import deduplication_graph
 from twopass.graph.compiled import Graph
 from twopass.graph.storage import as_result
-from twopass.intake.intake import as_given, take_in
+from twopass.intake.intake import as_given, listed, take_in
 from twopass.migrations import is_old_checkpoint, migrate_intake, migrate_job
 from twopass.models.calls import Call
 from twopass.models.findings import HALTS
 from twopass.models.questions import Progress
-from twopass.result import Result
+from twopass.result import Result, with_items
 from twopass.runtime import Setup
 
 OnProgress = Callable[[Progress], None]
@@ -44,16 +44,17 @@ def run_to_end(graph: Graph, input: Any, on_progress: OnProgress | None = None, 
 
 
 class Invocation:
-    """One call of `deduplicate` or `adeduplicate`."""
+    """One run of the graph, for `deduplicate`, `adeduplicate` or a pool. `arguments` holds the graph's input."""
 
     def __init__(
         self,
-        given: dict[str, Any],
+        arguments: Mapping[str, Any],
         setup: Setup,
-        checkpointer: BaseCheckpointSaver[Any] | None,
-        thread_id: str,
-        on_progress: OnProgress | None,
+        on_progress: OnProgress | None = None,
+        checkpointer: BaseCheckpointSaver[Any] | None = None,
+        thread_id: str = "twopass",
     ) -> None:
+        given = listed(arguments, setup.settings.text_fields)
         self._setup = replace(setup, is_checkpointed=bool(checkpointer))
         self._given, self._saver, self._thread_id, self._on_progress = given, checkpointer, thread_id, on_progress
         self._input: dict[str, Any] | None = given
@@ -71,7 +72,7 @@ class Invocation:
                 result = self._resume(self._saver.get_tuple(self._thread), starts)
         if not result:
             result = run_to_end(self._graph(), self._input, self._on_progress, **self._arguments)["result"]
-        return self._with_own_items(result)
+        return with_items(result, self._given["items"])
 
     async def arun(self) -> Result:
         result = None
@@ -88,7 +89,7 @@ class Invocation:
                     elif self._on_progress:
                         self._on_progress(event)
         assert result
-        return self._with_own_items(result)
+        return with_items(result, self._given["items"])
 
     def _graph(self) -> Graph:
         # False, because with None a call made inside another graph's node would use that graph's checkpointer.
@@ -125,12 +126,6 @@ class Invocation:
         if not result or (is_old_checkpoint(saved) and self._setup.earlier_calls):
             self._input = None
         return None
-
-    def _with_own_items(self, result: Result) -> Result:
-        """Put back the caller's own objects, which a checkpoint holds only as data."""
-        items = self._given["items"]
-        survivors = [item for item, decision in zip(items, result.decisions, strict=True) if decision.survives]
-        return result.model_copy(update={"items": items, "survivors": survivors})
 
 
 def _worth_keeping(halted: Result) -> list[Call]:

@@ -14,7 +14,7 @@ from twopass.intake.items import (
     as_list,
     content_of,
     contents_of,
-    read_accepted,
+    read_contents,
     read_records,
 )
 from twopass.models.content import Content, copy_key
@@ -25,36 +25,52 @@ from twopass.models.validation import explained
 from twopass.models.verdicts import Priority
 
 
-@dataclass
-class Accepted:
-    records: dict[str, Any] = field(default_factory=dict)
-    """By ID, without the other wordings."""
-    contents: list[Content] = field(default_factory=list)
-    """Of those and of the wordings."""
-    priorities: dict[str, Priority] = field(default_factory=dict)
-    recalled: list[str] = field(default_factory=list)
-    """The IDs that earlier results hold beyond their survivors."""
-    is_pool: bool = False
-
-
-class EarlierGroup(BaseModel):
-    """What an earlier result knows of one item beyond the item itself."""
+class KnownGroup(BaseModel):
+    """An item that an earlier result or a pool holds, with the other wordings that went into it."""
 
     id: str
     item: Any
-    place: int | None
-    """In the accepted set. It has none if that result had it from a set of its own."""
+    place: int | None = None
+    """Its position among the items of `against`, if it is one of them."""
     priority: Priority | None = None
     wordings: list[Any] = []
     merged_by_person: list[int] = []
     """Places in `wordings`."""
 
 
+@dataclass
+class Accepted:
+    """What is already known when a run starts, whether it comes from `against` or from a pool."""
+
+    records: dict[str, Any] = field(default_factory=dict)
+    """By ID, without the other wordings."""
+    contents: list[Content] = field(default_factory=list)
+    """Of those and of the wordings."""
+    priorities: dict[str, Priority] = field(default_factory=dict)
+    recalled: list[str] = field(default_factory=list)
+    """The IDs that came with a group, and not as items of `against`."""
+    is_pool: bool = False
+
+    def add(self, group: KnownGroup, fields: Fields) -> None:
+        """Add a group's wordings and priority, and its item unless that ID is here already."""
+        head = group.id
+        contents = [] if head in self.records else [content_of(head, group.item, fields)]
+        for place, record in enumerate(group.wordings):
+            wording = content_of(head, record, fields) | {"id": f"{head} (wording {place + 2})", "wording_of": head}
+            contents.append(wording | {"is_merged_by_person": True} if place in group.merged_by_person else wording)
+        worded = [content for content in contents if content["fields"]]
+        self.records.setdefault(head, group.item)
+        self.contents += worded
+        self.recalled += [content["id"] for content in worded]
+        if group.priority:
+            self.priorities[head] = group.priority
+
+
 def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
     """Split a mix of items and earlier results into one list of items, and the groups of those results."""
     parts = [against] if isinstance(against, ResultData) else as_list(against, "the accepted set")
     items = ItemList(notes=parts.notes if isinstance(parts, ItemList) else ())
-    groups: dict[object, EarlierGroup] = {}
+    groups: dict[object, KnownGroup] = {}
     for part in parts:
         if not isinstance(part, ResultData):
             items.append(part)
@@ -66,7 +82,7 @@ def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
         earlier = {key for key, group in groups.items() if group.place is not None}
         for head, item in ({head: own[head] for head in priorities} | part.accepted).items():
             key = (head if part.fields.id else "", *copy_key(contents[head]))  # its votes may have changed since
-            group = groups.setdefault(key, EarlierGroup(id=head, item=item, place=None))
+            group = groups.setdefault(key, KnownGroup(id=head, item=item))
             places = enumerate(members.get(head, ()), len(group.wordings))
             group.merged_by_person += [place for place, member in places if member in by_person]
             group.wordings += [own[member] for member in members.get(head, ())]
@@ -79,7 +95,7 @@ def flattened(against: Any) -> tuple[list[Any], list[dict[str, Any]]]:
 def read_against(items: Sequence[Any], like: Fields, ids: Collection[str], within: Sequence[str]) -> Accepted:
     """Read the accepted items by the fields of the new ones (`like`), and refuse a clash with their `ids`."""
     records = read_records(items, "accepted item")
-    contents = read_accepted(records, like)
+    contents = read_contents(records, accepted_fields(records, like), "accepted item", ACCEPTED_PREFIX)
     if within and contents:
         choose_fields(records, within=within)  # refuses a set in which no item could be a match
     if clash := next((content["id"] for content in contents if content["id"] in ids), None):
@@ -93,28 +109,14 @@ def read_against(items: Sequence[Any], like: Fields, ids: Collection[str], withi
 def add_groups(accepted: Accepted, given: Any, like: Fields, ids: Collection[str]) -> None:
     """Add what earlier results know beyond their survivors: wordings, priorities and their own accepted set."""
     with explained("accepted_groups"):
-        groups = TypeAdapter(list[EarlierGroup]).validate_python(given)
+        groups = TypeAdapter(list[KnownGroup]).validate_python(given)
     listed, records = list(accepted.records), [read_records([g.item, *g.wordings], "accepted item") for g in groups]
     fields = accepted_fields([record for own in records for record in own], like)
     for group, (record, *wordings) in zip(groups, records, strict=True):
         if group.place is not None and group.place in range(len(listed)):
-            head, recalled = listed[group.place], []
+            head = listed[group.place]
         else:
             head = group.id
             while head in ids or head in accepted.records:
                 head = ACCEPTED_PREFIX + head
-            accepted.records[head], recalled = record, [content_of(head, record, fields)]
-        recalled += [
-            as_wording(
-                content_of(head, each, fields), head, place + 2, is_merged_by_person=place in group.merged_by_person
-            )
-            for place, each in enumerate(wordings)
-        ]
-        accepted.contents += (worded := [content for content in recalled if content["fields"]])
-        accepted.recalled += [content["id"] for content in worded]
-        accepted.priorities |= {head: group.priority} if group.priority else {}
-
-
-def as_wording(content: Content, head: str, number: int, *, is_merged_by_person: bool) -> Content:
-    wording = content | {"id": f"{head} (wording {number})", "wording_of": head}
-    return wording | {"is_merged_by_person": True} if is_merged_by_person else wording
+        accepted.add(group.model_copy(update={"id": head, "item": record, "wordings": wordings}), fields)

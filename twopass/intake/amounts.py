@@ -1,10 +1,11 @@
 """The numbers in a field, to be summed over groups."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from twopass.errors import InputError
+from twopass.grouping import grouped
 from twopass.intake.values import as_number, text_in, value_at
 from twopass.models.plain import plain
 from twopass.models.rows import place_of
@@ -26,10 +27,13 @@ def amounts_in(items: Sequence[Any], field: str, ids: Sequence[str] = ()) -> lis
     return amounts
 
 
-def total(amounts: Iterable[float]) -> int | float:
-    """Add up in decimal, so that 0.1 and 0.2 make 0.3, and whole numbers stay whole."""
-    exact = sum(Decimal(str(amount)) for amount in amounts)
-    return int(exact) if exact == int(exact) else float(exact)
+def totals_by_home(homes: Sequence[str | None], amounts: Sequence[float]) -> dict[str, int | float]:
+    """Add up the items' amounts for each survivor. In decimal, so that 0.1 and 0.2 make 0.3 and integers stay so."""
+    groups = grouped(
+        (home, Decimal(str(amount))) for home, amount in zip(homes, amounts, strict=True) if home is not None
+    )
+    totals = {home: sum(group) for home, group in groups.items()}
+    return {home: int(total) if total == int(total) else float(total) for home, total in totals.items()}
 
 
 def cell_of(item: Any, field: str) -> Any:

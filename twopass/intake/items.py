@@ -60,11 +60,6 @@ def read_contents(records: Sequence[Any], fields: Fields, noun: str = "item", pr
     return contents
 
 
-def read_accepted(records: Sequence[Any], like: Fields) -> list[Content]:
-    """Read the contents of an accepted set, by the same fields as the new items where it has them."""
-    return read_contents(records, accepted_fields(records, like), "accepted item", ACCEPTED_PREFIX)
-
-
 def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
     """Return the fields of `like` as these records spell them. With none of its text fields, choose anew."""
     names = field_names(records)

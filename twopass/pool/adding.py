@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from twopass.api import run_graph
 from twopass.evidence.documents import whole_text
 from twopass.evidence.vectors import Vectors
+from twopass.graph.invocation import Invocation
 from twopass.intake.intake import ReadItems
 from twopass.models.decisions import Suggestion
 from twopass.models.questions import Progress
@@ -77,7 +77,7 @@ class Adding:
             "prefer": [name_of[item] for item in batch.prefer if item in name_of],
             "corrections": batch.corrections.model_copy(update={"never_remove": protected, "texts": {}}),
         }
-        return run_graph(setup, given, self.on_progress)
+        return Invocation(given, setup, self.on_progress).run()
 
     def _save(self, batch: Batch, settled: Settlement, run: Result | None, suggestions: list[Suggestion]) -> Header:
         changes: dict[str, Any] = {}

@@ -10,7 +10,7 @@ from twopass.models.findings import Diagnostic, Finding, diagnostic, status_of
 from twopass.pool.arrivals import Batch
 from twopass.pool.entries import Entries, Header
 from twopass.pool.settling import Settlement
-from twopass.result import Result
+from twopass.result import Result, survivors_among, with_items
 from twopass.review.suggestions import still_open
 from twopass.standings import by_support, supports_of, with_standings
 
@@ -71,12 +71,11 @@ def batch_result(
             **({"status": run.status, "calls": run.calls, "route": run.route} if run else {}),
         }
     )
-    survivors = [item for item, decision in zip(batch.items, decisions, strict=True) if decision.survives]
-    return with_standings(result).model_copy(update={"items": batch.items, "survivors": survivors})
+    return with_items(with_standings(result), batch.items)
 
 
 def _result(header: Header, decisions: list[Decision], items: list[Any], findings: list[Finding]) -> Result:
-    survivors = [item for item, decision in zip(items, decisions, strict=True) if decision.survives]
+    survivors = survivors_among(items, decisions)
     return Result(
         status=status_of(findings),
         decisions=decisions,

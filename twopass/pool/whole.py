@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from twopass.api import run_graph
 from twopass.cache import digest
+from twopass.graph.invocation import Invocation
 from twopass.intake.accepted import Accepted
 from twopass.intake.intake import ReadItems
 from twopass.intake.items import contents_of
@@ -78,9 +78,8 @@ def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] 
         "corrections": Corrections(must_merge=list(whole.redirects().items())),
     }
     settings = setup.settings.model_copy(update=only_order)
-    return run_graph(
-        replace(setup, settings=settings, reading=ReadItems(whole.fields, contents, Accepted())), given, on_progress
-    )
+    reading = ReadItems(whole.fields, contents, Accepted())
+    return Invocation(given, replace(setup, settings=settings, reading=reading), on_progress).run()
 
 
 def _keep_order(store: Store, header: Header, entries: Entries, run: Result) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from twopass.models.decisions import Decision
 from twopass.models.result import ResultData
 from twopass.result.frames import decisions_frame, survivors_frame
 from twopass.result.notebook import as_html
@@ -22,3 +23,12 @@ class Result(ResultData):
 
     def _repr_html_(self) -> str:
         return as_html(self)
+
+
+def with_items(result: Result, items: list[Any]) -> Result:
+    """Put the caller's own objects back into a result, since a checkpoint or a pool holds them only as data."""
+    return result.model_copy(update={"items": items, "survivors": survivors_among(items, result.decisions)})
+
+
+def survivors_among(items: Sequence[Any], decisions: Sequence[Decision]) -> list[Any]:
+    return [item for item, decision in zip(items, decisions, strict=True) if decision.survives]

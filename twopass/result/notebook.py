@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from html import escape
 from itertools import islice
-from typing import Any
 
-from twopass.intake.values import value_at
+from twopass.intake.items import contents_of
+from twopass.models.content import text_of
 from twopass.models.decisions import Decision
-from twopass.models.plain import plain
 from twopass.models.result import ResultData
 
 _ROWS, _MEMBERS, _CHARS = 50, 5, 200
@@ -27,10 +26,11 @@ def as_html(result: ResultData) -> str:
 
 def _rows(result: ResultData) -> Iterator[str]:
     decisions, groups = {decision.id: decision for decision in result.decisions}, result.groups()
-    items = dict(zip(decisions, result.items, strict=True)) | result.accepted
+    contents = contents_of(result)
 
     def shown(item: str) -> str:
-        return f"{_short(_text(items[item], result.fields.text))} <code>{_short(item)}</code>"
+        text = " · ".join(text_of(contents[item]).splitlines())
+        return f"{_short(text)} <code>{_short(item)}</code>"
 
     def why(decision: Decision) -> str:
         return f"<i>{decision.reason or decision.decision}: {_short(decision.justification)}</i>"
@@ -48,13 +48,6 @@ def _rows(result: ResultData) -> Iterator[str]:
         yield _row("td", label, shown(decision.id), "<br>".join(notes))
     for item in result.accepted:
         yield _row("td", "accepted", shown(item), "<br>".join(absorbed(item)))
-
-
-def _text(item: Any, fields: list[str]) -> str:
-    record = plain(item)
-    if isinstance(record, str):
-        return record
-    return " · ".join(str(value) for name in fields if (value := value_at(record, name))) or str(record)
 
 
 def _short(text: str) -> str:

@@ -7,7 +7,7 @@ from twopass.models.calibration import Calibration
 from twopass.models.decisions import Decision
 from twopass.models.findings import Finding, status_of
 from twopass.models.verdicts import Priority
-from twopass.result import Result
+from twopass.result import Result, survivors_among
 from twopass.review.corrections import corrections_after
 from twopass.review.parse import Ruling, read_plan
 from twopass.review.suggestions import still_open
@@ -40,7 +40,7 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
     corrections = corrections_after(result, decisions, touched, read.apart)
     homes = {item: item for item in result.accepted} | {decision.id: decision.home for decision in decisions}
     suggestions = still_open(seen, homes, corrections.keep_apart)
-    survivors = [item for item, decision in zip(result.items, decisions, strict=True) if decision.survives]
+    survivors = survivors_among(result.items, decisions)
     findings = [_revisited(finding, after, read.apart) for finding in result.findings]
     has_unresolved = any(decision.decision == "unresolved" for decision in decisions)
     named = {*(decision.absorbed_into for decision in decisions), *(item for s in suggestions for item in s.ids)}

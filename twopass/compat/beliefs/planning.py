@@ -10,7 +10,7 @@ from langchain_core.embeddings import Embeddings
 
 from twopass.api import deduplicate
 from twopass.chat.budget import Budget
-from twopass.compat.belief_settings import AS_CLAIMS
+from twopass.compat.belief_settings import AS_CLAIMS, MIN_SCORE
 from twopass.compat.beliefs.merging import Merge, Merger, Refusal, apply
 from twopass.compat.beliefs.network import Network, reachable
 from twopass.contradictions import Contradictions, find_contradictions
@@ -19,9 +19,6 @@ from twopass.models.calls import Call
 from twopass.models.settings import Settings
 from twopass.result import Result
 from twopass.runtime import Model
-
-MIN_SCORE = 0.8
-"""The beliefs of one network share so many words that below this most pairs have only a topic in common."""
 
 _is_writable = regex.compile(r"[^\s`\p{Cc}\p{Cs}]+").fullmatch
 """`reasons` reads an ID in a plan only up to its first backtick, and would retract some other belief."""
