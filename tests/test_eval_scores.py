@@ -8,7 +8,7 @@ from twopass.evaluation.gate import objections
 from twopass.evaluation.plot import draw
 from twopass.evaluation.report import summarise
 from twopass.evaluation.tables import markdown
-from twopass.evaluation.trials import Output, Trial
+from twopass.evaluation.trials import SystemOutput, Trial
 from twopass.migrations import RECORDING_VERSION
 
 RIGHT, ALL_KEPT = "a>b b c! d", "a b c d"
@@ -16,7 +16,7 @@ CASES = [town(name) for name in ("one", "two", "three", "town")]
 
 
 def trial(answer, case="town", system="s", **fields):
-    output = Output(status="failed", error="down") if answer is None else Output(rows=rows(answer))
+    output = SystemOutput(status="failed", error="down") if answer is None else SystemOutput(rows=rows(answer))
     return Trial(system=system, model="m", case=case, output=output, **fields)
 
 

@@ -11,7 +11,7 @@ from twopass.chat import ChatError
 from twopass.evaluation.report import summarise
 from twopass.evaluation.runner import PlannedTrial, plan_grid, run_trials
 from twopass.evaluation.systems import SYSTEMS, System, system_named
-from twopass.evaluation.trials import Output
+from twopass.evaluation.trials import SystemOutput
 from twopass.models.settings import Settings
 
 
@@ -106,7 +106,7 @@ async def test_runs_overlap_share_their_orders_and_survive_a_crash():
         async def run(case, chat, settings):
             orders.setdefault(name, []).append("".join(case.ids))
             await together.wait()
-            return Output() if name == "sound" else 1 / 0
+            return SystemOutput() if name == "sound" else 1 / 0
 
         return System(name, run, "never")
 

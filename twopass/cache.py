@@ -19,13 +19,13 @@ def digest(*parts: object) -> str:
 
 
 class Cache:
-    """A cache that cannot be used is logged and acts as empty: it must not cost a run its answers."""
+    """Stores bytes by key. A file that cannot be used is logged and acts as empty, so that the run goes on."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def get(self, keys: Iterable[str], read: Callable[[bytes], T]) -> dict[str, T]:
-        """An entry that `read` refuses is damaged, and counts as absent."""
+        """Look up the keys, and decode each value with `read`. One that it refuses counts as absent."""
         query = "SELECT key, value FROM entries WHERE key IN (SELECT value FROM json_each(?))"
         found = {}
         with self._logged("cache_unreadable"), closing(self._connect()) as database:

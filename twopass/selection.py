@@ -107,7 +107,7 @@ class _Sampling:
         return read_contents(records, fields)
 
     def queues(self, items: list[Any], contents: list[Content]) -> list[list[int]]:
-        """Each cluster's positions, in the order in which it gives them."""
+        """Cluster the items, and list each cluster's positions in the order in which they are chosen."""
         if len(items) < 2:
             return [[0]] * len(items)
         records = read_records(items)
@@ -133,7 +133,7 @@ def _check_count(name: str, value: object, least: int) -> None:
 
 
 def _topics(vectors: Vectors, count: int) -> list[list[int]]:
-    """Ward's clusters of the first rows, which the shuffle has made a fair sample. The rest join their nearest."""
+    """Cluster the first rows, a random sample, by Ward's method. Each other row joins its nearest of those."""
     sample, rest = vectors[:_LINKED_AT_MOST], vectors[_LINKED_AT_MOST:]
     labels = fcluster(linkage(sample, "ward"), count, "maxclust")
     labelled = enumerate(chain(labels, labels[nearest(rest, sample, 1).ravel()]))
@@ -141,7 +141,7 @@ def _topics(vectors: Vectors, count: int) -> list[list[int]]:
 
 
 def _repeats_last(rows: list[int], matcher: Matcher) -> list[int]:
-    """One of each group of duplicates comes before a second of any."""
+    """Reorder the rows so that one of each group of duplicates comes before a second of any."""
     seen: Counter[int] = Counter()
     turn = {}
     for row in rows:

@@ -3,7 +3,7 @@
 import json
 
 from twopass.evaluation.cases import Case, Labels
-from twopass.evaluation.trials import Row
+from twopass.evaluation.trials import GivenDecision
 
 ITEMS = [
     {"id": "a", "title": "Night bus", "text": "Run a bus to the café at night.", "category": "transport"},
@@ -32,7 +32,7 @@ def rows(answer):
     for word in answer.split():
         kind = {">": "absorb", "-": "remove"}.get(word[1:2], "keep")
         priority = {"": "primary", "!": "secondary"}.get(word[1:2])
-        found.append(Row(id=word[0], decision=kind, absorbed_into=word[2:] or None, priority=priority))
+        found.append(GivenDecision(id=word[0], decision=kind, absorbed_into=word[2:] or None, priority=priority))
     return found
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 MIN_SCORE = 0.8
-"""The beliefs of one network share so many words that below this most pairs have only a topic in common."""
+"""The default score for a merge. One network's beliefs share so many words that most lower pairs share only a topic."""
 
 AS_CLAIMS: dict[str, Any] = {
     "id_field": None,

@@ -26,5 +26,5 @@ class Contradictions(BaseModel):
     calls: list[Call] = []
 
     def corrections(self) -> Corrections:
-        """Give these to `deduplicate`, and no pair found here ends up in one group."""
+        """Return rulings for `deduplicate` that keep each of these pairs apart."""
         return Corrections(keep_apart=[pair.ids for pair in self.pairs])

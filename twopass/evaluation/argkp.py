@@ -13,7 +13,7 @@ from twopass.intake.fields import canonical
 
 
 def read_argkp(arguments_file: Path) -> Iterator[Case]:
-    """One list for each topic and stance, of the arguments that match exactly one key point."""
+    """Yield a list for each topic and stance, of the arguments that match exactly one key point."""
     labels_file = arguments_file.with_name(arguments_file.name.replace("arguments", "labels", 1))
     arguments = list(_rows(arguments_file, "arg_id", "argument", "topic", "stance"))
     known = {row["arg_id"] for _, row in arguments}
@@ -50,7 +50,7 @@ def _one_of(row: dict[str, str], column: str, allowed: tuple[int, int], place: s
 
 
 def _rows(path: Path, *columns: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row under the header, with its place for messages."""
+    """Yield each row under the header, with its place for messages."""
     text = read_text(path)
     try:
         rows = iter(read_rows(text, str(path), Layout(columns=columns), is_tsv=False))

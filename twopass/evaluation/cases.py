@@ -22,7 +22,7 @@ from twopass.models.validation import explained
 CATEGORY = "category"
 """An item's field by which priority accuracy is broken down. No system sees it."""
 
-Pair = frozenset[str]
+UnorderedPair = frozenset[str]
 
 
 class Labels(LenientModel):
@@ -45,6 +45,8 @@ class Labels(LenientModel):
 
 @dataclass(frozen=True)
 class Case:
+    """A labelled list."""
+
     name: str
     contents: list[Content]
     context: str
@@ -84,11 +86,11 @@ class Case:
         }
 
     @cached_property
-    def true_pairs(self) -> set[Pair]:
+    def true_pairs(self) -> set[UnorderedPair]:
         return {frozenset(pair) for group in self.labels.groups for pair in combinations(group, 2)}
 
     @cached_property
-    def unscored_pairs(self) -> set[Pair]:
+    def unscored_pairs(self) -> set[UnorderedPair]:
         return {frozenset(pair) for pair in self.labels.either_way}
 
     @cached_property
@@ -101,7 +103,7 @@ class Case:
         return partners
 
     def shuffled(self, repeat: int) -> Self:
-        """Repeat 0 keeps the order. Every system sees the same order in the same repeat."""
+        """Return the list in the order of this repeat, which is the same for every system. Repeat 0 is unshuffled."""
         order = random.Random(f"{self.name} {repeat}").sample(self.contents, len(self.contents))
         return replace(self, contents=order) if repeat else self
 

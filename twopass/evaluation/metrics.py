@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel, FiniteFloat
 
-from twopass.evaluation.scoring import Counts
+from twopass.evaluation.scoring import Tally
 
 _RESAMPLES = 2_000
 
@@ -18,7 +18,7 @@ class Ratio(NamedTuple):
     above: dict[str, int]
     below: dict[str, int]
 
-    def terms(self, counts: Counts) -> tuple[int, int]:
+    def terms(self, counts: Tally) -> tuple[int, int]:
         above, below = (sum(weight * counts[name] for name, weight in side.items()) for side in self)
         return above, below
 
@@ -50,15 +50,15 @@ class Figure(BaseModel):
     high: float | None = None
 
 
-def pooled(counts: Iterable[Counts]) -> Counts:
-    total: Counts = Counter()
+def pooled(counts: Iterable[Tally]) -> Tally:
+    total: Tally = Counter()
     for each in counts:
         total.update(each)
     return total
 
 
-def figure(ratio: Ratio, by_list: Sequence[Counts], minus: Sequence[Counts] | None = None) -> Figure | None:
-    """The ratio, or its difference from another system's on the same lists. None where it is undefined.
+def figure(ratio: Ratio, by_list: Sequence[Tally], minus: Sequence[Tally] | None = None) -> Figure | None:
+    """Work out a ratio with its interval, or its difference from `minus` on the same lists. None if undefined.
 
     Whole lists are resampled, because the runs on one list are not independent.
     """
@@ -68,7 +68,7 @@ def figure(ratio: Ratio, by_list: Sequence[Counts], minus: Sequence[Counts] | No
     draws = np.random.default_rng(0).multinomial(size, [1 / size] * size, _RESAMPLES)
     times_drawn = np.vstack([np.ones(size), draws])
 
-    def values(counts: Sequence[Counts]) -> np.ndarray:
+    def values(counts: Sequence[Tally]) -> np.ndarray:
         above, below = (times_drawn @ np.array([ratio.terms(each) for each in counts])).T
         return np.asarray(above / np.where(below > 0, below, np.nan))
 

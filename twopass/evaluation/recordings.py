@@ -10,7 +10,7 @@ from twopass.chat.protocol import ChatError, Reply, Request, prompt_key
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.lenient import LenientModel
-from twopass.evaluation.trials import Output, Row, Trial
+from twopass.evaluation.trials import GivenDecision, SystemOutput, Trial
 from twopass.files.decoding import numbered_lines, parse_json, read_text
 from twopass.grouping import grouped
 from twopass.models.calls import Call
@@ -36,8 +36,8 @@ class ReplayedChat:
         return Reply(call.reply, call.finish_reason, call.input_tokens, call.output_tokens)
 
 
-class RecordedRow(LenientModel, Row):
-    """A word that is not understood must not be scored as "keep"."""
+class RecordedDecision(LenientModel, GivenDecision):
+    """A decision of another program. An unknown word is refused, so that it is not scored as "keep"."""
 
     decision: Literal["keep", "absorb", "remove", "unresolved"]
     priority: Literal["primary", "secondary"] | None = None
@@ -52,7 +52,7 @@ class RecordedRun(LenientModel):
     """Another program's answer on one of the lists."""
 
     list: str
-    decisions: Sequence[RecordedRow]
+    decisions: Sequence[RecordedDecision]
     architecture: str = "recorded"
     iteration: str = ""
     model: str = "unknown"
@@ -61,7 +61,7 @@ class RecordedRun(LenientModel):
     output_tokens: int | None = None
 
     def trial(self, *, by_model: bool = False) -> Trial:
-        """The answer as it stands, even if it is empty."""
+        """Convert the run to a trial, even if it has no decision."""
         return Trial(
             system=f"{self.architecture} {self.iteration}".strip(),
             model=self.model if by_model else "all",
@@ -69,18 +69,18 @@ class RecordedRun(LenientModel):
             case=self.list,
             evidence="replayed",
             from_elsewhere=True,
-            output=Output(rows=list(self.decisions)),
+            output=SystemOutput(rows=list(self.decisions)),
             **self.model_dump(include={"seconds", "input_tokens", "output_tokens"}),
         )
 
 
 def recorded_trials(runs: Iterable[RecordedRun], cases: Sequence[Case], *, by_model: bool = False) -> Iterator[Trial]:
-    """A run that decided no item failed."""
+    """Convert other programs' runs to trials. A run that decided no item of its list counts as failed."""
     ids = {case.name: set(case.ids) for case in cases}
     for run in runs:
         trial = run.trial(by_model=by_model)
         if ids[run.list].isdisjoint(row.id for row in run.decisions):
-            trial.output = Output(status="failed", error=f"{run.model} gave no row for any item of {run.list}")
+            trial.output = SystemOutput(status="failed", error=f"{run.model} gave no row for any item of {run.list}")
         yield trial
 
 
@@ -105,13 +105,13 @@ def read_runs(path: Path) -> list[RecordedRun]:
 
 
 def read_recorded_runs(path: Path, cases: Sequence[Case]) -> list[RecordedRun]:
-    """The runs on these lists."""
+    """Read another program's runs, and keep those on these lists."""
     names = {case.name for case in cases}
     return [run for run in read_runs(path) if run.list in names]
 
 
 def _objects(path: Path) -> list[tuple[str, Any]]:
-    """JSON Lines, or one JSON list. Each object comes with its place, for messages."""
+    """Read JSON Lines or one JSON list, and return each object with its place, for messages."""
     text, name = read_text(path), str(path)
     if text.lstrip().startswith("["):
         found = [(f"{name}, run {number}", run) for number, run in enumerate(parse_json(text, name), 1)]

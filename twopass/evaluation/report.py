@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
 from twopass.evaluation.metrics import METRICS, Figure, figure, pooled, share
-from twopass.evaluation.scoring import Counts, count, homes, merged_pairs
+from twopass.evaluation.scoring import Tally, count, homes, merged_pairs
 from twopass.evaluation.trials import Provenance, Trial
 from twopass.grouping import grouped
 from twopass.migrations import may_hold_old_prompts
@@ -24,7 +24,7 @@ _FROM_DECISIONS = (
 
 
 class Summary(BaseModel):
-    """Failed runs count in `runs`, `failed` and what was spent, and in no score. Spending is a mean over runs."""
+    """One system's scores, and its mean spending for a run. Failed runs count in the spending, and in no score."""
 
     name: str
     evidence: Provenance
@@ -82,7 +82,7 @@ def summarise(
 
 
 def pick(wanted: str, names: Sequence[str]) -> str:
-    """The one name that is `wanted`, or has it as its system or its model."""
+    """Return the one name that is `wanted`, or has it as its system or its model."""
     matches = [name for name in names if wanted in (name, *name.split(" / ", 1))]
     if len(matches) != 1:
         raise InputError(f"{wanted!r} must name exactly one of: {'; '.join(names)}")
@@ -136,7 +136,7 @@ def _compare(first: list[Trial], second: list[Trial], cases: Mapping[str, Case])
     return Comparison(first=first[0].name, second=second[0].name, lists=len(one), differences=_defined(differences))
 
 
-def _counts_by_list(trials: list[Trial], cases: Mapping[str, Case]) -> dict[str, Counts]:
+def _counts_by_list(trials: list[Trial], cases: Mapping[str, Case]) -> dict[str, Tally]:
     counts = grouped((trial.case, count(cases[trial.case], trial.output.rows)) for trial in trials)
     by_list = {name: pooled(each) for name, each in counts.items()}
     for (name, _), same in grouped(((trial.case, trial.variant), trial) for trial in trials).items():

@@ -13,7 +13,7 @@ from twopass.evaluation.cases import Case
 from twopass.evaluation.recordings import ReplayedChat
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.systems import System, system_named
-from twopass.evaluation.trials import Output, Provenance, Trial
+from twopass.evaluation.trials import Provenance, SystemOutput, Trial
 from twopass.judges.llm.prompts import Prompts
 from twopass.migrations import may_hold_old_prompts
 from twopass.models.settings import Settings
@@ -61,7 +61,7 @@ def plan_grid(
 
 
 def plan_replay(recording: Sequence[Trial], cases: Sequence[Case]) -> Iterator[PlannedTrial]:
-    """The recorded trials again, through today's code, with the recorded replies."""
+    """Plan the recorded trials again, to run through today's code with the recorded replies."""
     case_of = {case.name: case for case in cases}
     for trial in (trial for trial in recording if trial.case in case_of):
         system, case = system_named(trial.system), case_of[trial.case]
@@ -99,7 +99,7 @@ async def _run(plan: PlannedTrial, settings: Settings, position: int) -> Trial:
     try:
         output = await plan.system.run(plan.case.shuffled(plan.repeat), plan.chat, settings)
     except Exception as error:  # one system's crash must not cost the others their paid runs
-        output = Output(status="failed", error=f"{type(error).__name__}: {error}")
+        output = SystemOutput(status="failed", error=f"{type(error).__name__}: {error}")
     if plan.recorded and isinstance(plan.chat, ReplayedChat) and plan.chat.missed:
         is_whole = {row.id for row in plan.recorded.output.rows} == set(plan.case.ids)
         if is_whole and may_hold_old_prompts(plan.recorded.version):

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
-from twopass.evaluation.cases import Case, Pair
-from twopass.evaluation.trials import Row
+from twopass.evaluation.cases import Case, UnorderedPair
+from twopass.evaluation.trials import GivenDecision
 from twopass.grouping import grouped
 from twopass.models.links import ends_of
 
-Counts = Counter[str]
+Tally = Counter[str]
+"""Named counts, such as `right_pairs`, from which the metrics are worked out."""
+Counts = Tally
 
 
-def homes(ids: Iterable[str], rows: Sequence[Row]) -> dict[str, str | None]:
+def homes(ids: Iterable[str], rows: Sequence[GivenDecision]) -> dict[str, str | None]:
     """Map each item to the survivor at the end of its links. One with no row survives; a removal or cycle has none."""
     items, last_rows = list(ids), {row.id: row for row in rows}.values()
     ends = ends_of({row.id: row.absorbed_into or row.id for row in last_rows if row.decision == "absorb"})
@@ -20,12 +22,12 @@ def homes(ids: Iterable[str], rows: Sequence[Row]) -> dict[str, str | None]:
     return {item: end if (end := ends.get(item, item)) in survivors else None for item in items}
 
 
-def merged_pairs(home_of: Mapping[str, str | None]) -> set[Pair]:
+def merged_pairs(home_of: Mapping[str, str | None]) -> set[UnorderedPair]:
     clusters = grouped((home, item) for item, home in home_of.items() if home is not None)
     return {frozenset(pair) for members in clusters.values() for pair in combinations(members, 2)}
 
 
-def count(case: Case, rows: Sequence[Row]) -> Counts:
+def count(case: Case, rows: Sequence[GivenDecision]) -> Tally:
     home_of = homes(case.ids, rows)
     survivors = {item for item, home in home_of.items() if home == item}
     absorbed = [frozenset((item, home)) for item, home in home_of.items() if home not in (None, item) and home]
@@ -47,8 +49,8 @@ def count(case: Case, rows: Sequence[Row]) -> Counts:
     return counts
 
 
-def broken_links(case: Case, rows: Sequence[Row]) -> int:
-    """Items with no row, and absorptions into anything but a survivor."""
+def broken_links(case: Case, rows: Sequence[GivenDecision]) -> int:
+    """Count the items with no row, and the absorptions into anything but a survivor."""
     known = set(case.ids)
     standing = known - {row.id for row in rows if row.decision in ("absorb", "remove")}
     dangling = sum(row.decision == "absorb" and row.absorbed_into not in standing for row in rows if row.id in known)
@@ -75,9 +77,9 @@ def _overlap_counts(case: Case, home_of: Mapping[str, str | None], survivors: se
     }
 
 
-def _priority_counts(case: Case, rows: Sequence[Row], survivors: set[str]) -> Counts:
+def _priority_counts(case: Case, rows: Sequence[GivenDecision], survivors: set[str]) -> Tally:
     truth = dict.fromkeys(case.labels.primary, "primary") | dict.fromkeys(case.labels.secondary, "secondary")
-    counts: Counts = Counter()
+    counts: Tally = Counter()
     for item, priority in {row.id: row.priority for row in rows}.items():
         if priority and item in survivors and item in truth:
             for suffix in ("", *([f":{case.categories[item]}"] if item in case.categories else [])):

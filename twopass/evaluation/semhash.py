@@ -5,7 +5,7 @@ from typing import Any
 
 from twopass.errors import InputError
 from twopass.evaluation.cases import Case
-from twopass.evaluation.trials import Output, Row
+from twopass.evaluation.trials import GivenDecision, SystemOutput
 from twopass.evidence.wordllama import static_model
 from twopass.models.content import text_of
 
@@ -17,14 +17,15 @@ def check_installed() -> None:
         raise InputError("the semhash system needs twopass's 'semhash' extra")
 
 
-def semhash(case: Case, threshold: float = DEFAULT_THRESHOLD) -> Output:
+def semhash(case: Case, threshold: float = DEFAULT_THRESHOLD) -> SystemOutput:
     from semhash import SemHash
 
     records = [{"id": content["id"], "text": text_of(content)} for content in case.contents]
     model: Any = static_model()
     result = SemHash.from_records(records, columns=["text"], model=model).self_deduplicate(threshold)
-    rows = [Row(id=record["id"], decision="keep") for record in result.selected]
+    rows = [GivenDecision(id=record["id"], decision="keep") for record in result.selected]
     rows += [
-        Row(id=gone.record["id"], decision="absorb", absorbed_into=gone.duplicate_of["id"]) for gone in result.filtered
+        GivenDecision(id=gone.record["id"], decision="absorb", absorbed_into=gone.duplicate_of["id"])
+        for gone in result.filtered
     ]
-    return Output(rows=rows)
+    return SystemOutput(rows=rows)

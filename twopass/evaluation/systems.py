@@ -12,25 +12,25 @@ from twopass.chat.threads import in_thread
 from twopass.errors import InputError
 from twopass.evaluation import baselines, cosine, semhash
 from twopass.evaluation.cases import Case
-from twopass.evaluation.trials import Output
+from twopass.evaluation.trials import SystemOutput
 from twopass.models.settings import Settings, Strategy
 from twopass.runtime import caller_for
 
-Runner = Callable[[Case, Chat | None, Settings], Awaitable[Output]]
+RunSystem = Callable[[Case, Chat | None, Settings], Awaitable[SystemOutput]]
 
 
 @dataclass(frozen=True)
 class System:
     name: str
-    run: Runner
+    run: RunSystem
     model: Literal["optional", "required", "never"]
 
 
 def twopass_system(name: str = "twopass", **changes: Any) -> System:
     """twopass, with some of `deduplicate`'s arguments changed."""
 
-    async def run(case: Case, chat: Chat | None, settings: Settings) -> Output:
-        return Output.of(await adeduplicate(**case.inputs | changes, model=chat, settings=settings))
+    async def run(case: Case, chat: Chat | None, settings: Settings) -> SystemOutput:
+        return SystemOutput.of(await adeduplicate(**case.inputs | changes, model=chat, settings=settings))
 
     return System(name, run, "required" if changes.keys() & {"strategy", "cascade"} else "optional")
 
@@ -60,8 +60,8 @@ def _threshold(name: str, given: str | float) -> float:
     return value
 
 
-def _baseline(name: str, ask: Callable[[Case, Caller], Awaitable[Output]]) -> System:
-    async def run(case: Case, chat: Chat | None, settings: Settings) -> Output:
+def _baseline(name: str, ask: Callable[[Case, Caller], Awaitable[SystemOutput]]) -> System:
+    async def run(case: Case, chat: Chat | None, settings: Settings) -> SystemOutput:
         assert chat is not None
         return await ask(case, caller_for(chat, settings))
 

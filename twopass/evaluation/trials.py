@@ -13,8 +13,8 @@ from twopass.result import Result
 Provenance = Literal["measured", "replayed", "simulated"]
 
 
-class Row(BaseModel):
-    """A decision as a system gave it. Nothing says that its link is sound."""
+class GivenDecision(BaseModel):
+    """A decision as a system gave it, unchecked: `absorbed_into` may name anything."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -25,15 +25,15 @@ class Row(BaseModel):
     justification: str | None = None
 
 
-class Output(BaseModel):
-    rows: list[Row] = []
+class SystemOutput(BaseModel):
+    rows: list[GivenDecision] = []
     status: Status = "ok"
     error: str | None = None
     calls: list[Call] = []
 
     @classmethod
     def of(cls, result: Result) -> Self:
-        rows = [Row.model_validate(decision, from_attributes=True) for decision in result.decisions]
+        rows = [GivenDecision.model_validate(decision, from_attributes=True) for decision in result.decisions]
         status: Status = "failed" if _gave_no_answer(result) else result.status
         return cls(rows=rows, status=status, error=result.problem, calls=result.calls)
 
@@ -44,14 +44,20 @@ class Output(BaseModel):
         return sum(read for read, _ in usages), sum(written for _, written in usages)
 
 
+Row = GivenDecision
+Output = SystemOutput
+
+
 class Trial(BaseModel):
+    """One run of a system on a list, with what it cost. It is one line of a recording."""
+
     system: str
     model: str
     case: str
     repeat: int = 0
     """Trials of one system that differ only in this saw the same list in different orders."""
     evidence: Provenance = "measured"
-    output: Output
+    output: SystemOutput
     calls: int | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -61,7 +67,7 @@ class Trial(BaseModel):
     position: int = 0
     """Its place in the plan. A recording is written in the order in which trials finish."""
     version: int = 1
-    """Of the recording. An earlier one may hold prompts that twopass no longer sends."""
+    """The recording's format version; see `migrations.py`."""
     from_elsewhere: bool = False
     """Another program made the run."""
 
@@ -70,7 +76,7 @@ class Trial(BaseModel):
         return f"{self.system} / {self.model}"
 
     @classmethod
-    def of(cls, output: Output, **identity: object) -> Self:
+    def of(cls, output: SystemOutput, **identity: object) -> Self:
         read, written = output.usage
         usage = {"calls": len(output.calls), "input_tokens": read, "output_tokens": written}
         return cls.model_validate({"output": output, "version": RECORDING_VERSION, **usage, **identity})

@@ -19,7 +19,7 @@ from twopass.files.json_lists import is_like_json, read_json_list
 from twopass.files.layout import Layout
 from twopass.files.tables import records_under
 
-Kind = Literal["heading", "entry", "paragraph", "row", "record", "rule", "other"]
+BlockKind = Literal["heading", "entry", "paragraph", "row", "record", "rule", "other"]
 
 _MAX_NESTING = 200
 _PREAMBLE = re.compile(
@@ -42,7 +42,7 @@ _LINE_BREAK = re.compile(r"\s*<br ?/?>\s*")
 
 @dataclass
 class Block:
-    kind: Kind
+    kind: BlockKind
     first_line: int
     last_line: int
     text: str = ""
@@ -95,11 +95,11 @@ def read_blocks(text: str, name: str, layout: Layout) -> list[Block]:
     tokens = MarkdownIt(options_update={"maxNesting": _MAX_NESTING}).enable("table").disable("inline").parse(text)
     if too_deep := next((token for token in tokens if token.map and token.level >= _MAX_NESTING - 2), None):
         raise InputError(f"{name}, line {_span(too_deep)[0]}: nested deeper than the limit of {_MAX_NESTING // 2 - 1}")
-    return list(_Reader(text.split("\n"), name, layout).blocks(SyntaxTreeNode(tokens).children))
+    return list(_BlockReader(text.split("\n"), name, layout).blocks(SyntaxTreeNode(tokens).children))
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _BlockReader:
     lines: Sequence[str]
     name: str
     layout: Layout

@@ -23,10 +23,11 @@ _NO_LIMIT = 100_000
 
 
 class Graph(CompiledStateGraph[Any, Any, Any, Any]):
-    """`invoke`, a parent graph and a server all enter through `stream` or `astream`.
+    """A compiled graph that gives each invocation its own context, and migrates an old checkpoint first.
 
-    What they pass as a context is theirs, and chooses nothing here. Nor does their recursion limit apply: every loop
-    has its own counter, and a parent's limit of 25 would throw paid answers away.
+    `invoke`, a parent graph and a server all enter through `stream` or `astream`. What they pass as a context is
+    ignored. So is their recursion limit: every loop has its own counter, and a parent's limit of 25 would throw paid
+    answers away.
     """
 
     def __init__(self, *, setup: Setup, **attributes: Any) -> None:

@@ -29,7 +29,7 @@ def restored(value: Any) -> Any:
 
 
 class _ResultData(dict[str, Any]):
-    """Data to a checkpointer. In this process it also carries the result, and so the caller's own objects."""
+    """A result as a dict for a checkpointer, which in this process still holds the caller's own objects."""
 
     def __init__(self, result: Result) -> None:
         super().__init__(storable(result))

@@ -14,7 +14,7 @@ from twopass.intake.values import as_number, spelled_out, text_in, value_at
 from twopass.models.fields import Role
 
 _SAMPLED, _FEWEST_ROWS = 500, 4
-_MOST, _ECHOING, _UNREPEATED, _STRAY = 0.7, 1 / 3, 1 / 4, 0.1
+_MOST, _MIN_SHARING_WORDS, _MAX_USED_ONCE, _MAX_OF_OTHER_FORM = 0.7, 1 / 3, 1 / 4, 0.1
 """Shares of a column's cells."""
 _NAME_WORDS, _LABEL_WORDS = 3, 5
 
@@ -85,7 +85,7 @@ class Column:
         for text in self.texts.values():
             if form := next((role for role, test in _FORMS.items() if test(text)), None):
                 forms.append(form)
-            elif _is_phrase(text) or (strays := strays + 1) > _STRAY * len(self.texts):
+            elif _is_phrase(text) or (strays := strays + 1) > _MAX_OF_OTHER_FORM * len(self.texts):
                 return None
         return max(_FORMS, key=forms.count)
 
@@ -158,14 +158,14 @@ class Column:
         """Whether it shares words with the other, row by row, as a heading does with what it heads."""
         rows = self.texts.keys() & other.texts.keys()
         shared = sum(not _roots(self.texts[row]).isdisjoint(_roots(other.texts[row])) for row in rows)
-        return shared >= max(1, _ECHOING * len(rows))
+        return shared >= max(1, _MIN_SHARING_WORDS * len(rows))
 
     def repeats_beside(self, other: "Column") -> bool:
         """Whether its values come from a fixed set. Rows that are copies of each other are no sign of that."""
         cells = [text for text, _ in {(text, other.texts.get(row, row)) for row, text in self.texts.items()}]
         once = _used_once(cells)
         unrepeated = sum(not once.isdisjoint(_choices(text)) for text in cells)
-        return len(cells) >= _FEWEST_ROWS and unrepeated <= _UNREPEATED * len(cells)
+        return len(cells) >= _FEWEST_ROWS and unrepeated <= _MAX_USED_ONCE * len(cells)
 
     @property
     def has_remarks(self) -> bool:

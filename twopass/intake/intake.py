@@ -39,8 +39,11 @@ class Intake(TypedDict):
     contents: list[Content]
     """Of the free and the fixed items. Folded items need none."""
     free: list[str]
+    """The items that a judge decides."""
     fixed: list[str]
+    """The accepted and the pinned items, which survive."""
     folded: dict[str, Verdict]
+    """The items absorbed before any judge is asked: exact copies, and a person's merges."""
     deferred: NotRequired[dict[str, Verdict]]
     """Like `folded`, but judged all the same, so that their groups form as before."""
     given: list[tuple[str, Verdict]] | None

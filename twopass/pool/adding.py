@@ -100,7 +100,7 @@ class Adding:
 
 
 def _by_id(suggestions: Sequence[Suggestion], batch: Batch, settled: Settlement) -> list[Suggestion]:
-    """Without those about a text that is no longer, or not yet, in the pool."""
+    """Name the suggestions' items by ID, and drop those about a text that is no longer, or not yet, in the pool."""
     changed = [each for each in batch.arrivals if each.kind == "changed"]
     gone = {*settled.moved, *(each.name for each in changed if each.id in settled.waiting)}
     ids: Mapping[str, str] = {each.name: each.id for each in changed}

@@ -55,13 +55,13 @@ class _Section:
 
 
 def read_plan(plan: str, result: Result, name: str) -> Edits:
-    reader = _Reader(result, name)
+    reader = _PlanReader(result, name)
     for number, line in enumerate(re.split(r"\r\n?|\n", plan.removeprefix("\ufeff")), 1):
         reader.read(number, line.strip())
     return reader.plan()
 
 
-class _Reader:
+class _PlanReader:
     def __init__(self, result: Result, name: str) -> None:
         self._result, self._name = result, name
         self._decisions = {decision.id: decision for decision in result.decisions}

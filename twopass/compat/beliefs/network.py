@@ -33,7 +33,7 @@ class Belief(BaseModel):
 
     @property
     def access_tags(self) -> set[str]:
-        """A reader needs all of them."""
+        """The tags that one must all hold to see this belief."""
         tags = (self.metadata or {}).get("access_tags") or []
         return set(map(str, tags)) if isinstance(tags, list) else {str(tags)}
 

@@ -21,7 +21,7 @@ from twopass.result import Result
 from twopass.runtime import Model
 
 _is_writable = regex.compile(r"[^\s`\p{Cc}\p{Cs}]+").fullmatch
-"""`reasons` reads an ID in a plan only up to its first backtick, and would retract some other belief."""
+"""Whether a plan can name this ID. `reasons` reads one only up to a backtick, and would retract another belief."""
 
 
 @dataclass(frozen=True)
