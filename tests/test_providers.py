@@ -5,15 +5,18 @@ from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 
 from tests.support.data import DISTINCT
-from tests.support.providers import ANTHROPIC, GEMINI, OLLAMA, OPENAI, PROVIDERS
-from tests.support.scripted import agreeable
-from tests.support.server import Response, completion, error
+from tests.support.providers import ANTHROPIC, GEMINI, OLLAMA, OPENAI, PROVIDERS, RESPONSES
+from tests.support.server import FakeEndpoint, Response, completion, error
 from twopass import InputError, deduplicate
-from twopass.chat import providers
+from twopass.chat import Request, providers
+from twopass.chat.langchain import LangChainChat
+from twopass.models.calls import Message
+from twopass.models.settings import Settings
+from twopass.runtime import caller_for
 
 ITEMS = DISTINCT[:4]
 KEY = "sk-test-0123456789"
-each_provider = pytest.mark.parametrize("provider", PROVIDERS, ids=lambda provider: provider.name)
+each_provider = pytest.mark.parametrize("provider", PROVIDERS, ids=lambda each: f"{each.name}:{each.model}")
 
 
 @pytest.fixture
@@ -24,7 +27,7 @@ def run(endpoint, monkeypatch, waits):
         if provider.key_variable:
             monkeypatch.setenv(provider.key_variable, KEY)
         endpoint.default = provider.answer
-        return deduplicate(ITEMS, **{"model": f"{provider.name}:fake", **settings})
+        return deduplicate(ITEMS, **{"model": f"{provider.name}:{provider.model}", **settings})
 
     return run
 
@@ -33,8 +36,8 @@ def run(endpoint, monkeypatch, waits):
 def test_a_provider_is_named_and_gets_the_schema_in_its_own_way(run, endpoint, provider):
     result = run(provider, max_output_tokens=99)
     sent, call = endpoint.requests[0], result.calls[0]
-    assert (result.status, result.judge, len(endpoint.requests)) == ("ok", "fake", 2)
-    assert (call.input_tokens, call.output_tokens, call.finish_reason) == (11, 7, provider.stop)
+    assert (result.status, result.judge, len(endpoint.requests)) == ("ok", provider.model, 2)
+    assert (call.input_tokens, call.output_tokens, call.was_cut) == (11, 7, False)
     assert "alone" in provider.schema_in(sent.body)["properties"]
     assert provider.cap_in(sent.body) == 99
     assert (KEY in str(sent.headers)) == bool(provider.key_variable)
@@ -68,7 +71,12 @@ def refused_by_openai():
         (OPENAI, error(403, "Your input was flagged", code=403), "was flagged"),
         (OPENAI, error(403, "Your input was flagged: 'insufficient credit history'", code=403), "was flagged"),
         (ANTHROPIC, ANTHROPIC.reply("I will not.", "refusal"), "I will not."),
+        (RESPONSES, RESPONSES.reply("I will not.", "stop", "refusal"), "I will not."),
+        (RESPONSES, RESPONSES.reply("", "content_filter"), "content_filter"),
+        (RESPONSES, error(200, "Your prompt was flagged", code="invalid_prompt"), "was flagged"),
         (GEMINI, GEMINI.reply("", "SAFETY"), "SAFETY"),
+        (GEMINI, GEMINI.reply("", "RECITATION"), "RECITATION"),
+        (GEMINI, GEMINI.reply('{"groups": [', "RECITATION"), "RECITATION"),
         (GEMINI, Response({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}), "PROHIBITED_CONTENT"),
     ],
 )
@@ -94,6 +102,10 @@ TOKENS_A_MINUTE = "Request too large for gpt-5 on tokens per min (TPM): Limit 30
         (OPENAI, error(429, "Please retry after 500 milliseconds."), "transient", [0.5]),
         (OPENAI, error(429, "Please retry after 12 seconds."), "transient", [12]),
         (OPENAI, error(400, "The prompt is longer than the maximum model length of 4096."), "too_long", []),
+        (OPENAI, error(402, "Insufficient credits for now", {"Retry-After": "4"}, code=402), "transient", [4]),
+        (OPENAI, error(402, "Insufficient credits", code=402), "fatal", []),
+        (OPENAI, error(429, headers={"Retry-After": "4"}, code="insufficient_quota"), "fatal", []),
+        (RESPONSES, error(400, code="context_length_exceeded"), "too_long", []),
         (ANTHROPIC, error(400, "input length and `max_tokens` exceed context limit: 9 + 9 > 9"), "too_long", []),
         (ANTHROPIC, error(400, "Your credit balance is too low."), "fatal", []),
         (ANTHROPIC, error(529, headers={"retry-after": "3"}), "transient", [3]),
@@ -174,17 +186,159 @@ def test_a_fallback_gets_the_schema_in_its_own_way(endpoint):
     assert ("format" in first, "response_format" in second) == (False, False)
 
 
-def test_the_responses_route_gets_the_schema(endpoint):
-    def respond(request):
-        part = {"type": "output_text", "text": agreeable(request.body["input"][-1]["content"]), "annotations": []}
-        output = [{"type": "message", "id": "1", "role": "assistant", "content": [part]}]
-        ending = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
-        return Response({"id": "1", "object": "response", "created_at": 0, "model": "fake", "output": output} | ending)
-
-    endpoint.default = respond
+def test_a_model_object_on_the_responses_route_gets_the_schema(endpoint):
+    endpoint.default = lambda request: RESPONSES.answer(request, RESPONSES.cut)
     result = deduplicate(ITEMS, model=openai_at(endpoint, use_responses_api=True))
     assert (result.status, result.calls[0].was_cut) == ("ok", True)
-    assert "alone" in endpoint.requests[0].body["text"]["format"]["schema"]["properties"]
+    assert "alone" in RESPONSES.schema_in(endpoint.requests[0].body)["properties"]
+
+
+@pytest.mark.parametrize("name", ["gpt-5-pro", "codex-mini-latest", "unknown-to-langchain"])
+def test_a_model_that_only_the_responses_route_has_gets_there_and_stores_nothing(run, endpoint, name):
+    elsewhere = error(404, "This model is only supported in v1/responses and not in v1/chat/completions.")
+    endpoint.queue = [lambda request: RESPONSES.answer(request) if request.path == "/responses" else elsewhere]
+    assert run(RESPONSES, model=name, attempts=1, reasoning_effort="high").status == "ok"
+    sent = endpoint.requests[-1]
+    assert (sent.path, sent.body["store"], sent.body["reasoning"]) == ("/responses", False, {"effort": "high"})
+    assert RESPONSES.schema_in(sent.body)
+    assert sum(request.path != "/responses" for request in endpoint.requests) <= 1
+
+
+def test_a_base_url_gets_chat_completions_whatever_the_name(endpoint):
+    assert deduplicate(ITEMS, model="gpt-5-codex", base_url=endpoint.url).status == "ok"
+    assert {request.path for request in endpoint.requests} == {"/v1/chat/completions"}
+
+
+@pytest.mark.parametrize(
+    ("provider", "sent"),
+    [
+        (OPENAI, {"reasoning_effort": "none"}),
+        (RESPONSES, {"reasoning": {"effort": "none"}}),
+        (ANTHROPIC, {"thinking": {"type": "disabled"}}),
+        (OLLAMA, {"think": False}),
+    ],
+)
+def test_reasoning_can_be_turned_off(run, endpoint, provider, sent):
+    assert run(provider, reasoning_effort="none").status == "ok"
+    assert sent.items() <= endpoint.requests[0].body.items()
+
+
+def test_geminis_reasoning_can_be_turned_off(run, endpoint):
+    assert run(GEMINI, reasoning_effort="none").status == "ok"
+    assert list(endpoint.requests[0].body["generationConfig"]["thinkingConfig"].values()) == [0]
+
+
+@pytest.mark.parametrize(
+    ("provider", "settings", "message"),
+    [
+        (ANTHROPIC, {"reasoning_effort": "minimal"}, "effort: Input should be .*'low'"),
+        (ANTHROPIC, {"model": "anthropic:claude-sonnet-5-5", "temperature": 0}, "`temperature` is not supported"),
+        (
+            ANTHROPIC,
+            {"model": "anthropic:claude-sonnet-5-5", "reasoning_effort": "none"},
+            "disabled.* is not supported",
+        ),
+        (GEMINI, {"reasoning_effort": "max"}, "Input should be .*'low'"),
+        (GEMINI, {"temperature": 3}, "temperature must be in the range"),
+    ],
+)
+def test_a_value_that_the_client_rejects_is_an_input_error(run, endpoint, provider, settings, message):
+    with pytest.raises(InputError, match=message) as raised:
+        run(provider, **settings)
+    assert (endpoint.requests, KEY in str(raised.value)) == ([], False)
+
+
+@each_provider
+def test_an_address_that_the_client_rejects_is_an_input_error(monkeypatch, provider):
+    monkeypatch.setenv(provider.address_variable, "http://[::1")
+    with pytest.raises(InputError, match=r"cannot be used: .*Invalid (port|IPv6 URL)"):
+        named(provider)()
+
+
+async def ask(chat, text="Hello", **settings):
+    request = Request([Message(role="user", content=text)])
+    return await caller_for(chat, Settings(**settings)).ask(request, "node", bool)
+
+
+async def test_a_reply_that_ends_in_an_error_is_asked_again_and_counted(endpoint, waits):
+    endpoint.queue = [completion("Half", "error", prompt_tokens=11), completion("Whole")]
+    exchange = await ask(providers.named_chat("fake", Settings(base_url=endpoint.url)))
+    assert (exchange.text, exchange.calls[0].failure, exchange.calls[0].input_tokens) == ("Whole", "transient", 11)
+
+
+def test_an_endpoint_whose_replies_all_end_in_an_error_is_dead(run, endpoint):
+    endpoint.queue = [completion("", "error")] * 30
+    assert (run(OPENAI, attempts=2).status, len(endpoint.requests)) == ("failed", 2)
+
+
+# Model-written and rich in long words. The counts are xlm-roberta-base's, the most frugal tokenizer that was tried.
+UNSPACED = {
+    "Chinese": (
+        "中华人民共和国国务院进一步推动经济社会高质量发展和基础设施建设。提高企业管理人员的工作效率和服务质量。",
+        20,
+    ),
+    "Japanese": (
+        "いつもありがとうございます。アプリケーションのパフォーマンスを改善してください。夜行バスを増やす。",
+        15,
+    ),
+    "Thai": ("เพิ่มรถโดยสารประจำทางในเวลากลางคืนเพื่อให้พยาบาลเดินทางกลับบ้านได้อย่างปลอดภัยปลูกต้นไม้ริมถนนสายหลัก", 20),
+}
+
+
+@pytest.mark.parametrize("language", UNSPACED)
+@pytest.mark.parametrize("is_cut", [False, True])
+async def test_ollamas_silent_cut_is_seen_in_a_script_without_spaces(endpoint, monkeypatch, language, is_cut):
+    pytest.importorskip("langchain_ollama")
+    monkeypatch.setenv("OLLAMA_HOST", endpoint.url)
+    text, tokens = UNSPACED[language]
+    repeats = 7_972 // tokens
+    endpoint.default = OLLAMA.reply("Fine", "stop", prompt_tokens=2_050 if is_cut else repeats * tokens)
+    exchange = await ask(providers.named_chat("ollama:fake", Settings()), text * repeats)
+    assert (exchange.too_long, exchange.text) == (is_cut, "" if is_cut else "Fine")
+
+
+def own(package, name, **arguments):
+    return lambda: LangChainChat(getattr(pytest.importorskip(package), name)(model="fake", **arguments), Settings())
+
+
+def named(provider):
+    def chat():
+        pytest.importorskip(f"langchain_{provider.name}")
+        return providers.named_chat(f"{provider.name}:{provider.model}", Settings(api_key=KEY))
+
+    return chat
+
+
+@pytest.mark.parametrize(
+    ("provider", "variable", "chat"),
+    [
+        *((provider, provider.address_variable, named(provider)) for provider in PROVIDERS),
+        (OPENAI, "OPENAI_API_BASE", named(OPENAI)),
+        (OPENAI, "OPENAI_BASE_URL", own("langchain_openai", "ChatOpenAI", api_key=KEY)),
+        (OPENAI, "AZURE_OPENAI_ENDPOINT", own("langchain_openai", "AzureChatOpenAI", api_key=KEY, api_version="1")),
+        (ANTHROPIC, "ANTHROPIC_API_URL", own("langchain_anthropic", "ChatAnthropic", api_key=KEY)),
+        (GEMINI, "GOOGLE_GEMINI_BASE_URL", own("langchain_google_genai", "ChatGoogleGenerativeAI", api_key=KEY)),
+        (OLLAMA, "OLLAMA_HOST", own("langchain_ollama", "ChatOllama")),
+    ],
+)
+async def test_the_cache_tells_apart_endpoints_that_a_variable_set(endpoint, monkeypatch, provider, variable, chat):
+    texts = []
+    with FakeEndpoint() as other:
+        endpoint.default, other.default = provider.reply("One", provider.stop), provider.reply("Two", provider.stop)
+        for server in (endpoint, other, endpoint):
+            monkeypatch.setenv(variable, server.url)
+            texts.append((await ask(chat(), cache_replies=True)).text)
+    assert (texts, len(endpoint.requests)) == (["One", "Two", "One"], 1)
+
+
+@pytest.mark.parametrize("provider", [OPENAI, ANTHROPIC, GEMINI], ids=lambda provider: provider.name)
+async def test_a_password_in_the_address_stays_out_of_the_cache(endpoint, monkeypatch, tmp_path, provider):
+    endpoint.default = provider.reply(f"Hello first-password and {KEY}", provider.stop)
+    for password in ("first-password", "second-password"):
+        monkeypatch.setenv(provider.address_variable, endpoint.url.replace("//", f"//me:{password}@"))
+        exchange = await ask(named(provider)(), cache_replies=True, cache_dir=tmp_path)
+    assert (exchange.text, len(endpoint.requests)) == ("Hello [key] and [key]", 1)
+    assert not any(secret.encode() in (tmp_path / "replies.sqlite").read_bytes() for secret in ("-password", KEY))
 
 
 def test_a_runnable_that_holds_no_chat_model_is_refused():

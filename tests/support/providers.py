@@ -20,9 +20,21 @@ class Provider:
     """From a text and a reason to stop."""
     stop: str
     cut: str
+    model: str = "fake"
 
     def answer(self, request, reason=None):
         return self.reply(agreeable(self.prompt_in(request.body)), reason or self.stop)
+
+
+def openai_response(text, reason, kind="output_text"):
+    part = {"type": kind, "refusal": text} if kind == "refusal" else {"type": kind, "text": text, "annotations": []}
+    thought = {"type": "reasoning", "id": "0", "summary": []}
+    output = [thought, {"type": "message", "id": "1", "role": "assistant", "content": [part]}]
+    usage = {"input_tokens": 11, "output_tokens": 7, "total_tokens": 18}
+    usage |= {"input_tokens_details": {"cached_tokens": 0}, "output_tokens_details": {"reasoning_tokens": 0}}
+    body = {"id": "1", "object": "response", "created_at": 0, "model": "fake", "output": output, "usage": usage}
+    cut = {"status": "incomplete", "incomplete_details": {"reason": reason}}
+    return Response(body | ({"status": "completed"} if reason == "stop" else cut))
 
 
 def anthropic_message(text, reason):
@@ -37,9 +49,9 @@ def gemini_content(text, reason):
     return Response({"candidates": [candidate], "usageMetadata": usage})
 
 
-def ollama_line(text, reason):
+def ollama_line(text, reason, prompt_tokens=11):
     body = {"model": "fake", "message": {"role": "assistant", "content": text}, "done": True, "done_reason": reason}
-    return Response(json.dumps(body | {"prompt_eval_count": 11, "eval_count": 7}).encode() + b"\n")
+    return Response(json.dumps(body | {"prompt_eval_count": prompt_tokens, "eval_count": 7}).encode() + b"\n")
 
 
 def last_message(body):
@@ -56,6 +68,18 @@ OPENAI = Provider(
     lambda text, reason: completion(text, reason, prompt_tokens=11),
     "stop",
     "length",
+)
+RESPONSES = Provider(
+    "openai",
+    "OPENAI_BASE_URL",
+    "OPENAI_API_KEY",
+    lambda body: body["input"][-1]["content"],
+    lambda body: body["text"]["format"]["schema"],
+    lambda body: body["max_output_tokens"],
+    openai_response,
+    "stop",
+    "max_output_tokens",
+    model="gpt-5-codex",
 )
 ANTHROPIC = Provider(
     "anthropic",
@@ -90,4 +114,4 @@ OLLAMA = Provider(
     "stop",
     "length",
 )
-PROVIDERS = [OPENAI, ANTHROPIC, GEMINI, OLLAMA]
+PROVIDERS = [OPENAI, RESPONSES, ANTHROPIC, GEMINI, OLLAMA]

@@ -22,6 +22,7 @@ class Response:
 class Received:
     body: dict
     headers: dict
+    path: str
 
     @property
     def prompt(self):
@@ -70,7 +71,7 @@ class FakeEndpoint(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = Received(body, {name.lower(): value for name, value in self.headers.items()})
+        request = Received(body, {name.lower(): value for name, value in self.headers.items()}, self.path)
         self.server.requests.append(request)
         response = self.server.queue.pop(0) if self.server.queue else self.server.default
         response = response(request) if callable(response) else response

@@ -11,7 +11,7 @@ from langchain_core.rate_limiters import InMemoryRateLimiter
 
 from twopass.chat.budget import Budget
 from twopass.chat.failures import classify
-from twopass.chat.protocol import Abort, Chat, ChatError, Corrected, Refused, Reply, Request, name_of
+from twopass.chat.protocol import Abort, Chat, ChatError, Refused, Reply, Request, name_of
 from twopass.chat.reply_store import ReplyStore
 from twopass.chat.retries import retrying
 from twopass.chat.threads import in_thread, unless
@@ -58,7 +58,7 @@ class Caller:
         self._chat = chat
         self._settings = settings
         self._budget = budget or Budget(settings.max_calls, settings.max_tokens)
-        self._store = ReplyStore() if store is None else store
+        self._store = store or ReplyStore()
         self._can_save_answers = is_checkpointed or settings.cache_replies
         self._stop = stop or Event()
         self._slots = asyncio.Semaphore(settings.concurrency)
@@ -80,21 +80,24 @@ class Caller:
         async with self._slots:
             if self._abort:
                 raise self._abort
-            stored = await in_thread(lambda: self._store.get(request)) if self._store else None
-            if stored and (stored.reply or stored.failure):
-                call = stored.model_copy(update={"node": node, "cached": True, "seconds": 0})
-                self._overflows += [prompt_tokens(request)] if stored.failure else []
-                return Exchange(stored.reply or "", [call], too_long=bool(stored.failure))
-            exchange = await self._exchange(request, node)
-            if exchange.calls and exchange.calls[-1].error is None:
-                call = exchange.calls[-1]
-                if usable(call.reply or ""):
-                    exchange.text = call.reply or ""
-                    await in_thread(lambda: self._store.put(request, call))
-                else:
-                    cut = " before the output cap cut it off" if call.was_cut else ""
-                    call.error = f"the reply has no usable row{cut}"
+            exchange = await self._recall(request, node) or await self._exchange(request, node)
+            if not exchange.calls:
+                return exchange
+            call = exchange.calls[-1]
+            if exchange.too_long:
+                self._overflows.append(prompt_tokens(request))
+            elif call.error is None and usable(call.reply or ""):
+                exchange.text = call.reply or ""
+                await in_thread(lambda: self._store.put(request, call))
+            elif call.error is None:
+                call.error = "the reply has no usable row" + " before the output cap cut it off" * call.was_cut
             return exchange
+
+    async def _recall(self, request: Request, node: str) -> Exchange | None:
+        if not (stored := await in_thread(lambda: self._store.get(request))):
+            return None
+        call = stored.model_copy(update={"node": node, "cached": True, "seconds": 0})
+        return Exchange(calls=[call], too_long=call.failure == "too_long")
 
     async def _exchange(self, request: Request, node: str) -> Exchange:
         exchange = Exchange(too_long=self._would_overflow(request))
@@ -103,16 +106,14 @@ class Caller:
         replies_before = self._replies
         with_retries = retrying(self._settings.attempts, self._settings.timeout, self._pause)
         try:
-            await with_retries(self._send_in_a_form_it_takes, request, node, exchange.calls)
+            await with_retries(self._try_with_schema_then_without, request, node, exchange.calls)
         except Refused as refusal:
             exchange.refusal = str(refusal)
         except _Halted:
             pass
         except ChatError as error:
             exchange.too_long = error.kind == "too_long"
-            if exchange.too_long:
-                self._overflows.append(prompt_tokens(request))
-            elif self._is_hopeless(error, replies_before):
+            if not exchange.too_long and self._is_hopeless(error, replies_before):
                 self.halt = self.halt or Halt(kind="judge_unavailable", message=f"{self.name}: {error}")
         return exchange
 
@@ -132,12 +133,6 @@ class Caller:
             self._rejections += 1
             return self._rejections >= _REJECTIONS_IN_A_ROW
         return error.kind == "fatal" or self._replies == replies_before
-
-    async def _send_in_a_form_it_takes(self, request: Request, node: str, calls: list[Call]) -> None:
-        try:
-            await self._try_with_schema_then_without(request, node, calls)
-        except Corrected:
-            await self._try_with_schema_then_without(request, node, calls)
 
     async def _try_with_schema_then_without(self, request: Request, node: str, calls: list[Call]) -> None:
         if request.schema and self._sends_schema:
@@ -164,7 +159,15 @@ class Caller:
         calls.append(call)
         started = time.perf_counter()
         try:
-            self._record(reply := await self._complete(request), call)
+            reply = await self._complete(request)
+            call.reply = self._redact(reply.text or reply.refusal or "")
+            call.model = reply.model or call.model
+            call.finish_reason = reply.finish_reason
+            call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
+            if reply.finish_reason == "error":  # as OpenRouter says, with HTTP 200
+                raise ChatError("transient", "the provider failed in the middle of the reply")
+            self._replies += 1
+            self._rejections = 0
             if reply.refusal:
                 raise Refused(f"the model refused: {reply.refusal}")
             if was_truncated(request, call.input_tokens):
@@ -192,14 +195,6 @@ class Caller:
             if deadline.expired():
                 raise ChatError("transient", f"timed out: no whole reply in {self._settings.timeout:g} s") from None
             raise classify(error) from None
-
-    def _record(self, reply: Reply, call: Call) -> None:
-        self._replies += 1
-        self._rejections = 0
-        call.reply = self._redact(reply.text or reply.refusal or "")
-        call.model = reply.model or call.model
-        call.finish_reason = reply.finish_reason
-        call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
 
     def _redact(self, text: str) -> str:
         """Hide the keys, which servers echo in their errors. A short one, such as "ollama", is a placeholder."""

@@ -43,8 +43,11 @@ def classify(error: Exception) -> ChatError:
     detail = " ".join(f"{type(error).__name__}: {error}".split())
     clues = " ".join([detail, *(f"{each} {getattr(each, 'code', '')} {getattr(each, 'type', '')}" for each in chain)])
     stated = next(filter(None, map(_status, chain)), None)
-    if stated in (400, 403) and _FLAGGED.search(clues):  # first, since it may quote any words of the items
+    if stated in (200, 400, 403) and _FLAGGED.search(clues):  # first, since it may quote any words of the items
         return Refused(detail)
+    wait = next((wait for each in chain if (wait := _wait_in_headers(each)) is not None), None)
+    if stated == 402 and wait is not None:  # OpenRouter holds credit for the requests in flight
+        return RateLimited(detail, wait)
     status = 402 if _NO_QUOTA.search(clues) else 401 if _BAD_KEY.search(clues) else stated
     if status in _FATAL:
         return ChatError("fatal", f"{_FATAL[status]} ({detail})")
@@ -52,7 +55,7 @@ def classify(error: Exception) -> ChatError:
         return ChatError("too_long", f"the prompt is too long for the endpoint ({detail})")
     if _BAD_SCHEMA.search(detail) or (status and 400 <= status < 500 and status not in (408, 409, 425, 429)):
         return ChatError("rejected", detail)
-    wait = next((wait for each in chain if (wait := _wait_in_headers(each)) is not None), _wait_in_words(clues))
+    wait = _wait_in_words(clues) if wait is None else wait
     return RateLimited(detail, wait) if status == 429 else ChatError("transient", detail, wait)
 
 

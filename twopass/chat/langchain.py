@@ -4,9 +4,11 @@ import asyncio
 import math
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+from operator import attrgetter
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
@@ -26,7 +28,15 @@ _OPENAI = "langchain_openai.chat_models.base", "BaseChatOpenAI"
 _ANTHROPIC = "langchain_anthropic", "ChatAnthropic"
 _GEMINI = "langchain_google_genai", "ChatGoogleGenerativeAI"
 _OLLAMA = "langchain_ollama", "ChatOllama"
-_REFUSALS = {"refusal", "content_filter", "safety", "prohibited_content", "blocklist", "spii"}
+_REFUSALS = {"refusal", "content_filter", "safety", "prohibited_content", "blocklist", "spii", "recitation", "language"}
+_ADDRESSES = (
+    "root_client.base_url",  # OpenAI and Azure
+    "client._client.base_url",  # OpenAI with a client that the user made
+    "_client.base_url",  # Anthropic
+    "_client._client.base_url",  # Ollama
+    "client._api_client._http_options.base_url",  # Gemini
+    "base_url",  # most others
+)
 
 
 class LangChainChat:
@@ -54,16 +64,13 @@ class LangChainChat:
         while self._abandoned and len(self._open) >= self._settings.concurrency:
             await asyncio.sleep(0.05)
         self._open.add(request := asyncio.ensure_future(in_thread(partial(model.invoke, messages))))
-        request.add_done_callback(self._ended)
+        request.add_done_callback(self._open.discard)
         try:
             return await asyncio.shield(request)
         finally:
             if not request.done():
                 self._abandoned.add(request)
-
-    def _ended(self, request: asyncio.Task[Any]) -> None:
-        self._open.discard(request)
-        self._abandoned.discard(request)
+                request.add_done_callback(self._abandoned.discard)
 
     def _arguments_for(self, schema: Arguments | None, model: BaseChatModel, bound: Arguments) -> Arguments:
         can_hang_up = math.isfinite(self._settings.timeout) and _is(model, _OPENAI, _ANTHROPIC, _GEMINI)
@@ -135,7 +142,8 @@ def _refusal_in(message: AIMessage, finish_reason: str | None) -> str | None:
     if text := next(filter(None, stated), None):
         return str(text)
     if str(finish_reason).lower() in _REFUSALS:
-        return (metadata.get("stop_details") or {}).get("explanation") or message.text or finish_reason
+        words = (metadata.get("stop_details") or {}).get("explanation") or message.text
+        return f"{finish_reason}: {words}" if words else finish_reason
     blocked = (metadata.get("prompt_feedback") or {}).get("block_reason")
     return f"the prompt was blocked ({getattr(blocked, 'name', blocked)})" if blocked else None
 
@@ -144,19 +152,21 @@ def _name_of(model: BaseChatModel) -> str:
     return str(getattr(model, "model_name", None) or getattr(model, "model", None) or type(model).__name__)
 
 
-def _address_of(model: BaseChatModel) -> Any:
-    return next(filter(None, (getattr(model, name, None) for name in ("openai_api_base", "base_url"))), None)
+def _addresses_of(model: BaseChatModel) -> Iterator[SplitResult]:
+    """Yield the endpoint as the model's client resolved it, be that from an argument, a variable or a default."""
+    for path in _ADDRESSES:
+        with suppress(AttributeError):
+            yield urlsplit(str(attrgetter(path)(model)))
 
 
 def _secrets_of(model: BaseChatModel) -> list[str]:
     keys = [value.get_secret_value() for value in vars(model).values() if isinstance(value, SecretStr)]
-    return [*keys, urlsplit(str(_address_of(model))).password or ""]
+    return [*keys, *(address.password or "" for address in _addresses_of(model))]
 
 
 def _identity_of(model: BaseChatModel, bound: Arguments) -> str:
     """Digest what decides a model's answers: its parameters or, if it names none as ChatOllama, its plain settings."""
-    plain = {name: value for name, value in vars(model).items() if isinstance(value, str | int | float | list | dict)}
-    if isinstance(client := plain.get("client_kwargs"), dict):  # a timeout changes no answer
-        plain["client_kwargs"] = {name: value for name, value in client.items() if name != "timeout"}
-    parameters = dict(model._identifying_params or plain) | bound
-    return digest(type(model).__name__, _name_of(model), _address_of(model), parameters)
+    settings = {name: value for name, value in vars(model).items() if name not in ("base_url", "client_kwargs")}
+    plain = {name: value for name, value in settings.items() if isinstance(value, str | int | float | list | dict)}
+    addresses = [address.geturl().replace(f":{address.password}@", "@") for address in _addresses_of(model)]
+    return digest(type(model).__name__, _name_of(model), addresses, dict(model._identifying_params or plain) | bound)

@@ -57,7 +57,7 @@ class Refused(ChatError):
 
 
 class Corrected(ChatError):
-    """The transport has changed what the endpoint objected to, so the request can go again."""
+    """The transport has changed what the endpoint objected to, so the request gets another try, even after its last."""
 
     def __init__(self, message: str) -> None:
         super().__init__("transient", message, retry_after=0)

@@ -18,9 +18,6 @@ class ReplyStore:
         self._cache = Cache(path) if path and identity else None
         self._identity = identity
 
-    def __bool__(self) -> bool:
-        return bool(self._earlier or self._cache)
-
     def get(self, request: Request) -> Call | None:
         if call := self._earlier.get(prompt_key(request.messages)):
             return call
@@ -29,7 +26,7 @@ class ReplyStore:
         return call if call and _is_reusable(call) else None
 
     def put(self, request: Request, call: Call) -> None:
-        if self._cache and _is_reusable(call):
+        if self._cache and _is_reusable(call) and not call.cached:
             self._cache.put({self._key(request): call.model_dump_json(exclude_defaults=True).encode()})
 
     def _key(self, request: Request) -> str:
@@ -37,4 +34,4 @@ class ReplyStore:
 
 
 def _is_reusable(call: Call) -> bool:
-    return call.reply is not None and call.error is None and not call.was_cut
+    return bool(call.reply) and call.error is None and not call.was_cut

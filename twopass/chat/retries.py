@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
 
-from twopass.chat.protocol import ChatError, RateLimited
+from twopass.chat.protocol import ChatError, Corrected, RateLimited
 from twopass.log import logger
 
 WINDOW = 61
@@ -19,7 +19,7 @@ def retrying(attempts: int, timeout: float, sleep: Callable[[float], Awaitable[N
     return AsyncRetrying(
         retry=retry_if_exception(partial(_is_worth_retrying, patience=max(timeout, WINDOW))),
         wait=partial(_pause, attempts=attempts),
-        stop=stop_after_attempt(attempts),
+        stop=lambda state: state.attempt_number >= attempts + isinstance(_error_of(state), Corrected),
         before_sleep=_announce,
         sleep=sleep,
         reraise=True,

@@ -4,7 +4,10 @@ import regex
 
 from twopass.chat.protocol import Request
 
-_WORD = regex.compile(r"\w+")  # the \w of `re` would split Hindi and Thai words at every vowel sign
+# Unicode's line-breaking classes name the scripts without spaces: Chinese, Japanese, and Thai with its neighbours.
+_UNSPACED = r"[\p{lb=ID}\p{lb=CJ}\p{lb=SA}]"
+# The \w of `re` would split Hindi words at every vowel sign.
+_WORD = regex.compile(rf"(?V1)\p{{Han}}{{1,3}}|[{_UNSPACED}--\p{{Han}}]{{1,8}}|[\w--{_UNSPACED}]+")
 _SMALLEST_CONTEXT = 256
 
 
@@ -19,8 +22,8 @@ def prompt_tokens(request: Request) -> int:
 def was_truncated(request: Request, reported: int | None) -> bool:
     """Whether a server read less than it was sent, as Ollama does without a word.
 
-    Tokenizers split at every word, but may join punctuation to it, as in a URL. A count below any real context window
-    is a placeholder, not a cut.
+    Tokenizers split at every word, but may join punctuation to it, as in a URL. In a script without spaces, a word is
+    taken to be longer than the most frugal tokenizers' average token. A count below any real context is a placeholder.
     """
     if reported is None or reported < _SMALLEST_CONTEXT:
         return False
