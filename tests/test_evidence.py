@@ -157,3 +157,15 @@ def test_hard_cases(standard):
     wrong, missed = np.sum([faults_in(case, "standard") for case in cases], axis=0)
     assert wrong <= 0.03 * len(cases)
     assert missed <= 0.2 * sum(bool(case["groups"]) for case in cases)
+
+
+@needs_shared
+def test_levers_of_different_plans_stay_apart(standard):
+    """Most plans have a lever for funding and one for technology, under much the same heading."""
+    plans = [case for case in load_cases([SHARED / "lists"]) if case.name.startswith("levers15")]
+    plan_of_lever = [plan.name for plan in plans for _ in plan.contents]
+    levers = [content["fields"] for plan in plans for content in plan.contents]
+    absorbed = deduplicate(levers).redirects().items()
+    across = sum(plan_of_lever[int(lever)] != plan_of_lever[int(home)] for lever, home in absorbed)
+    assert across <= 0.02 * len(levers)
+    assert len(absorbed) >= 0.4 * len(levers)
