@@ -5,6 +5,7 @@ import json
 import pytest
 
 from twopass import InputError
+from twopass.files import read_items
 from twopass.intake.values import text_in
 
 IDEAS = [
@@ -150,3 +151,8 @@ def test_lines_stay_lines(read, text):
 def test_plain_text_from_a_chat(read):
     assert read(each("{title}\n{text}"), "a.txt") == list(map("\n".join, IDEAS))
     assert read(HELLO + "Bus\nWall\n\nLet me know what you think.", "a.txt") == ["Bus", "Wall"]
+
+
+def test_a_no_break_space_after_one_number_does_not_join_two_items(tmp_path):
+    (tmp_path / "ideas.md").write_text("1. Night buses\n2.\xa0Street trees\n3. Sunday library\n", encoding="utf-8")
+    assert read_items(tmp_path / "ideas.md") == ["Night buses", "Street trees", "Sunday library"]

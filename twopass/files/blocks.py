@@ -27,8 +27,8 @@ _PREAMBLE = re.compile(
 )
 """Front matter, or a model's reasoning."""
 # As pasted from a web page. Markdown would join such a line to the bullet before it, or take it for code.
-_PASTED_BULLET = re.compile(r"^(?:\t(?=•\t))?( *)(?:•[ \t\xa0]?|(?:[-+*]|\d+[.)])\xa0)", re.MULTILINE)
-_PASTED_NUMBER = re.compile(r"^\t(\d+\.)\t", re.MULTILINE)
+_PASTED_BULLET = re.compile(r"^(?:\t(?=•\t))?( *)(?:•[ \t\xa0]?|[-+*]\xa0)", re.MULTILINE)
+_PASTED_NUMBER = re.compile(r"^(?:\t(\d+\.)\t|( *\d+[.)])\xa0)", re.MULTILINE)
 _CHECKBOX = re.compile(r"\A\[[ xX]\]\s+")
 _NUMBER = re.compile(
     r"""(?x) \A (?P<opening> [^\w\s]{0,3} \ ? [*_]* )
@@ -90,7 +90,7 @@ class Block:
 
 
 def read_blocks(text: str, name: str, layout: Layout) -> list[Block]:
-    text = _PASTED_BULLET.sub(r"\1- ", _PASTED_NUMBER.sub(r"\1 ", text))
+    text = _PASTED_BULLET.sub(r"\1- ", _PASTED_NUMBER.sub(r"\1\2 ", text))
     text = _PREAMBLE.sub(lambda found: "\n" * found[0].count("\n"), text)
     tokens = MarkdownIt(options_update={"maxNesting": _MAX_NESTING}).enable("table").disable("inline").parse(text)
     if too_deep := next((token for token in tokens if token.map and token.level >= _MAX_NESTING - 2), None):
