@@ -19,7 +19,7 @@ from twopass.models.settings import Preset
 NEIGHBOURHOOD = 48
 _RELATED, _TOPIC_REMOVED = 0.4, 0.75
 _FURTHEST, _MORE_THAN_A_TOPIC = 4, (0.25, 0.5)
-_SHORT_TO_LONG = np.log1p([15, 65])
+_SHORT, _LONG = np.log1p([15, 65], dtype=np.float32)
 _HIGHEST_LOGIT, _NUMBER_PULL = 6, 0.5
 _WORDS_NAMED = 4
 
@@ -55,7 +55,8 @@ class Resemblance:
             self._views[f"plain_{name}"] = wholes
             self._views[name] = unit(wholes - topics @ wholes)
             self._views[f"heading_{name}"] = unit(encoded.headings[name] - topics @ encoded.headings[name])
-        self.near = self.scored(near.best(NEIGHBOURS))
+        near = near.best(NEIGHBOURS)
+        self.near = near._replace(scores=self.scores(near.rows, near.others)).in_order()
         """Each row's closest in the whole list."""
 
     def scores(self, a: Indices, b: Indices) -> Vectors:
@@ -81,11 +82,7 @@ class Resemblance:
     def longness(self, a: Indices, b: Indices) -> Vectors:
         """From 0 for a pair of short texts to 1 for long ones."""
         mean = (np.log1p(self.lengths[a]) + np.log1p(self.lengths[b])) / 2
-        return np.asarray(np.interp(mean, _SHORT_TO_LONG, (0, 1)), np.float32)
-
-    def scored(self, near: Neighbours) -> Neighbours:
-        """The same pairs with their scores, each row's best first."""
-        return near._replace(scores=self.scores(near.rows, near.others)).in_order()
+        return np.asarray(((mean - _SHORT) / (_LONG - _SHORT)).clip(0, 1), np.float32)
 
     def plain_cosines(self, a: Indices, b: Indices) -> Vectors:
         """With the topic left in."""

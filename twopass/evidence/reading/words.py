@@ -118,7 +118,8 @@ def _words(text: str) -> Words:
 
 def _are_near(one: _Wording, other: _Wording) -> bool:
     """Whether only a few words differ, or only spaces, or one holds all the words of a short other."""
-    fewer, more = sorted((len(one.vocabulary - other.vocabulary), len(other.vocabulary - one.vocabulary)))
+    shared = len(one.vocabulary & other.vocabulary)
+    fewer, more = sorted(len(each.vocabulary) - shared for each in (one, other))
     is_small_edit = more <= _FEW_WORDS and (2 * fewer <= min(len(one.words), len(other.words)) or more == 1)
     is_small_share = fewer + more <= _FEW_SHARE * (len(one.vocabulary) + len(other.vocabulary))
     is_inside = fewer == 0 and min(len(one.words), len(other.words)) <= _CLAUSE

@@ -1,10 +1,10 @@
 """Cuts a text into passages: its lines and sentences."""
 
-import re
-
-_BREAK = re.compile(r"\n|(?<=[.!?]) |(?<=[。！？])")
+_SENTENCE_ENDS = (". ", "! ", "? ", "。", "！", "？")
 """A no-break space does not count: it follows an abbreviation, as in "St. Albans"."""
 
 
 def passages_in(text: str) -> list[str]:
-    return [passage for part in _BREAK.split(text) if (passage := part.strip())]
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, f"{end}\n")
+    return [passage for line in text.split("\n") if (passage := line.strip())]

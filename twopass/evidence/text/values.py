@@ -1,6 +1,5 @@
 """Compares the numbers, codes, paths and signs of two texts. A model overlooks these, and plain comparison does not."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
@@ -25,10 +24,9 @@ _VALUE = regex.compile(
     )
     | (?P<number> (?: (?<![^\s(])[-−] )? \d+ (?: [.,]\d+ )* )
     | (?P<sign> (?: (?<=\s)[<>!=]=? | ^[-+] ) (?=\s) | [\p{So}\p{Sc}≤≥≠] | (?<!\S)[:;]-?[()] )
+    | (?: \p{L}\p{Ll}*+ [.,;:]?\  )++ (*SKIP)(*FAIL)   # most of a text is plain words, which hold no value
     """
 )
-_MAY_HOLD_A_VALUE = re.compile(r"[^A-Za-z ,.;:'()-]|[a-z][A-Z]|\.[a-z]|(?<![a-z])-|[:;][()]")
-"""Most passages are plain words, and this says so many times sooner."""
 _LIST_NUMBER = regex.compile(r"(?m)^[ \t*#]*+\(?\d{1,3}(?:[.)]\s|、)")
 _NEXT_WORD = regex.compile(r" ?(\p{L}+|%)")
 _THOUSANDS = regex.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
@@ -54,7 +52,7 @@ def values_in(text: str, point: str) -> Values:
     """`point` is the part of the text in which every value matters."""
     by_passage: dict[str, list[Value]] = {}
     for passage in passages_in(_LIST_NUMBER.sub("", text)):
-        if _MAY_HOLD_A_VALUE.search(passage) and (found := [value for value, _ in _found_in(passage)]):
+        if found := [value for value, _ in _found_in(passage)]:
             by_passage.setdefault(_NOT_A_LETTER.sub("", _VALUE.sub("\0", passage).casefold()), []).extend(found)
     return Values(dict(_found_in(_LIST_NUMBER.sub("", point))), by_passage)
 
