@@ -119,7 +119,8 @@ def _stability(data: Path, suites: Mapping[str, Sequence[Case]], results: Mappin
         rows.append([suite, _cell(alone), _cell(joined), f"{absorbed:.1%}"])
     return (
         f"## Stability\n\nThe first {_LISTS_JOINED} lists of each suite, alone and among up to ten times as many "
-        "items on other subjects; and a second run on the survivors of all its lists.\n\n"
+        "items on other subjects; and a second run on the survivors of all its lists. The levers are joined with those "
+        "of other plans, on which the score was fitted.\n\n"
         + table(["Lists", "Alone", "Among unrelated items", "Absorbed by a second run"], rows)
     )
 
