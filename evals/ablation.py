@@ -28,7 +28,7 @@ from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.systems import System, twopass_system
 from twopass.evaluation.tables import table
-from twopass.evaluation.trials import Output, Row
+from twopass.evaluation.trials import GivenDecision, SystemOutput
 from twopass.judges.llm import LLMJudge
 from twopass.models.questions import Ask, Question
 from twopass.models.settings import Settings
@@ -100,12 +100,14 @@ def _plans(system: System, cases: Sequence[Case], rates: ErrorRates, seeds: int)
     ]
 
 
-async def _pass_1_alone(case: Case, chat: Chat | None, settings: Settings) -> Output:
+async def _pass_1_alone(case: Case, chat: Chat | None, settings: Settings) -> SystemOutput:
     assert chat is not None
     asks = [Ask(id=item, compare_with=[], may_remove=True) for item in case.ids]
     question = Question("resolve_overlaps", case.context, asks, {content["id"]: content for content in case.contents})
     answer = await LLMJudge(Caller(chat, settings), settings).resolve(question)
-    return Output(rows=[Row.model_validate({"id": item, **v}) for item, v in answer.verdicts], calls=answer.calls)
+    return SystemOutput(
+        rows=[GivenDecision.model_validate({"id": item, **v}) for item, v in answer.verdicts], calls=answer.calls
+    )
 
 
 if __name__ == "__main__":

@@ -32,11 +32,11 @@ from twopass import Result, deduplicate
 from twopass.evaluation.cases import Case
 from twopass.evaluation.cosine import minilm
 from twopass.evaluation.metrics import METRICS, pooled
-from twopass.evaluation.scoring import Counts, count
+from twopass.evaluation.scoring import Tally, count
 from twopass.evaluation.semhash import semhash
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
-from twopass.evaluation.trials import Output
+from twopass.evaluation.trials import SystemOutput
 from twopass.models.content import Content
 
 UNFAMILIAR = Path(__file__).parent / "suites" / "unfamiliar"
@@ -59,9 +59,9 @@ def sections(data: Path) -> Iterator[str]:
 
 def _scores(suites: Mapping[str, Sequence[Case]], results: dict[str, Result]) -> str:
     """Adds each list's result at the default effort to `results`."""
-    others: dict[str, Callable[[Case], Output]] = {
+    others: dict[str, Callable[[Case], SystemOutput]] = {
         "Offline": _offline,
-        "Fast": lambda case: Output.of(deduplicate(**case.inputs, effort="fast")),
+        "Fast": lambda case: SystemOutput.of(deduplicate(**case.inputs, effort="fast")),
         "SemHash at 0.55": partial(semhash, threshold=0.55),
         "MiniLM at 0.6": partial(minilm, threshold=0.6),
     }
@@ -70,18 +70,18 @@ def _scores(suites: Mapping[str, Sequence[Case]], results: dict[str, Result]) ->
         results |= {
             case.name: deduplicate(**case.inputs, effort="standard") for case in cases if case.name not in results
         }
-        ours = pooled(count(case, Output.of(results[case.name]).rows) for case in cases)
+        ours = pooled(count(case, SystemOutput.of(results[case.name]).rows) for case in cases)
         found = 1 - sum(_unfound(case, results[case.name]) for case in cases) / ours["redundant"]
         theirs = (pooled(count(case, system(case).rows) for case in cases) for system in others.values())
         rows.append([name, ours["items"], _cell(ours), f"{found:.0%}", *map(_cell, theirs)])
     return table(["Lists", "Items", "twopass", "Found", *others], rows)
 
 
-def _offline(case: Case) -> Output:
+def _offline(case: Case) -> SystemOutput:
     with tempfile.TemporaryDirectory() as empty, mock.patch("huggingface_hub.constants.HF_HUB_OFFLINE", True):
         result = deduplicate(**case.inputs, models_dir=Path(empty))
     assert result.effort == "fast", "the models were found after all"
-    return Output.of(result)
+    return SystemOutput.of(result)
 
 
 def _unfound(case: Case, result: Result) -> int:
@@ -112,7 +112,7 @@ def _stability(data: Path, suites: Mapping[str, Sequence[Case]], results: Mappin
     for suite, others in unrelated.items():
         cases = [case for case in suites[suite] if case.labels.preset == "ideas"][:_LISTS_JOINED]
         strangers = [content for case in others for content in case.contents]
-        alone = pooled(count(case, Output.of(results[case.name]).rows) for case in cases)
+        alone = pooled(count(case, SystemOutput.of(results[case.name]).rows) for case in cases)
         joined = pooled(_among(case, strangers) for case in cases)
         again = [_run_on(results[case.name].survivors, case) for case in suites[suite]]
         absorbed = sum(len(result.redirects()) for result in again) / sum(len(result.items) for result in again)
@@ -130,18 +130,18 @@ def _run_on(items: list[Any], case: Case) -> Result:
     return deduplicate(**inputs)
 
 
-def _among(case: Case, strangers: Sequence[Content]) -> Counts:
+def _among(case: Case, strangers: Sequence[Content]) -> Tally:
     """The list's own counts in a longer one. An item that went into a stranger counts as removed."""
     drawn = random.Random(0).sample(strangers, min(10 * len(case.contents), len(strangers)))
     more = [content | {"id": f"other-{number}"} for number, content in enumerate(drawn)]
-    rows = Output.of(deduplicate(**replace(case, contents=[*case.contents, *more]).inputs)).rows
+    rows = SystemOutput.of(deduplicate(**replace(case, contents=[*case.contents, *more]).inputs)).rows
     return count(case, rows[: len(case.contents)])
 
 
 def _priorities(suites: Mapping[str, Sequence[Case]], results: Mapping[str, Result]) -> str:
     rows = []
     for name, cases in suites.items():
-        counts = pooled(count(case, Output.of(results[case.name]).rows) for case in cases)
+        counts = pooled(count(case, SystemOutput.of(results[case.name]).rows) for case in cases)
         rows.append(
             [name, counts["ranked"], *(f"{_ratio(counts, m):.2f}" for m in ("priority_accuracy", "always_primary"))]
         )
@@ -149,7 +149,7 @@ def _priorities(suites: Mapping[str, Sequence[Case]], results: Mapping[str, Resu
 
 
 def _argkp(cases: Sequence[Case]) -> str:
-    ours = pooled(count(case, Output.of(deduplicate(**case.inputs)).rows) for case in cases)
+    ours = pooled(count(case, SystemOutput.of(deduplicate(**case.inputs)).rows) for case in cases)
     sweep = (pooled(count(case, semhash(case, step / 100).rows) for case in cases) for step in range(55, 90, 2))
     theirs = min(sweep, key=lambda counts: abs(counts["survivors"] - ours["survivors"]))
     rows = [
@@ -163,7 +163,7 @@ def _argkp(cases: Sequence[Case]) -> str:
     )
 
 
-def _cell(counts: Counts) -> str:
+def _cell(counts: Tally) -> str:
     return f"{_ratio(counts, 'f1'):.2f} ({_ratio(counts, 'lost'):.1%})"
 
 

@@ -19,7 +19,7 @@ from twopass.evaluation.cases import Case, Labels
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
-from twopass.evaluation.trials import Output, Trial
+from twopass.evaluation.trials import SystemOutput, Trial
 
 _ITEMS, _BATCH, _LARGE, _SMALL = 1_000, 100, 10_000, 10
 
@@ -36,7 +36,7 @@ def sections(data: Path) -> Iterator[str]:
         grown = [_grown(case, each) for case, each in zip(cases, settings, strict=True)]
         for name, results in (("one run", once), ("ten adds", [result for result, _ in grown])):
             trials = [
-                Trial.of(Output.of(result), system=name, model=judge, case=case.name)
+                Trial.of(SystemOutput.of(result), system=name, model=judge, case=case.name)
                 for case, result in zip(cases, results, strict=True)
             ]
             summaries[f"{judge}: {name}"] = summary_of(trials, cases)

@@ -16,6 +16,7 @@ from twopass.evaluation.trials import Trial
 from twopass.models.settings import Settings
 
 RESULTS = Path(__file__).parent / "results"
+RECORDINGS = Path(__file__).parent / "recordings"
 
 
 def run(plans: Iterable[PlannedTrial]) -> list[Trial]:

@@ -16,7 +16,7 @@ from evals.publish import publish
 from twopass import Result, deduplicate
 from twopass.evaluation.cases import Case
 from twopass.evaluation.metrics import pooled
-from twopass.evaluation.scoring import Counts
+from twopass.evaluation.scoring import Tally
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
 from twopass.review.queue import queue_of
@@ -35,7 +35,7 @@ def sections(data: Path) -> Iterator[str]:
     yield table(["Suite", *_COLUMNS], [[name, *_cells(counts)] for name, counts in totals.items()])
 
 
-def counts_of(case: Case, result: Result) -> Counts:
+def counts_of(case: Case, result: Result) -> Tally:
     queue = queue_of(result)
     counts, merges = Counter(queued=len(queue)), [query for query in queue if query.kind == "merge"]
     early, early_merges = (set(queries[: math.ceil(len(queries) / 5)]) for queries in (queue, merges))
@@ -48,7 +48,7 @@ def counts_of(case: Case, result: Result) -> Counts:
     return counts
 
 
-def _cells(counts: Counts) -> list[str]:
+def _cells(counts: Tally) -> list[str]:
     def share(part: str, whole: str) -> str:
         return f"{counts[part] / counts[whole]:.0%}" if counts[whole] else "-"
 

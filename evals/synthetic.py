@@ -9,9 +9,9 @@ from typing import Any
 
 from twopass.evaluation.cases import Case, Labels
 from twopass.evaluation.metrics import pooled
-from twopass.evaluation.scoring import Counts, count
+from twopass.evaluation.scoring import Tally, count
 from twopass.evaluation.suites import load_cases
-from twopass.evaluation.trials import Row
+from twopass.evaluation.trials import GivenDecision
 from twopass.models.content import Content, text_of
 
 _GROUP_SIZES = (1, 1, 2, 3, 3)
@@ -56,13 +56,17 @@ def one_liners(data: Path, size: int) -> list[str]:
     return chance.sample(list(texts), size)
 
 
-def counts_within(cases: list[Case], group_of: Callable[[Content], int]) -> Counts:
+def counts_within(cases: list[Case], group_of: Callable[[Content], int]) -> Tally:
     """Scores the groups of one long list on each labelled list that is part of it."""
     return pooled(count(case, list(_rows(case, group_of))) for case in cases)
 
 
-def _rows(case: Case, group_of: Callable[[Content], int]) -> Iterator[Row]:
+def _rows(case: Case, group_of: Callable[[Content], int]) -> Iterator[GivenDecision]:
     firsts: dict[int, str] = {}
     for content in case.contents:
         item, first = content["id"], firsts.setdefault(group_of(content), content["id"])
-        yield Row(id=item, decision="keep") if item == first else Row(id=item, decision="absorb", absorbed_into=first)
+        yield (
+            GivenDecision(id=item, decision="keep")
+            if item == first
+            else GivenDecision(id=item, decision="absorb", absorbed_into=first)
+        )

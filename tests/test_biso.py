@@ -1,7 +1,6 @@
 import asyncio
 import json
 import logging
-import re
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -9,7 +8,7 @@ import pytest
 import structlog
 
 from tests.support.data import DISTINCT, SHARED, needs_shared
-from tests.support.scripted import agreeable, is_pass_2, says, shown
+from tests.support.scripted import agreeable, by_key, is_pass_2, says, shown
 from twopass import RunError, deduplicate
 from twopass.compat.biso import deduplicate_hypotheses, duplicate_groups, find_duplicate_groups
 
@@ -44,22 +43,6 @@ def chinese():
 
 def positions(kept, given):
     return [next(n for n, hypothesis in enumerate(given) if hypothesis is each) for each in kept]
-
-
-def merging_by(key):
-    """A model that merges the items with one key into the last of them, unless repair's prompt says otherwise."""
-
-    def reply(prompt):
-        keys = {number: key(item) for number, item in shown(prompt).items()}
-        last = {value: number for number, value in keys.items()}
-        listed = {int(n): json.loads(f"[{others}]") for n, others in re.findall(r"Item (\d+) .* with (.*)\.", prompt)}
-        rows = []
-        for number, value in keys.items():
-            into = next((n for n in listed.get(number, []) if n not in listed and keys[n] == value), last[value])
-            rows.append({"item": number, "verdict": "keep" if into == number else "duplicate", "into": into})
-        return json.dumps({"rows": rows})
-
-    return reply
 
 
 @pytest.mark.parametrize(("verdict", "kept"), [("duplicate", [0, 1, 3]), ("subset", [0, 1, 2, 3])])
@@ -102,7 +85,7 @@ async def test_no_call_when_there_is_nothing_to_do(given, enabled):
 
 
 @pytest.mark.parametrize(
-    "reply", [lambda _: 1 / 0, lambda _: "抱歉", lambda _: None, says({"新用户": "irrelevant"}), says({"排队": None})]
+    "reply", [lambda _: 1 / 0, lambda _: "抱歉", lambda _: None, says({"新用户": "unsure"}), says({"排队": None})]
 )
 async def test_any_failure_gives_a_warning_and_the_original_list(reply, caplog):
     given = [*chinese(), chinese()[0]]
@@ -153,7 +136,7 @@ def test_any_result_has_the_common_shape():
 async def test_a_long_list_goes_in_batches_and_then_across_them():
     # One group is larger than a batch, so no single call can settle it.
     given = [Hypothesis(DISTINCT[0 if n < 70 else n % 10], f"measure {n}") for n in range(130)]
-    router = Router(merging_by(lambda item: item["description"]))
+    router = Router(by_key(lambda item: item["description"]))
     kept = await deduplicate_hypotheses(given, router=router, batch_size=60)
 
     assert positions(kept, given) == [0, *range(71, 80)]
@@ -169,7 +152,7 @@ async def test_a_real_pool_with_a_router_that_knows_the_labels():
     homes = [home.get(lever["lever_id"], lever["lever_id"]) for lever in levers]
     home_of = {hypothesis.observable: each for hypothesis, each in zip(given, homes, strict=True)}
 
-    kept = await deduplicate_hypotheses(given, router=Router(merging_by(lambda item: home_of[item["observable"]])))
+    kept = await deduplicate_hypotheses(given, router=Router(by_key(lambda item: home_of[item["observable"]])))
     firsts = {homes.index(each) for each in homes}
     assert firsts <= set(positions(kept, given))
     assert len(given) - len(kept) >= 0.9 * (len(given) - len(firsts))  # similarity decides who meets across batches

@@ -9,7 +9,7 @@ from tests.support.promises import kinds
 from twopass import InputError, Pool, build_graph, deduplicate
 from twopass.evaluation.scoring import count
 from twopass.evaluation.suites import load_cases
-from twopass.evaluation.trials import Output
+from twopass.evaluation.trials import SystemOutput
 from twopass.evidence.neural import hub
 from twopass.evidence.neural.catalogue import ENCODER, ENGLISH_READER, MULTILINGUAL_READER
 
@@ -27,7 +27,7 @@ def offline(monkeypatch, tmp_path):
 def test_the_default_catches_more_than_fast_and_names_its_models(standard):
     (case,) = load_cases(only="bakery")
     default, fast = deduplicate(**case.inputs), deduplicate(**case.inputs, effort="fast")
-    right, fewer = (count(case, Output.of(result).rows)["right_pairs"] for result in (default, fast))
+    right, fewer = (count(case, SystemOutput.of(result).rows)["right_pairs"] for result in (default, fast))
     assert right > fewer
     assert (default.effort, default.models[1:], kinds(default, "note")) == (
         "standard",

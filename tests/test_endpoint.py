@@ -9,7 +9,7 @@ from langchain_openai import ChatOpenAI
 
 from tests.support.data import DISTINCT
 from tests.support.promises import assert_promises, fates, kinds
-from tests.support.scripted import agreeable, shown
+from tests.support.scripted import agreeable, says, shown
 from tests.support.server import Response, answer, completion, error
 from twopass import InputError, adeduplicate, deduplicate
 
@@ -50,9 +50,10 @@ def test_a_wrapped_reply_is_read(run, endpoint, wrap):
 def test_good_rows_are_kept_and_repair_asks_for_the_rest(run, endpoint, rest):
     good = '{"rows":[{"item":1,"verdict":"keep"},{"item":2,"verdict":"irrelevant"},'
     endpoint.queue = [completion(good + rest, "length")]
-    result = run()
+    endpoint.default = lambda request: completion(says({ITEMS[1]: "irrelevant"})(request.prompt))
+    result = run(prioritize=False)
     assert (fates(result), result.status) == ({"0": "keep", "1": "remove", "2": "keep", "3": "keep"}, "ok")
-    assert "every item from 1 to 2." in endpoint.requests[1].prompt
+    assert any("every pair from 1 to 2." in request.prompt for request in endpoint.requests)
 
 
 @pytest.mark.parametrize(
@@ -214,6 +215,6 @@ def test_one_model_object_serves_many_event_loops(endpoint):
 
 
 def test_any_langchain_chat_model():
-    replies = ['[{"item":1,"verdict":"keep"},{"item":2,"verdict":"too_narrow"}]', '[{"item":1,"priority":"primary"}]']
+    replies = ['{"groups":[],"removed":[2]}', '{"item":1,"verdict":"too_narrow"}', '[{"item":1,"priority":"primary"}]']
     result = deduplicate(ITEMS[:2], model=FakeListChatModel(responses=replies))
     assert (result.status, result.survivors) == ("ok", ITEMS[:1])

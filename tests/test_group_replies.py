@@ -1,25 +1,22 @@
-"""Replies that give groups and bare lists, and the rows that replaced prompts still get."""
+"""How the first question is put, and how its groups and bare lists are read."""
 
 import json
 
 import pytest
 
 from tests.support.data import DISTINCT, lettered
-from tests.support.lists import WORDS, homes, invented
+from tests.support.lists import WORDS, groups_of, homes, invented
 from tests.support.promises import fates, kinds
-from tests.support.scripted import Scripted, says, shown
+from tests.support.scripted import Scripted, by_key, says, shown
 from twopass import deduplicate
+from twopass.chat import Reply
 from twopass.chat.salvage import read_list
 
 ITEMS = lettered(DISTINCT[:5])
 
 
-def group(keep, same=(), subset=(), why="One idea."):
-    return {"keep": keep, "same": list(same), "subset": list(subset), "why": why}
-
-
-def reply(*groups, alone=(), **more):
-    return json.dumps({"groups": groups, "alone": list(alone), **more})
+def reply(*groups, **more):
+    return json.dumps({"groups": [["one idea", *group] for group in groups], **more})
 
 
 def run(*replies, items=ITEMS, **settings):
@@ -27,47 +24,44 @@ def run(*replies, items=ITEMS, **settings):
     return deduplicate(items, model=chat, **{"similarity_checks": False, "prioritize": False, **settings}), chat
 
 
-def test_each_member_gets_its_link_its_kind_and_the_groups_reason():
-    removed = [{"item": 5, "verdict": "too_narrow", "why": "A trifle."}]
-    result, chat = run(reply(group(2, [1], [3]), alone=[4], removed=removed))
+def test_each_member_gets_its_link_its_kind_and_the_groups_point():
+    result, chat = run(reply([2, 1, 3], narrower=[3]))
     assert [(d.absorbed_into, d.reason, d.justification) for d in result.decisions if not d.survives] == [
-        ("b", "duplicate", "One idea."),
-        ("b", "subset", "One idea."),
-        (None, "too_narrow", "A trifle."),
+        ("b", "duplicate", "Same point: one idea."),
+        ("b", "subset", "Same point: one idea."),
     ]
     assert (result.status, result.findings, len(chat.prompts)) == ("ok", [], 1)
 
 
-@pytest.mark.parametrize(
-    ("first", "kind"),
-    [
-        (reply(group(1, [2]), alone=[3, 4]), "missing"),
-        (reply(group(1, [2]), alone=[3, 4, 5])[:-2], "missing"),
-        (reply(group(1, [2, 5]), alone=[3, 4, 5]), "repeated_id"),
-        (reply(group(1, [2, 5]), group(3, [5]), alone=[4]), "repeated_id"),
-        (reply(group(1, [2]), group(77, [5]), alone=[3, 4]), "unknown_id"),
-    ],
-)
-def test_an_item_that_is_not_accounted_for_once_goes_to_repair(first, kind):
-    result, chat = run(first, reply(alone=[1]))
-    assert (result.status, result.redirects(), kinds(result)) == ("ok", {"b": "a"}, {kind})
-    assert (shown(chat.prompts[1])[1], chat.prompts[1].count("from 1 to 1.")) == (DISTINCT[4], 1)
-
-
-def test_a_head_that_is_also_listed_among_its_members_or_alone_is_no_fault():
-    result, _ = run(reply(group(1, [1, 2]), alone=[1, 3, 4, 5]))
+@pytest.mark.parametrize("group", [["911", 1, 2], ["a point", "1", "2"], [1, 2], [1, 1, 2, "a point"]])
+def test_a_group_may_be_written_in_several_ways(group):
+    result, _ = run(json.dumps({"groups": [group, ["nothing"], 3, [4]]}))
     assert (result.redirects(), result.findings) == ({"b": "a"}, [])
 
 
-def test_an_accepted_item_stays_whichever_equal_the_model_keeps():
-    result, _ = run(reply(group(1, [3], [2])), items=ITEMS[:2], against=[{"id": "old", "text": "Mend it"}])
+@pytest.mark.parametrize(
+    ("first", "kind", "asked"),
+    [
+        (reply([1, 2], [3, 45])[:-4], "missing", 3),
+        (reply([1, 2, 5], [3, 5]), "repeated_id", 1),
+        (reply([1, 2], [77, 5]), "unknown_id", 1),
+    ],
+)
+def test_an_item_that_is_not_accounted_for_once_goes_to_repair(first, kind, asked):
+    result, chat = run(first)
+    assert (result.status, result.redirects(), kinds(result)) == ("ok", {"b": "a"}, {kind})
+    assert (len(result.findings), len(chat.prompts), DISTINCT[4] in chat.prompts[1]) == (asked, 2, True)
+
+
+def test_an_accepted_item_stays_whichever_equal_the_model_names_first():
+    result, _ = run(reply([1, 3, 2], narrower=[2]), items=ITEMS[:2], against=[{"id": "old", "text": "Mend it"}])
     assert fates(result) == {"a": "old", "b": "old"}
 
 
 @pytest.mark.parametrize("secondary", [[1, {"item": 3}], [1, 2, 3]], ids=["the others", "the primary one too"])
 def test_secondary_items_need_no_reason(secondary):
     ranks = json.dumps({"primary": [{"item": 2, "why": "Lives depend on it."}], "secondary": secondary})
-    result, _ = run(reply(alone=[1, 2, 3]), ranks, items=ITEMS[:3], prioritize=True)
+    result, _ = run(reply(), ranks, items=ITEMS[:3], prioritize=True)
     assert [d.priority for d in result.decisions] == ["secondary", "primary", "secondary"]
     assert result.decisions[1].priority_justification == "Lives depend on it."
     assert all(decision.priority_justification for decision in result.decisions)
@@ -110,12 +104,12 @@ class Recording(Scripted):
 
 
 def test_the_reply_format_does_not_depend_on_the_wording_of_a_prompt(tmp_path):
-    for name in ("coverage", "repair", "prioritize"):
+    for name in ("coverage", "pair", "prioritize"):
         (tmp_path / f"{name}.txt").write_text("Mine.\n" + "primary: what matters\n" * (name == "prioritize") + "$items")
     chat = Recording(says({"Train": None, "Ban": ("subset", "Repair")}))
     result = deduplicate(ITEMS, model=chat, prompts_dir=tmp_path, similarity_checks=False)
     assert (result.status, list(result.redirects().values())) == ("ok", ["a"])
-    assert chat.keys == ["groups", "groups", "primary"]
+    assert chat.keys == ["groups", "same", "primary"]
     assert all("Mine." in prompt for prompt in chat.prompts)
 
 
@@ -127,8 +121,8 @@ def test_repair_does_not_say_what_was_answered_and_pass_2_gets_no_definition():
 
 
 def test_a_merge_that_the_reply_takes_back_is_not_applied():
-    result, _ = run(reply(group(1, [2]), alone=[3, 4, 5]) + " Wait: " + reply(alone=range(1, 6)))
-    assert (result.redirects(), kinds(result)) == ({}, {"repeated_id"})
+    result, _ = run(reply([1, 2]) + " Wait: " + reply())
+    assert result.redirects() == {}
 
 
 @pytest.mark.parametrize(("actor", "calls"), [("the town council", 1), ("parents", 2)])
@@ -159,3 +153,42 @@ def test_a_longer_list_is_shown_with_likely_duplicates_side_by_side():
     groups = [group_of[text] for text in shown(chat.prompts[0]).values()]
     assert groups[::2] == groups[1::2]
     assert (homes(result), [decision.id for decision in result.decisions]) == (list(range(12)), LONGER.ids)
+
+
+LONG = invented(250, words=21)
+LONG_GROUP = groups_of(LONG)
+KNOWS_LONG = by_key(LONG_GROUP.get)
+
+
+def test_a_long_list_of_short_items_is_one_question():
+    result = deduplicate(**LONG.inputs, model=(chat := Scripted(then=KNOWS_LONG)), prioritize=False)
+    assert (result.status, len(shown(chat.prompts[0])), homes(result)) == ("ok", 500, list(range(250)))
+
+
+def stops_early(prompt):
+    return json.dumps({"groups": json.loads(KNOWS_LONG(prompt))["groups"][:100]})
+
+
+def is_cut(prompt):
+    return Reply(KNOWS_LONG(prompt)[:2000], "length")
+
+
+def repeats_itself(prompt):
+    return json.dumps({"groups": [["all", number, *range(1, 200)] for number in range(200, 203)]})
+
+
+@pytest.mark.parametrize("first", [stops_early, is_cut, repeats_itself, Reply("", "length")])
+def test_a_cut_or_careless_reply_halves_the_question(first):
+    result = deduplicate(**LONG.inputs, model=(chat := Scripted(first, then=KNOWS_LONG)), prioritize=False)
+    assert 100 < len(shown(chat.prompts[1])) <= 250
+    assert (result.status, homes(result), "missing" in kinds(result)) == ("ok", list(range(250)), False)
+
+
+@pytest.mark.parametrize("is_mixed", [False, True])
+def test_sure_duplicates_share_a_line_that_the_model_may_part(standard, is_mixed):
+    twins = [DISTINCT[0], f"{DISTINCT[0]}!"]
+    items = [*twins, *DISTINCT[1:], *(f"Sell the {thing}" for thing in WORDS[::997][:12])]
+    model = Scripted(then=by_key(lambda text: text if is_mixed else text.rstrip("!")))
+    result = deduplicate(items, model=model, prioritize=False)
+    assert twins in shown(model.prompts[0]).values()
+    assert (result.status, result.redirects()) == ("ok", {} if is_mixed else {"1": "0"})

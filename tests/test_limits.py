@@ -12,7 +12,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from tests.support.data import DISTINCT
 from tests.support.lists import WORDS, homes, invented
 from tests.support.promises import kinds
-from tests.support.scripted import Scripted, agreeable, shown
+from tests.support.scripted import Scripted, agreeable
 from tests.support.server import Response, answer, completion, error
 from tests.support.services import running
 from twopass import deduplicate
@@ -88,10 +88,9 @@ def test_refused_batches_do_not_stop_the_others():
     chat = Scripted(then=prudish)
     items = [f"{word} {'poison' if n < 16 else 'cake'}" for n, word in enumerate(WORDS[::701][:32])]
     result = deduplicate(items, model=chat, batch_size=4, concurrency=1)
-    refused = [text for prompt in chat.prompts if "poison" in prompt for text in shown(prompt).values()]
     assert (result.status, kinds(result, "open")) == ("degraded", {"refused", "missing_priority"})
-    assert len(set(refused)) == len(refused) < len(items)
-    assert all(bool(d.priority) == (item not in refused) for item, d in zip(items, result.decisions, strict=True))
+    assert len(set(chat.prompts)) == len(chat.prompts)
+    assert all(bool(d.priority) == ("cake" in item) for item, d in zip(items, result.decisions, strict=True))
 
 
 @pytest.mark.parametrize("attempts", [2, 4])

@@ -4,7 +4,7 @@ import pytest
 
 from twopass import deduplicate
 from twopass.migrations import RECORDING_VERSION, may_hold_old_prompts, migrate_checkpoint
-from twopass.models.verdicts import absorb, keep
+from twopass.models.verdicts import absorb
 
 JOB = {"options": {}, "setup": "", "prompts": "", "encoder": [0.0]}
 SURE = {"a": absorb("b", source="evidence")}
@@ -17,10 +17,6 @@ STORED = {"job": JOB, "intake": {"given": None}, "route": ROUTE, "outcome": {}}
     ("changes", "stage"),
     [
         ({"verdicts": SURE}, "start"),
-        ({"verdicts": SURE | {"c": keep()}}, "reopen"),
-        ({"verdicts": SURE | {"c": keep()}, "route": [*ROUTE, "resolve_overlaps"]}, "groups"),
-        ({"verdicts": {"c": keep()}, "attempts": [PAIR]}, "switch"),
-        ({"job": JOB | {"is_narrow": True}, "attempts": [PAIR]}, "pairs"),
         ({"intake": {"given": []}}, "across"),
         ({"branch:to:order": None}, "priority"),
         ({"route": [*ROUTE, "validate_survivors", "order"]}, "order"),
@@ -29,7 +25,12 @@ STORED = {"job": JOB, "intake": {"given": None}, "route": ROUTE, "outcome": {}}
 def test_a_run_goes_on_at_the_stage_that_had_not_ended(changes, stage):
     state, _ = migrate_checkpoint(STORED | changes, [], JOB)
     assert state["position"]["stage"] == stage
-    assert sum("is_same" in attempt for attempt in state["attempts"]) == len(changes.get("attempts", []))
+
+
+@pytest.mark.parametrize(("is_same", "into"), [(True, "b"), (False, None)])
+def test_a_stored_answer_on_a_pair_is_not_paid_for_again(is_same, into):
+    state, _ = migrate_checkpoint(STORED | {"verdicts": SURE, "attempts": [PAIR | {"is_same": is_same}]}, [], JOB)
+    assert (state["verdicts"]["a"]["absorbed_into"], state["attempts"][0]["settled"]) == (into, [["a", "b"]])
 
 
 @pytest.mark.parametrize("changes", [{"position": {}}, {"result": {"status": "ok"}}, {"branch:to:prepare": None}])

@@ -210,8 +210,8 @@ async def test_the_executor_stays_on_the_callers_thread_even_under_a_running_loo
 
 @pytest.mark.parametrize(("count", "kept", "warnings"), [(10, 4, 1), (10, 5, 0), (6, 2, 0)])
 def test_few_survivors_warn_only_in_a_long_list(endpoint, caplog, count, kept, warnings):
-    endpoint.default = judging(dict.fromkeys(DISTINCT[:kept], "keep"), otherwise="irrelevant")
-    step = DeduplicateLevers.execute(Executor(endpoint), CONTEXT, levers(DISTINCT[:count]))
+    texts = [DISTINCT[number % kept] for number in range(count)]
+    step = DeduplicateLevers.execute(Executor(endpoint), CONTEXT, levers(texts))
     assert len(step.deduplicated_levers) == kept
     assert len(events(caplog, "few_levers_survive")) == warnings
 

@@ -61,7 +61,7 @@ def test_a_faulty_prompt_is_refused(tmp_path, name, text, message):
 
 
 def test_a_justification_is_cut_to_25_words():
-    reply = '[{"item":1,"verdict":"keep"},{"item":2,"verdict":"irrelevant","why":"%s"}]' % ("so " * 40)
+    reply = '[{"item":1,"verdict":"keep"},{"item":2,"verdict":"keep","why":"%s"}]' % ("so " * 40)
     assert len(deduplicate(DISTINCT[:2], model=Scripted(reply)).decisions[1].justification.split()) == 25
 
 

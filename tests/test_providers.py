@@ -38,7 +38,7 @@ def test_a_provider_is_named_and_gets_the_schema_in_its_own_way(run, endpoint, p
     sent, call = endpoint.requests[0], result.calls[0]
     assert (result.status, result.judge, len(endpoint.requests)) == ("ok", provider.model, 2)
     assert (call.input_tokens, call.output_tokens, call.was_cut) == (11, 7, False)
-    assert "alone" in provider.schema_in(sent.body)["properties"]
+    assert "groups" in provider.schema_in(sent.body)["properties"]
     assert provider.cap_in(sent.body) == 99
     assert (KEY in str(sent.headers)) == bool(provider.key_variable)
 
@@ -80,10 +80,10 @@ def refused_by_openai():
         (GEMINI, Response({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}), "PROHIBITED_CONTENT"),
     ],
 )
-def test_a_refusal_keeps_its_words_and_is_not_asked_again(run, endpoint, provider, response, words):
+def test_a_refusal_keeps_its_words_and_no_prompt_is_sent_twice(run, endpoint, provider, response, words):
     endpoint.queue = [response] * 9
     result = run(provider)
-    assert (result.status, len(endpoint.requests), result.survivors) == ("failed", 1, ITEMS)
+    assert (result.status, len(endpoint.requests), result.survivors) == ("failed", 1 + 2 + 4, ITEMS)
     assert words in result.problem
 
 
@@ -190,7 +190,7 @@ def test_a_model_object_on_the_responses_route_gets_the_schema(endpoint):
     endpoint.default = lambda request: RESPONSES.answer(request, RESPONSES.cut)
     result = deduplicate(ITEMS, model=openai_at(endpoint, use_responses_api=True))
     assert (result.status, result.calls[0].was_cut) == ("ok", True)
-    assert "alone" in RESPONSES.schema_in(endpoint.requests[0].body)["properties"]
+    assert "groups" in RESPONSES.schema_in(endpoint.requests[0].body)["properties"]
 
 
 @pytest.mark.parametrize("name", ["gpt-5-pro", "codex-mini-latest", "unknown-to-langchain"])

@@ -24,9 +24,9 @@ def run(*replies, items=BUSES, **settings):
 
 
 def test_a_sound_answer_needs_no_repair():
-    result, _ = run(says({START: ("duplicate", RUN), KEEP: ("subset", RUN), AUDIT: "irrelevant"}))
-    assert fates(result) == {"a": "keep", "b": "a", "c": "a", "d": "remove"}
-    assert [d.reason for d in result.decisions] == [None, "duplicate", "subset", "irrelevant"]
+    result, _ = run(says({START: ("duplicate", RUN), KEEP: ("subset", RUN)}))
+    assert fates(result) == {"a": "keep", "b": "a", "c": "a", "d": "keep"}
+    assert [d.reason for d in result.decisions] == [None, "duplicate", "subset", None]
     assert result.route == ["prepare", "resolve_overlaps", "validate_survivors", "prioritize", "finalize"]
     assert [call.node for call in result.calls] == ["resolve_overlaps", "prioritize"]
     assert result.raise_for_status().decisions[0].priority == "primary"
@@ -45,7 +45,7 @@ def test_a_sound_answer_needs_no_repair():
 def test_an_unusable_row_is_repaired(verdict, kind):
     result, chat = run(says({START: verdict}), says({START: ("duplicate", RUN)}))
     assert (result.status, fates(result)["b"], kinds(result, "resolved")) == ("ok", "a", {kind})
-    assert "every item from 1 to 1." in chat.prompts[1]
+    assert list(shown(chat.prompts[1]).values()) == [BUSES[1]["text"], BUSES[0]["text"]]
 
 
 def test_rows_that_disagree_are_asked_again():
@@ -77,7 +77,7 @@ def test_a_link_to_a_removed_item_reopens_both():
 
 def test_a_judge_that_removes_everything_is_asked_once_and_not_obeyed():
     everything = says({}, otherwise="irrelevant")
-    result, _ = run(everything, everything)
+    result, _ = run(then=everything, prioritize=False)
     assert (set(fates(result).values()), result.status) == ({"unresolved"}, "degraded")
     assert result.route.count("repair") == 1
 
@@ -99,18 +99,18 @@ def test_similarity_nominates_an_unlike_absorption_and_the_judge_decides(answer,
     assert (fates(result)["d"], "unlike_absorption" in kinds(result)) == (fate, True)
 
 
-@pytest.mark.parametrize(("answer", "fate"), [(("duplicate", "Give"), "a"), ("keep", "keep")])
-def test_overlapping_survivors_are_asked_about_once(answer, fate):
+@pytest.mark.parametrize(("answer", "survivors"), [(("duplicate", "Give"), 2), ("keep", 3)])
+def test_overlapping_survivors_are_asked_about_once(answer, survivors):
     items = lettered(
         ["Give every pupil a free hot lunch", "A free hot lunch for every pupil", "Audit the pension fund"]
     )
     result, chat = run(says({}), says({"A free": answer}), items=items, similarity_checks=True)
-    assert (fates(result)["b"], result.status, result.route.count("repair")) == (fate, "ok", 1)
+    assert (len(result.survivors), result.status, result.route.count("repair")) == (survivors, "ok", 1)
     assert "pension" not in chat.prompts[1]
 
 
 def test_only_a_model_is_asked_about_survivors_that_the_evidence_put_in_two_groups(monkeypatch):
-    monkeypatch.setattr("twopass.checks.doubts.ALIKE", 0)
+    monkeypatch.setattr("twopass.graph.validate_survivors.ALIKE", 1e-9)
     items = lettered(DISTINCT[:4])
     by_model, _ = run(says({}), says({}), items=items, similarity_checks=True)
     assert ("repair" in by_model.route, kinds(by_model)) == (True, {"survivors_overlap"})
@@ -148,10 +148,10 @@ def test_above_the_band_buys_one_look_and_no_quota():
     assert not any(word in prompt for prompt in chat.prompts for word in ("%", "band", "surviv"))
 
 
-def test_below_the_band_reopens_the_removals():
-    harsh = says({"Repair": "keep", "Train": "keep"}, otherwise="irrelevant")
-    result, _ = run(harsh, says({"Ban": "keep", "Audit": "keep"}, otherwise="irrelevant"), items=lettered(DISTINCT))
-    assert (len(result.survivors), result.calibration.verdict, result.calibration.second_look) == (4, "within", True)
+def test_below_the_band_the_weakest_merge_gets_a_second_look():
+    items = lettered([*[DISTINCT[0]] * 8, BUSES[0]["text"], BUSES[2]["text"]])
+    result, _ = run(says({KEEP: ("subset", RUN)}), says({}), items=items)
+    assert (len(result.survivors), result.calibration.verdict, result.calibration.second_look) == (3, "below", True)
 
 
 @pytest.mark.parametrize("settings", [{"band": None}, {"preset": "claims"}, {"items": lettered(DISTINCT[:7])}])

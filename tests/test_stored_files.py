@@ -148,11 +148,12 @@ def test_an_unfinished_checkpoint_is_finished(copy_of, stop, with_input):
         assert all(map(is_pass_2, model.prompts))
 
 
-def test_the_reply_cache_answers_the_prompts_that_are_still_asked(folder, copy_of, tmp_path):
+def test_an_old_reply_cache_opens_and_takes_new_replies(folder, copy_of, tmp_path):
     copy_of("replies.sqlite")
     model = Model()
     result = deduplicate(**INPUT, model=model, cache_replies=True, cache_dir=tmp_path)
-    assert (result.status, result.calls[0].messages[-1].content in model.prompts) == ("ok", False)
+    again = deduplicate(**INPUT, model=model, cache_replies=True, cache_dir=tmp_path)
+    assert (result.status, {call.cached for call in again.calls}) == ("ok", {True})
     assert fates(result) == fates(load_result(copy_of("finished-result.json")))
 
 

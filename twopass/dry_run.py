@@ -15,7 +15,7 @@ from twopass.models.questions import Answer, Question
 from twopass.models.settings import Settings
 from twopass.models.verdicts import links
 
-_NUMBER_TOKENS, _ROW_TOKENS, _WHY_TOKENS, _PROFILE_TOKENS = 1, 12, 22, 50
+_GROUP_TOKENS, _ROW_TOKENS, _WHY_TOKENS, _PROFILE_TOKENS = 8, 12, 22, 50
 
 
 @dataclass
@@ -32,7 +32,8 @@ class Estimate:
 def estimate(items: Iterable[Any], context: str = "", *, settings: Settings | None = None, **inputs: Any) -> Estimate:
     """Run the real batches and prompts, with the local judge standing in for the model.
 
-    Retries and reasoning tokens are not counted. `inputs` are `deduplicate`'s other arguments.
+    Retries, reasoning tokens and the questions that follow from a model's own doubtful answers are not counted.
+    `inputs` are `deduplicate`'s other arguments.
     """
     total = Estimate()
     inputs.pop("model", None)  # the estimate is the same for every model
@@ -46,33 +47,32 @@ class _Meter(LocalJudge):
     def __init__(self, matcher: Matcher, settings: Settings, total: Estimate) -> None:
         super().__init__(matcher)
         self._prompts, self._total = Prompts(settings), total
-        self._writes_profiles = settings.strategy == "mechanism"
+        self._strategy = settings.strategy
         self.capacity = replace(self._prompts.capacity, whole_list=True)
 
     async def resolve(self, question: Question) -> Answer:
         answer, request = await super().resolve(question), self._prompts.overlaps(question)
         merged = links(dict(answer.verdicts))
-        explained = 0 if question.is_pair else len(merged if _has_rows(request) else set(merged.values()))
-        profiles = len(question.asks) * (self._writes_profiles and question.node != "repair")
-        self._count(question, request, explained, profiles)
+        if self._strategy != "coverage" and not question.is_of_pairs:
+            profiles = _PROFILE_TOKENS * (self._strategy == "mechanism")
+            written = len(question.asks) * (_ROW_TOKENS + profiles) + len(merged) * _WHY_TOKENS
+        else:
+            written = len(merged) + len(set(merged.values())) * _GROUP_TOKENS
+        self._count(question, request, written)
         return answer
 
     async def rank(self, question: Question) -> Answer:
         answer, request = await super().rank(question), self._prompts.priorities(question)
-        self._count(question, request, sum(_has_rows(request) or r["priority"] == "primary" for _, r in answer.ranks))
+        primaries = sum(rank["priority"] == "primary" for _, rank in answer.ranks)
+        self._count(question, request, len(question.asks) + primaries * _WHY_TOKENS)
         return answer
 
     async def order(self, question: Question) -> Answer:
         explained = [ask["id"] for ask in question.asks if ask.get("concern") == "explain"]
-        self._count(question, self._prompts.order(question), len(explained))
+        self._count(question, self._prompts.order(question), len(question.asks) + len(explained) * _WHY_TOKENS)
         return Answer(order=question.shown, reasons=dict.fromkeys(explained, "Estimated."))
 
-    def _count(self, question: Question, request: Request, reasons: int, profiles: int = 0) -> None:
-        an_item = _ROW_TOKENS if _has_rows(request) else _NUMBER_TOKENS
+    def _count(self, question: Question, request: Request, output_tokens: int) -> None:
         self._total.calls_by_node[question.node] += 1
         self._total.input_tokens += prompt_tokens(request)
-        self._total.output_tokens += len(question.asks) * an_item + reasons * _WHY_TOKENS + profiles * _PROFILE_TOKENS
-
-
-def _has_rows(request: Request) -> bool:
-    return bool(request.schema and "rows" in request.schema["properties"])
+        self._total.output_tokens += output_tokens

@@ -22,7 +22,7 @@ from typing import Any
 
 Data = dict[str, Any]
 
-RECORDING_VERSION = 3
+RECORDING_VERSION = 4
 
 
 def may_hold_old_prompts(recording_version: int) -> bool:
@@ -132,7 +132,7 @@ def migrate_checkpoint(
         "calls": [call | {"cached": True} for call in old["calls"]] if is_halted else old["calls"],
         "findings": [each | {"state": state} for state, found in findings.items() for each in found],
         "route": old["route"],
-        "verdicts": old["verdicts"],
+        "verdicts": _with_pair_answers(old),
         "outcome": old["outcome"] if is_closed else {},
         "result": None,
     }
@@ -164,27 +164,33 @@ def _where_to_go_on(old: Data, is_halted: bool) -> tuple[str, str]:
             return "order", "judge_orders"
         if "prioritize" in old["route"] or any(f"branch:to:{n}" in old for n in ("prioritize", "order", "finalize")):
             return "priority", "judge_priorities"
-    if old["job"].get("is_narrow"):
-        return "pairs", "judge_overlaps"
     if old["intake"]["given"] is not None and "resolve_overlaps" in old["route"]:
         return "across", "judge_overlaps"
-    if any("is_same" in attempt for attempt in old["attempts"]):
-        return "switch", "judge_overlaps"
-    sources = {verdict["source"] for verdict in old["verdicts"].values()}
-    if "judge" not in sources:
-        return "start", "judge_overlaps"
-    is_just_audited = "evidence" in sources and old["route"].count("resolve_overlaps") == 1
-    return "reopen" if is_just_audited else "groups", "judge_overlaps"
+    return "start", "judge_overlaps"
+
+
+def _with_pair_answers(old: Data) -> Data:
+    """Turn each stored yes or no on a pair into the verdict that it is today."""
+    verdicts = dict(old["verdicts"])
+    for each in (each for each in old["attempts"] if "is_same" in each):
+        item, other = each["pair"]
+        kept = {"decision": "keep", "absorbed_into": None, "reason": None, "justification": "", "source": "judge"}
+        if each["is_same"]:
+            merge = {"decision": "absorb", "absorbed_into": other, "reason": "duplicate"}
+            verdicts[item] = kept | merge | {"justification": "The model found them the same."}
+        elif item not in verdicts or verdicts[item]["absorbed_into"] == other:
+            verdicts[item] = kept
+    return verdicts
 
 
 def _attempts(old: Data) -> list[Data]:
     """Keep what each question settled, but not what it failed to get, which is to be asked again."""
     overlap = {"phase": "overlap", "node": "resolve_overlaps", "round": 0, "splits": 0}
     attempts = [overlap | {"answered": together} for together in old["met"] if together]
-    for each in old["attempts"]:
-        if each["phase"] == "overlap" and each.get("answered"):
-            kept = {key: each[key] for key in ("answered", "settled", "pair", "is_same") if key in each}
-            attempts.append(overlap | kept | ({"node": "repair"} if each["is_repair"] else {}))
+    for each in (each for each in old["attempts"] if each["phase"] == "overlap" and each.get("answered")):
+        kept = {key: each[key] for key in ("answered", "settled") if key in each}
+        kept |= {"settled": [each["pair"]], "is_alone": True} if "pair" in each else {}
+        attempts.append(overlap | kept | ({"node": "repair"} if each["is_repair"] or "pair" in each else {}))
     return [
         *attempts,
         overlap | {key: old[key] for key in ("faults", "settled", "profiles", "group_names")},

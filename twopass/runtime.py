@@ -172,8 +172,8 @@ class Run:
         self._lock = threading.RLock()
 
     @property
-    def weighs_evidence(self) -> bool:
-        """Whether a model is held to the evidence. One that was given the user's own rules knows more than that."""
+    def shows_evidence(self) -> bool:
+        """Whether prompts put likely duplicates together. The evidence does not know the user's own rules."""
         settings = self.settings
         is_stock = settings.strategy == "coverage" and not (settings.criteria or settings.prompts_dir)
         return bool(self.setup.chat) and settings.similarity_checks and is_stock
@@ -203,7 +203,7 @@ class Run:
         """Return how much one question may hold: what the judge declares, else what suits one that writes rows."""
         usual = Capacity(ROW_BATCH_SIZE, self.settings.batch_tokens, whole_list=self._is_factory)
         declared: Capacity = getattr(self.judge(contents), "capacity", None) or usual
-        return replace(declared, items=self.settings.batch_size or declared.items)
+        return replace(declared, items=size, grouped_items=size) if (size := self.settings.batch_size) else declared
 
     def limit_to_one_batch(self) -> None:
         if self._budget.max_calls is None or self._budget.max_calls > ONE_BATCH_REQUESTS:

@@ -24,6 +24,11 @@ def invented(groups, size=2, seed=0, words=30):
     return Case.of("invented", items, "", labels)
 
 
+def groups_of(case):
+    """The group of each text of an invented list."""
+    return {item["text"]: item["id"].partition("-")[0] for item in case.inputs["items"]}
+
+
 def homes(result):
     """The group of each survivor of an invented list. Asserts that no item left its own."""
     assert all(item.partition("-")[0] == into.partition("-")[0] for item, into in result.redirects().items())

@@ -1,12 +1,16 @@
 """Sorts the rows of one answer into those that can be used and those that cannot."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from twopass.grouping import grouped
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.questions import Ask, Conflict
-from twopass.models.verdicts import Rank, Verdict, links
+from twopass.models.verdicts import Rank, Verdict, Verdicts, members_by_target
+
+_FEWEST_FAULTS, _SHARE_OF_FAULTS = 3, 0.1
+_FEWEST_OVERLOOKED, _SHARE_OVERLOOKED = 8, 0.2
 
 
 def sift_verdicts(
@@ -26,7 +30,26 @@ def sift_verdicts(
             faults.append(fault)
         else:
             usable[ask["id"]] = given[0]
-    return usable | _undo_swaps(usable, asks), faults
+    return usable, faults
+
+
+def contradicts_itself(faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
+    """Say whether a reply gives many items two places, or a place that does not exist."""
+    return _are_many([fault for fault in faults if fault["kind"] in ("repeated_id", "unknown_id")], asks)
+
+
+def is_careless(verdicts: Verdicts, faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
+    """Say whether a reply has too many faults to be trusted, or stops while the list still holds likely duplicates."""
+    if _are_many(faults, asks):
+        return True
+    places = {ask["id"]: ask["place"] for ask in asks if "place" in ask and not ask.get("is_folded")}
+    groups = (
+        [places[i] for i in (head, *others) if i in places] for head, others in members_by_target(verdicts).items()
+    )
+    last = max((min(group) for group in groups if len(group) > 1), default=math.inf)
+    expected_at = [places[ask["id"]] for ask in asks if "like" in ask and ask["id"] in places]
+    overlooked = sum(place > last for place in expected_at)
+    return overlooked >= max(_FEWEST_OVERLOOKED, _SHARE_OVERLOOKED * len(expected_at))
 
 
 def broader_than_fixed(rows: Iterable[tuple[str, Verdict]], contents: Mapping[str, Content]) -> Iterator[Diagnostic]:
@@ -59,14 +82,8 @@ def sift_conflicts(rows: Iterable[Conflict], shown: set[str]) -> list[Conflict]:
     return [row._replace(rivals=[rival for rival in row.rivals if rival != row.item]) for row in usable]
 
 
-def _undo_swaps(verdicts: dict[str, Verdict], asks: Sequence[Ask]) -> dict[str, Verdict]:
-    """Keep the earlier survivor of two duplicates, where the judge now names the other."""
-    concern, swapped = {ask["id"]: ask["concern"] for ask in asks if "concern" in ask}, dict[str, Verdict]()
-    for item, into in links(verdicts).items() if concern else ():
-        is_swap = (concern.get(item), concern.get(into), verdicts[item]["reason"]) == ("alike", "merged", "duplicate")
-        if is_swap and into not in swapped and into in verdicts and verdicts[into]["decision"] == "keep":
-            swapped |= {item: verdicts[into], into: verdicts[item] | {"absorbed_into": item}}
-    return swapped
+def _are_many(faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
+    return len(faults) >= max(_FEWEST_FAULTS, _SHARE_OF_FAULTS * len(asks))
 
 
 def _fault(ask: Ask, given: list[Verdict], known: Collection[str]) -> Diagnostic | None:

@@ -50,6 +50,4 @@ def _closest_pairs(resolution: Resolution, matcher: Matcher) -> list[tuple[str, 
     pairs: dict[frozenset[str], tuple[str, str]] = {}
     for _, item, other in ranked:
         pairs.setdefault(frozenset((item, other)), (item, other))
-    for pair in resolution.keep_apart:
-        pairs.pop(frozenset(pair), None)
-    return [pair for pair in pairs.values() if not resolution.settled.has(*pair)]
+    return [pair for pair in pairs.values() if resolution.is_open(*pair)]

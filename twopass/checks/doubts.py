@@ -1,108 +1,81 @@
-"""Finds the verdicts that the evidence speaks against, which repair then puts to the judge again."""
+"""Finds the merges and removals that need a second answer before an item may go."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
-from twopass.checks.agreement import Batches, seen_together
 from twopass.checks.resolution import Resolution
-from twopass.checks.support import unsupported_members
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.verdicts import Pair
 
-ALIKE = 0.6
-"""Two survivors that score more are asked about, even if they fell into different clusters."""
-_COLLAPSE_FROM = 4
-_COLLAPSE_SHARE = 0.25
-_ALWAYS_A_COLLAPSE = {False: 15, True: 50}
+WEAK = 0.1
+"""A chat model's merge that scores less is asked about again. Above it, a second answer does no better than chance."""
+_FIRM = 0.5
+"""A model is asked about a merge that only the evidence has made, if it scores less."""
 
 
-def doubtful_absorptions(resolution: Resolution, matcher: Matcher, *, is_cascade: bool = False) -> Iterator[Diagnostic]:
-    """Find the merges of items that conflict, are unlike, or look the wrong way round."""
-    pairs = resolution.unconfirmed_links
-    strangers = matcher.apart_among(pairs)
-    unsupported = unsupported_members(resolution, matcher) if strangers else set()
-    evidence = dict(zip(strangers, matcher.evidence(strangers), strict=True))
-    loose = {pair: found for pair, found in evidence.items() if not matcher.rule.allows_either_way(found)}
-    swallowed = Counter(into for _, into in loose)
-    too_many = max(_COLLAPSE_FROM, min(_COLLAPSE_SHARE * len(resolution.free), _ALWAYS_A_COLLAPSE[is_cascade]))
-    for item, into in pairs:
-        ids, found = [item, into], loose.get((item, into))
-        if found and found.reading.is_conflict:
-            yield diagnostic(
-                "conflicting_merge", ids, f"{item!r} was absorbed into {into!r}, but {found.reading.seen}."
-            )
-        elif found and (item in unsupported or found.reading.splits or _belongs_elsewhere(item, resolution, matcher)):
-            yield diagnostic("unlike_absorption", ids, f"{item!r} was absorbed into {into!r}, which is unlike it.")
-        elif found and swallowed[into] >= too_many:
-            yield diagnostic("collapse", ids, f"{item!r} is one of {swallowed[into]} loose matches for {into!r}.")
-        elif found and resolution.followed[item] and resolution.followed[into] > 1:
-            yield diagnostic("fused_groups", ids, f"Only a loose match of {item!r} with {into!r} joins their groups.")
-        elif into not in resolution.fixed and _looks_reversed(item, into, resolution, matcher):
-            yield diagnostic("wrong_direction", ids, f"{item!r} looks broader than {into!r}, which absorbed it.")
+def unbacked_merges(resolution: Resolution, matcher: Matcher) -> list[Pair]:
+    """List the merges that the evidence would not have made. For a group of its own, its leader speaks."""
+    pairs = [
+        (item, into)
+        for item, into in matcher.apart_among(resolution.merges)
+        if (leader := matcher.group_of(item)[0]) == item or resolution.home(leader) != resolution.home(item)
+    ]
+    allowed = set(matcher.allowed([(into, item) for item, into in pairs]))
+    return [(item, into) for item, into in pairs if (into, item) not in allowed]
 
 
-def _belongs_elsewhere(item: str, resolution: Resolution, matcher: Matcher) -> bool:
-    return resolution.home(matcher.sure_home(item)) != resolution.home(item)
+def doubtful_merges(
+    resolution: Resolution, matcher: Matcher, unsupported: Set[str], weak_below: float
+) -> Iterator[Diagnostic]:
+    """Find the merges that have no evidence, that the reader speaks against, or that score below `weak_below`."""
+    pairs = unbacked_merges(resolution, matcher)
+    for (item, into), found in zip(pairs, matcher.evidence(pairs), strict=True):
+        merged = f"{item!r} was absorbed into {into!r}"
+        is_asked = resolution.settled.has(item, into)
+        if found.reading.is_conflict and not is_asked:
+            yield diagnostic("conflicting_merge", [item, into], f"{merged}, but {found.reading.seen}.")
+        elif item in unsupported and not resolution.settled_alone.has(item, into):
+            yield diagnostic("unlike_absorption", [item, into], f"{merged}, which is unlike it.")
+        elif not is_asked and (found.score < weak_below or found.reading.splits):
+            yield diagnostic("weak_merge", [item, into], f"{merged}, on little evidence.")
 
 
-def _looks_reversed(item: str, into: str, resolution: Resolution, matcher: Matcher) -> bool:
-    """Say whether the absorbed item looks the broader. Of two equal ideas either will do, but not of two claims."""
-    is_subset = resolution.given[item]["reason"] == "subset"
-    if not (is_subset or matcher.rule.preset == "claims") or resolution.settled.has(into):
-        return False
-    return matcher.is_broader(item, into)
+def weak_merges_on_evidence(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
+    """Find the merges that only the evidence has made, and that it is not firm on."""
+    pairs = [pair for pair in resolution.unconfirmed_links if resolution.given[pair[0]]["source"] == "evidence"]
+    for (item, into), score in matcher.scores(pairs).items():
+        if score < _FIRM:
+            yield diagnostic("weak_merge", [item, into], f"{item!r} is like {into!r}, but that is a close call.")
 
 
-def doubtful_removals(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
+def reversed_merges(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
+    """Find the absorbed items that look the broader. Of two equal ideas either will do, but not of two claims."""
+    for item, into in resolution.unconfirmed_links:
+        matters = resolution.given[item]["reason"] == "subset" or matcher.rule.preset == "claims"
+        if matters and into not in resolution.fixed and matcher.is_broader(item, into):
+            message = f"{item!r} looks broader than {into!r}, which absorbed it."
+            yield diagnostic("wrong_direction", [item, into], message)
+
+
+def half_read_merges(resolution: Resolution, shortened: Set[str]) -> Iterator[Diagnostic]:
+    """Find the merges of which the judge saw only a part. Repair shows its pairs whole."""
+    for item, into in resolution.unconfirmed_links if shortened else ():
+        if resolution.given[item]["source"] == "judge" and not shortened.isdisjoint((item, into)):
+            yield diagnostic("half_read", [item, into], f"{item!r} was absorbed into {into!r}, but not read whole.")
+
+
+def lone_removals(resolution: Resolution) -> Iterator[Diagnostic]:
+    """Find the removals that the judge has not repeated with no other item in view, whose text might sway it."""
+    for item in resolution.removals:
+        if resolution.given[item]["source"] == "judge" and not resolution.settled_alone.has(item):
+            yield diagnostic("unconfirmed_removal", [item], f"{item!r} was removed on one answer.")
+
+
+def removed_twins(resolution: Resolution, matcher: Matcher) -> Iterator[Diagnostic]:
     """Find the removed items that are much like a kept one, since one of the two verdicts must be wrong."""
     if resolution.unconfirmed_removals:
         kept = {matcher.cluster_of(item): item for item in (*resolution.standing, *resolution.fixed)}
         for item in resolution.unconfirmed_removals:
             if twin := kept.get(matcher.cluster_of(item)):
-                yield diagnostic(
-                    "removed_twin", [item, twin], f"{item!r} was removed, but is much like the kept {twin!r}."
-                )
-
-
-def overlapping_survivors(
-    resolution: Resolution, matcher: Matcher, read_well: Batches = (), *, across_clusters: bool = True
-) -> Iterator[Diagnostic]:
-    """Find the pairs of survivors that look alike. `read_well` holds the items that a careful model saw together."""
-    standing = resolution.standing
-    everyone = [*resolution.fixed, *standing]
-    leaders: dict[int, str] = {}
-    for item in sorted(everyone, key=lambda item: (item not in resolution.fixed, matcher.place_of(item))):
-        leaders.setdefault(matcher.cluster_of(item), item)
-    pairs = [(item, leader) for item in standing if (leader := leaders[matcher.cluster_of(item)]) != item]
-    pairs = _pairs_to_recheck(pairs, resolution, matcher, read_well)
-    pairs += _alike(standing, everyone, matcher) if across_clusters else []
-
-    seen = {frozenset(pair) for pair in resolution.keep_apart}
-    for item, other in pairs:
-        both_looked_at = resolution.settled.has(item) and (resolution.settled.has(other) or other in resolution.fixed)
-        if frozenset((item, other)) not in seen and not both_looked_at and not resolution.settled.has(item, other):
-            seen.add(frozenset((item, other)))
-            yield diagnostic(
-                "survivors_overlap", [item, other], f"{item!r} and {other!r} both survive, but look alike."
-            )
-
-
-def _alike(items: list[str], among: list[str], matcher: Matcher) -> list[Pair]:
-    close = [
-        (item, other)
-        for item, matches in matcher.closest(items, among, 1).items()
-        for other, score in matches
-        if score >= ALIKE
-    ]
-    return [pair for pair, score in matcher.scores(close).items() if score >= ALIKE]
-
-
-def _pairs_to_recheck(pairs: list[Pair], resolution: Resolution, matcher: Matcher, read_well: Batches) -> list[Pair]:
-    """Drop the weak matches that a careful model has seen: asked twice, it gives way more often wrongly than not."""
-    judged = matcher.scores(seen_together(pairs, read_well))
-    return [
-        pair
-        for pair in pairs
-        if judged.get(pair, 1) >= ALIKE or any(_belongs_elsewhere(item, resolution, matcher) for item in pair)
-    ]
+                message = f"{item!r} was removed, but is much like the kept {twin!r}."
+                yield diagnostic("removed_twin", [item, twin], message)

@@ -8,37 +8,30 @@ from twopass.checks.structure import nothing_survives
 from twopass.models.findings import Diagnostic
 from twopass.models.verdicts import Verdict, Verdicts, absorb, keep, links, members_by_target, survives, unresolved
 
-# An item that went on one of these grounds stays gone only if the judge confirms it.
-_NEEDS_CONFIRMING = {
-    "unlike_absorption",
-    "collapse",
-    "fused_groups",
-    "wrong_direction",
-    "removed_twin",
-    "other_profile",
-}
 
+def close(resolution: Resolution, undone: Iterable[Diagnostic], is_minor: bool) -> dict[str, Verdict]:
+    """Give every free item a verdict, and bring back those whose loss is `undone` or leaves a broken link.
 
-def close(resolution: Resolution, diagnostics: Iterable[Diagnostic]) -> dict[str, Verdict]:
-    """Give every free item a verdict. One that is undecided, or whose loss is still in doubt, is unresolved."""
-    diagnostics = list(diagnostics)
-    why = {finding["ids"][0]: finding["message"] for finding in reversed(diagnostics)}
-    withdrawn = {finding["ids"][0] for finding in diagnostics if finding["kind"] in _NEEDS_CONFIRMING}
+    They are kept if that `is_minor`. Otherwise they are unresolved, as an item with no verdict is.
+    """
+    why: dict[str, str] = {}
+    undecided, undone = set(resolution.undecided), list(undone)
     while True:
-        if withdrawn:
-            given = {item: verdict for item, verdict in resolution.given.items() if item not in withdrawn}
-            resolution = replace(resolution, given=given)
-        broken = resolution.broken
-        if not (broken or resolution.fixed):
-            broken = nothing_survives(resolution.verdicts, len(resolution.free))
-        if not broken:
+        why |= {finding["ids"][0]: finding["message"] for finding in reversed(undone)}
+        if why:
+            resolution = replace(resolution, given={i: v for i, v in resolution.given.items() if i not in why})
+        undone = resolution.broken
+        if not (undone or resolution.fixed):
+            undone = nothing_survives(resolution.verdicts, len(resolution.free))
+        if not undone:
             break
-        withdrawn = {finding["ids"][0] for finding in broken}
-        why |= {finding["ids"][0]: finding["message"] for finding in broken}
-    return {
-        item: resolution.verdicts.get(item) or unresolved(f"Unresolved, so kept. {why.get(item, '')}".strip(), "rule")
-        for item in resolution.free
-    }
+
+    def brought_back(item: str) -> Verdict:
+        if is_minor and item not in undecided:
+            return keep(f"In doubt, so kept. {why[item]}", "rule")
+        return unresolved(f"Unresolved, so kept. {why.get(item, '')}".strip(), "rule")
+
+    return {item: resolution.verdicts.get(item) or brought_back(item) for item in resolution.free}
 
 
 def add_merges_by_person(

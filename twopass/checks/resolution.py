@@ -12,7 +12,7 @@ from twopass.models.verdicts import Pair, Verdicts, links
 
 
 class Settled(set[frozenset[str]]):
-    """The questions that repair has had answered. An item paired with itself has been looked at again."""
+    """The questions that repair has had answered. One of a single item is that of its removal."""
 
     def has(self, *items: str) -> bool:
         return bool(self) and frozenset(items) in self
@@ -31,6 +31,8 @@ class Resolution:
     settled: Settled
     keep_apart: Sequence[Pair] = ()
     scopes: Mapping[str, str] = field(default_factory=dict)
+    settled_alone: Settled = field(default_factory=Settled)
+    """The part of `settled` that was answered with no other item in view."""
     verdicts: Verdicts = field(init=False)
     """Those verdicts with their links mended."""
     mended: list[Diagnostic] = field(init=False)
@@ -50,11 +52,13 @@ class Resolution:
     def _ends(self) -> dict[str, str]:
         return ends_of(links(self.verdicts))
 
-    def were_told_apart(self, one: str, other: str) -> bool:
-        """Say whether the judge put two items in different groups. Removals and a person's rulings do not count."""
-        homes = self.home(one), self.home(other)
-        is_ruled = any({self.home(a), self.home(b)} == set(homes) for a, b in self.keep_apart)
-        return None not in homes and homes[0] != homes[1] and not is_ruled
+    def is_open(self, one: str, other: str) -> bool:
+        """Say whether two survivors may be asked about: neither an answer nor a person has kept them apart."""
+        return not self.settled.has(one, other) and frozenset((one, other)) not in self._ruled_apart
+
+    @cached_property
+    def _ruled_apart(self) -> set[frozenset[str | None]]:
+        return {frozenset(map(self.home, pair)) for pair in self.keep_apart}
 
     @cached_property
     def broken(self) -> list[Diagnostic]:
@@ -75,12 +79,19 @@ class Resolution:
         return [item for item in self.free if item not in self.verdicts or self.verdicts[item]["decision"] == "keep"]
 
     @cached_property
+    def merges(self) -> list[Pair]:
+        """Each absorbed item, with the item that the judge named."""
+        return [pair for pair in links(self.given).items() if self.verdicts[pair[0]]["absorbed_into"] is not None]
+
+    @cached_property
+    def removals(self) -> list[str]:
+        return [item for item, verdict in self.verdicts.items() if verdict["decision"] == "remove"]
+
+    @cached_property
     def unconfirmed_links(self) -> list[Pair]:
-        """Absorptions that repair has not looked at, each with the item that the judge named."""
-        absorbed = (pair for pair in links(self.given).items() if self.verdicts[pair[0]]["absorbed_into"] is not None)
-        return [pair for pair in absorbed if not self.settled.has(*pair)]
+        """The merges that repair has not looked at."""
+        return [pair for pair in self.merges if not self.settled.has(*pair)]
 
     @cached_property
     def unconfirmed_removals(self) -> list[str]:
-        removed = (item for item, verdict in self.verdicts.items() if verdict["decision"] == "remove")
-        return [item for item in removed if not self.settled.has(item)]
+        return [item for item in self.removals if not self.settled.has(item)]

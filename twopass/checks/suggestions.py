@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from twopass.evidence.matcher import Matcher
 from twopass.models.decisions import Suggestion
-from twopass.models.findings import Diagnostic
+from twopass.models.findings import FindingData
 from twopass.models.verdicts import Pair
 
 _AT_LEAST, _SURVIVORS_PER_PAIR, _RIVALS_PER_ITEM = 10, 3, 3
 _EVEN = 0.5
+_UNMADE = {"merge_withheld", "broader_item", "weak_merge", "unlike_absorption", "half_read"}
 _MIN_SUGGESTED_SCORE = 0.04
 """Far too little to merge. But to refuse a pair takes one key, and to find one that nothing points to, minutes."""
 
@@ -42,12 +43,12 @@ def suggestions_among(
     ]
 
 
-def withheld_merges(findings: Iterable[Diagnostic], survivors: Collection[str], matcher: Matcher) -> list[Suggestion]:
-    """Suggest the merges that the judge wanted and the evidence stopped, at even odds."""
+def withheld_merges(findings: Iterable[FindingData], survivors: Collection[str], matcher: Matcher) -> list[Suggestion]:
+    """Suggest the merges that the judge wanted and that were not made, at even odds."""
     return [
         Suggestion(ids=sorted(finding["ids"], key=matcher.row.__getitem__), score=_EVEN, reason=finding["message"])
         for finding in findings
-        if finding["kind"] in ("merge_withheld", "broader_item") and all(item in survivors for item in finding["ids"])
+        if finding["kind"] in _UNMADE and finding["state"] == "note" and all(i in survivors for i in finding["ids"])
     ]
 
 

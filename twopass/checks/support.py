@@ -7,8 +7,8 @@ from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
 from twopass.models.verdicts import members_by_target
 
-UNLIKE = 0.05
-"""A pair that scores less is no tie."""
+_UNLIKE = 0.02
+"""A pair that scores less is no tie. Two unrelated items score about a third of this."""
 
 
 def unsupported_members(resolution: Resolution, matcher: Matcher) -> set[str]:
@@ -26,5 +26,5 @@ def _cut_off(group: list[str], matcher: Matcher) -> list[str]:
     survivor, *members = group
     clusters, scores = np.array([matcher.cluster_of(item) for item in group]), matcher.resemblances(group)
     scores[0, 1:] = scores[1:, 0] = list(matcher.scores([(m, survivor) for m in members]).values())
-    _, parts = connected_components((scores >= UNLIKE) | (clusters[:, None] == clusters), directed=False)
+    _, parts = connected_components((scores >= _UNLIKE) | (clusters[:, None] == clusters), directed=False)
     return [item for item, part in zip(group, parts, strict=True) if part != parts[0]]

@@ -11,7 +11,6 @@ from twopass.models.links import ends_of
 
 Tally = Counter[str]
 """Named counts, such as `right_pairs`, from which the metrics are worked out."""
-Counts = Tally
 
 
 def homes(ids: Iterable[str], rows: Sequence[GivenDecision]) -> dict[str, str | None]:

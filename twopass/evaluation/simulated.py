@@ -5,7 +5,8 @@ It shows what the machinery costs and mends. It says nothing about any model's q
 
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence, Set
+import sys
+from collections.abc import Collection, Sequence, Set
 from functools import cached_property
 from itertools import cycle, islice
 from typing import Any
@@ -19,8 +20,8 @@ from twopass.models.content import text_of
 from twopass.models.settings import Settings
 from twopass.models.verdicts import TRAITS
 
-_RANK_WORDS = 8
-_LINE = r'^(\d+) (["{].*)$'
+_RANK_WORDS, _POINT_WORDS = 8, 3
+_LINE = r'^(\d+) (["{[].*)$'
 
 Verdicts = dict[str, tuple[str, str | None]]
 
@@ -57,15 +58,17 @@ class SimulatedChat:
 
     def _twopass(self, prompt: str, keys: Collection[str]) -> dict[str, Any]:
         """Answer one of twopass's own prompts, in the format whose schema has these `keys`."""
-        numbers = {self._by_line[line]: int(n) for n, line in re.findall(_LINE, prompt, re.MULTILINE)}
+        lines = {int(n): self._items_on(line) for n, line in re.findall(_LINE, prompt, re.MULTILINE)}
+        if "yes" in keys:
+            covered = [number for number, (other, item) in lines.items() if self._covers(other, item, prompt)]
+            return {"yes": covered, "no": [number for number in lines if number not in covered]}
+        numbers = {first: number for number, (first, *_) in lines.items()}
         if "same" in keys:
-            item, other = numbers
-            verdicts = self._verdicts([item], [item, other], prompt, may_remove=False)
-            return {"same": item in verdicts and verdicts[item][1] == other}
-        ending = prompt.rpartition("\n\n")[2]
-        wanted = {int(n) for n in re.findall(r"^Item (\d+)", ending, re.MULTILINE)}
-        wanted = wanted or set(range(1, int(re.findall(r"from 1 to (\d+)", ending)[-1]) + 1))
-        asked = [item for item, number in numbers.items() if number in wanted]
+            return {"same": self._covers(lines[2][0], lines[1][0], prompt)}
+        if "verdict" in keys:
+            verdict, _ = self._verdicts(lines[1], lines[1], prompt, may_remove=True).get(lines[1][0], ("keep", None))
+            return {"item": 1, "verdict": verdict, "why": self._why(lines[1][0], verdict)}
+        asked = list(numbers)[: int(re.findall(r"from 1 to (\d+)", prompt)[-1])]
         if "primary" in keys:
             return {
                 "primary": [
@@ -74,10 +77,15 @@ class SimulatedChat:
                 "secondary": [numbers[item] for item in asked if item not in self._primary],
             }
 
-        may_remove = "\nirrelevant: " in prompt
+        may_remove = "removed" in keys or "\nirrelevant: " in prompt
         verdicts = self._verdicts(asked, list(numbers), prompt, may_remove=may_remove)
         if "groups" in keys:
-            return self._grouped(verdicts, numbers, may_remove=may_remove)
+            mixed = [n for n, (first, *rest) in lines.items() if not self._case.partners[first].issuperset(rest)]
+            return {
+                key: value
+                for key, value in (self._grouped(verdicts, numbers) | {"mixed": mixed}).items()
+                if key in keys
+            }
         if "profiles" not in keys:
             return {"rows": self._group_rows(verdicts, numbers)}
         rows = [
@@ -90,26 +98,22 @@ class SimulatedChat:
             "rows": rows,
         }
 
-    def _grouped(self, verdicts: Verdicts, numbers: dict[str, int], *, may_remove: bool) -> dict[str, Any]:
-        members = grouped((into, item) for item, (_, into) in verdicts.items() if into)
+    def _grouped(self, verdicts: Verdicts, numbers: dict[str, int]) -> dict[str, Any]:
+        members = grouped((into, numbers[item]) for item, (_, into) in verdicts.items() if into)
+        having = grouped((verdict, numbers[item]) for item, (verdict, _) in verdicts.items())
+        return {
+            "groups": [[self._words(head, _POINT_WORDS), numbers[head], *others] for head, others in members.items()],
+            "narrower": having.get("subset", []),
+            "removed": having.get("irrelevant", []),
+        }
 
-        def having(verdict: str, items: Iterable[str]) -> list[str]:
-            return [item for item in items if verdicts[item][0] == verdict]
+    def _covers(self, other: str, item: str, prompt: str) -> bool:
+        return self._verdicts([item], [item, other], prompt, may_remove=False).get(item, ("", None))[1] == other
 
-        groups = [
-            {
-                "keep": numbers[head],
-                "same": [numbers[item] for item in having("duplicate", items)],
-                "subset": [numbers[item] for item in having("subset", items)],
-                "why": self._why(head),
-            }
-            for head, items in members.items()
-        ]
-        alone = [numbers[item] for item in having("keep", verdicts) if item not in members]
-        gone = [
-            {"item": numbers[i], "verdict": "irrelevant", "why": self._why(i)} for i in having("irrelevant", verdicts)
-        ]
-        return {"groups": groups, "alone": alone, **({"removed": gone} if may_remove else {})}
+    def _items_on(self, line: str) -> list[str]:
+        """Return the one item that a line shows, or the several of a pair or of a folded line."""
+        value = json.loads(line)
+        return [self._by_text[str(each)] for each in (value if isinstance(value, list) else [value])]
 
     def _verdicts(self, asked: Sequence[str], shown: Sequence[str], prompt: str, *, may_remove: bool) -> Verdicts:
         """Return the right verdict on each item that is asked about. A subclass may vary them by the `prompt`."""
@@ -166,9 +170,9 @@ class SimulatedChat:
         return " ".join(islice(cycle(text_of(self._contents[item]).split()), count))
 
     @cached_property
-    def _by_line(self) -> dict[str, str]:
+    def _by_text(self) -> dict[str, str]:
         return {
-            item_line(content, self._max_item_chars, is_ranking=is_ranking): item
-            for is_ranking in (True, False)
+            str(json.loads(item_line(content, limit, is_ranking=is_ranking))): item
+            for limit, is_ranking in ((self._max_item_chars, True), (self._max_item_chars, False), (sys.maxsize, False))
             for item, content in reversed(self._contents.items())
         }

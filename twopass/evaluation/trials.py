@@ -44,10 +44,6 @@ class SystemOutput(BaseModel):
         return sum(read for read, _ in usages), sum(written for _, written in usages)
 
 
-Row = GivenDecision
-Output = SystemOutput
-
-
 class Trial(BaseModel):
     """One run of a system on a list, with what it cost. It is one line of a recording."""
 

@@ -10,18 +10,21 @@ import numpy as np
 from twopass.checks.ordering import SET_SIZE
 from twopass.evidence.batches import LINKS_AN_ITEM, Compared, uncompared_batches
 from twopass.evidence.candidates import Neighbours
+from twopass.evidence.matcher import Matcher
 from twopass.evidence.themes import side_by_side, themed_batches
 from twopass.graph.state import State, phase_of
 from twopass.graph.survivors import accepted_wordings
 from twopass.intake.intake import Intake
 from twopass.judges.lines import item_tokens
+from twopass.models.content import length_of
 from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, shown_by
 from twopass.runtime import Run
 
-_WORTH_MEETING, _WORTH_MEETING_IN_A_CASCADE = 0.02, 2
+_WORTH_MEETING = 0.02
 """The pair score from which survivors of different batches are brought together."""
 _ARRANGE_ABOVE = 20
 """A batch of more items than this has its likely duplicates put side by side."""
+_SURE = 0.85
 
 
 class Batcher:
@@ -33,12 +36,14 @@ class Batcher:
         self._matcher, self._capacity = run.matcher(intake["contents"]), run.capacity(intake["contents"])
         self._fixed, self._wordings = intake["fixed"], accepted_wordings(intake)
         self._node, self._phase, self._seed = node, phase, len(state["route"])
-        self._arranges = run.weighs_evidence and node == "resolve_overlaps"
-        self._worth_meeting = _WORTH_MEETING_IN_A_CASCADE if run.settings.cascade else _WORTH_MEETING
+        self._settings, self._contents, self._decided = run.settings, intake["contents"], state["verdicts"]
+        self._arranges = run.shows_evidence and node == "resolve_overlaps"
         self._tokens: list[int] = []
         if math.isfinite(self._capacity.tokens):
             chars, is_ranking = run.settings.max_item_chars, phase == "priority"
             self._tokens = [item_tokens(content, chars, is_ranking=is_ranking) for content in intake["contents"]]
+        if phase == "overlap":
+            self._capacity = replace(self._capacity, items=self._capacity.grouped_items or self._capacity.items)
         if phase == "order":
             self.show_at_most(SET_SIZE)
 
@@ -47,7 +52,7 @@ class Batcher:
         return self._capacity.items
 
     def show_at_most(self, items: int) -> None:
-        self._capacity = replace(self._capacity, items=min(max(items, 2), self._capacity.items))
+        self._capacity = replace(self._capacity, items=min(items, self._capacity.items))
 
     def by_similarity(self, free: Sequence[str], *, with_removals: bool = True) -> list[list[Ask]]:
         """Put similar items into one batch, with the accepted and pinned items that they may go into."""
@@ -55,7 +60,7 @@ class Batcher:
         heads = [item for item in self._fixed if item not in self._wordings]
         fits_whole = self.fits([*free, *heads])
         if self._fixed and not fits_whole:  # leave room for each item's closest fixed item
-            capacity = Capacity(capacity.items // 2, capacity.tokens / 2)
+            capacity = Capacity(max(capacity.items // 2, 1), capacity.tokens / 2)
         matcher = self._matcher
         rows = themed_batches(matcher, matcher.rows_of(free), capacity, self._tokens)
         batches = self._as_asks(rows, with_removals=with_removals)
@@ -68,11 +73,6 @@ class Batcher:
             self._add_closest_fixed(batches, free)
         return batches
 
-    def with_audit(self, batches: list[list[Ask]], audit: list[Ask]) -> list[list[Ask]]:
-        """Add a cascade's audit to the batches. On a short list it joins them, and needs no second call."""
-        together = [*(ask for batch in batches for ask in batch), *audit]
-        return [together] if together and self.fits(shown_by(together)) else batches + self.in_order(audit)
-
     def across_batches(self, standing: Mapping[str, int], compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
         """Batch the similar survivors that were never `compared`.
 
@@ -82,23 +82,27 @@ class Batcher:
         sizes[rows] = list(standing.values())
         near = self._matcher.neighbours(rows, rows).best(LINKS_AN_ITEM)
         worth = near.scores * sizes[near.rows] * sizes[near.others]
-        return self._bring_together(near.where(worth >= self._worth_meeting), compared)
+        return self._bring_together(near.where(worth >= _WORTH_MEETING), compared)
 
     def related_pairs(self, compared: Iterable[Sequence[str]]) -> list[list[Ask]]:
         """Batch the items that are on one subject and were never `compared`."""
         return self._bring_together(self._matcher.related(), compared)
 
-    def regrouped(self, asks: Sequence[Ask]) -> list[list[Ask]]:
-        """Batch asks anew, in the way that their node does, after `show_at_most` has made the batches smaller."""
+    def again(self, asks: Sequence[Ask]) -> list[list[Ask]]:
+        """Batch what repair asks, or what is asked anew after `show_at_most` has made the batches smaller."""
         if self._phase == "order":
             return self.shuffled_sets(list({ask["id"]: ask for ask in asks}.values()))
         if self._phase == "priority":  # the items that show where the bar is must not crowd out those that are asked
             return self.in_order([ask | {"compare_with": ask["compare_with"][: self.most_items // 2]} for ask in asks])
-        if self._node == "repair":
-            return self.in_order(asks)
-        to_group = {ask["id"]: ask.get("may_remove", False) for ask in asks if "concern" not in ask}
-        batches = self.by_similarity(list(to_group), with_removals=any(to_group.values())) if to_group else []
-        return batches + self.in_order([ask for ask in asks if "concern" in ask])
+        if "concern" in asks[0]:
+            return self._pair_batches(asks)
+        to_group = {ask["id"]: ask.get("may_remove", False) for ask in asks}
+        return self.by_similarity(list(to_group), with_removals=any(to_group.values()))
+
+    def can_show(self, ask: Ask) -> bool:
+        """Say whether repair can show an ask's items whole. Those that no prompt shortens it always can."""
+        lengths = (length_of(self._contents[self._matcher.row[item]]) for item in shown_by([ask]))
+        return max(lengths) <= self._settings.max_item_chars or self._whole_tokens(ask) <= self._capacity.tokens
 
     def in_order(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """Cut the asks, as they come, into as few batches as hold them, of about one size."""
@@ -111,7 +115,7 @@ class Batcher:
                 batches.append([])
                 shown = {ask["id"], *ask["compare_with"]}
             batches[-1].append(ask)
-        return _looking_back_only(batches)
+        return batches
 
     def fair_samples(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """Make each batch a sample of the whole list, since lists often run from the obvious to the odd."""
@@ -128,6 +132,25 @@ class Batcher:
             lone += [ask["id"] for ask in shuffled[:2] if ask["id"] not in lone][:1]
         own = {ask["id"]: ask | {"compare_with": []} for ask in asks}
         return [[own.get(i) or Ask(id=i, compare_with=[]) for i in chance.sample(s, len(s))] for s in sets]
+
+    def _pair_batches(self, asks: Sequence[Ask]) -> list[list[Ask]]:
+        """Put pairs together as far as they fit. What no other item's text may sway gets a batch of its own."""
+        batches: list[list[Ask]] = []
+        alone, used = [], 0
+        for ask in asks:
+            if ask["concern"] != "pair" or self._settings.strategy == "pairs":
+                alone.append([ask])
+                continue
+            used += (tokens := self._whole_tokens(ask))
+            if not batches or 2 * len(batches[-1]) + 2 > self._capacity.items or used > self._capacity.tokens:
+                batches.append([])
+                used = tokens
+            batches[-1].append(ask)
+        return batches + alone
+
+    def _whole_tokens(self, ask: Ask) -> int:
+        contents = (self._contents[self._matcher.row[item]] for item in shown_by([ask]))
+        return sum(item_tokens(content, length_of(content)) for content in contents) if self._tokens else 0
 
     def _with_candidates_that_fit(self, ask: Ask, beside: Sequence[str] = ()) -> Ask:
         others = list(ask["compare_with"])
@@ -162,25 +185,29 @@ class Batcher:
             [Ask(id=ids[row], compare_with=[], may_remove=with_removals and self.may_remove(ids[row])) for row in rows]
             for rows in batches
         )
-        return list(map(self._with_places, asks))
+        return list(map(self._arranged, asks))
 
-    def _with_places(self, asks: list[Ask]) -> list[Ask]:
+    def _arranged(self, asks: list[Ask]) -> list[Ask]:
+        """Put likely duplicates side by side, and fold the sure ones into one line."""
         if not self._arranges or len(asks) <= _ARRANGE_ABOVE:
             return asks
-        places = {item: place for place, item in enumerate(side_by_side(self._matcher, shown_by(asks)))}
-        return [ask | {"place": places[ask["id"]]} for ask in asks]
+        matcher, asked = self._matcher, {ask["id"] for ask in asks}
+        places = {item: place for place, item in enumerate(side_by_side(matcher, shown_by(asks)))}
+        for ask in asks:
+            item, leader = ask["id"], matcher.group_of(ask["id"])[0]
+            ask["place"] = places[item]
+            if leader != item and leader in asked:
+                ask["like"], ask["is_folded"] = leader, item not in self._decided and _is_sure(leader, item, matcher)
+        return asks
+
+
+def _is_sure(leader: str, item: str, matcher: Matcher) -> bool:
+    """Say whether the trained reader is sure that two are the same. In a long item it can overlook a detail."""
+    score, reading = matcher.evidence([(leader, item)])[0]
+    return score >= _SURE and reading.is_graded and not reading.first_is_broader and matcher.is_short(item)
 
 
 def removable(run: Run, intake: Intake) -> Callable[[str], bool]:
     """Return the test of whether the judge may remove an item."""
     protected = set(intake["never_remove"])
     return lambda item: run.settings.allow_removal and item not in protected
-
-
-def _looking_back_only(batches: list[list[Ask]]) -> list[list[Ask]]:
-    """Hide from each batch the items that a later one decides, so that no two batches make a cycle."""
-    batch_of = {ask["id"]: number for number, batch in enumerate(batches) for ask in batch}
-    return [
-        [ask | {"compare_with": [o for o in ask["compare_with"] if batch_of.get(o, 0) <= number]} for ask in batch]
-        for number, batch in enumerate(batches)
-    ]

@@ -4,8 +4,8 @@ from langgraph.runtime import Runtime
 
 from twopass.errors import InputError
 from twopass.graph.batching import Batcher
+from twopass.graph.halving import halve_failed
 from twopass.graph.history import compared_in, halt_in
-from twopass.graph.overflow import split_overflowed
 from twopass.graph.state import State, next_round, run_of
 from twopass.runtime import Context
 
@@ -17,7 +17,7 @@ def check_conflicts(state: State, runtime: Runtime[Context]) -> State:
         return State()
     if not hasattr(judge := run.judge(contents), "find_conflicts"):
         raise InputError(f"the judge {type(judge).__name__} cannot look for contradictions: it has no find_conflicts")
-    if smaller := split_overflowed(state, run):
+    if smaller := halve_failed(state, run):
         return smaller
     may_ask = rounds <= run.settings.cross_rounds and not halt_in(state)
     if may_ask and (batches := Batcher(run, state, "contradictions").related_pairs(compared_in(state))):

@@ -1,5 +1,6 @@
 """Closes pass 1: turns the judge's verdicts into the final one on every input item."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -12,9 +13,9 @@ from twopass.checks.outcome import (
     keep_uncovered,
     rejoin_copies,
 )
-from twopass.checks.overrules import Overruling, warranted_overrules, withhold_broader, withhold_conflicts
 from twopass.checks.resolution import Resolution
-from twopass.graph.history import halt_in
+from twopass.checks.withholding import Withheld, followers_of, withhold_broader, withhold_conflicts
+from twopass.evidence.matcher import Matcher
 from twopass.graph.state import State
 from twopass.graph.survivors import accepted_wordings, stand_in
 from twopass.intake.intake import Intake
@@ -22,35 +23,44 @@ from twopass.models.findings import Diagnostic, FindingData, marked
 from twopass.models.verdicts import Verdict, keep
 from twopass.runtime import Run
 
+_SECOND_LOOKS = {"survivors_overlap", "above_band", "below_band", "conflicting_merge"}
+"""Doubts that undo nothing if they get no answer."""
+_MINOR_SHARE = 0.01
+"""If no more of a list is kept for lack of a second answer, the run is still `ok`."""
+
 
 def close_pass_1(
     state: State, run: Run, resolution: Resolution, doubts: list[Diagnostic]
 ) -> tuple[dict[str, Verdict], list[FindingData]]:
     """Return the outcome, and the findings that closing leaves.
 
-    Strong evidence overrules the judge first. Then a merge or removal that is still in doubt is undone. Last come a
-    person's merges, the exact copies, and the choice of each group's survivor.
+    Merges that the evidence forbids are withheld first. Then a merge or removal that is still in doubt is undone. Last
+    come a person's merges, the exact copies, and the choice of each group's survivor.
     """
     intake, notes = state["intake"], list[Diagnostic]()
-    for overrule in _overrules(state, run, resolution):
-        overruled = list(overrule(resolution, run.matcher(intake["contents"])))
-        if verdicts := {each.item: each.verdict for each in overruled}:
-            resolution = replace(resolution, given={**resolution.given, **verdicts})
-            doubts = [finding for finding in doubts if finding["ids"][0] not in verdicts]
-            notes += [each.finding for each in overruled]
-    return _outcome(close(resolution, doubts), intake, run), [*marked("note", notes), *marked("open", doubts)]
+    matcher = run.matcher(intake["contents"])
+    for withhold in _withholdings(state, run):
+        if withheld := {each.item: each for each in withhold(resolution, matcher)}:
+            resolution = replace(resolution, given={**resolution.given, **{i: w.verdict for i, w in withheld.items()}})
+            doubts = [doubt for doubt in doubts if doubt["ids"][0] not in withheld or doubt["kind"] == "collapse"]
+            notes += [each.finding for each in withheld.values()]
+
+    notes += [doubt for doubt in doubts if doubt["kind"] in _SECOND_LOOKS]
+    undone = [doubt for doubt in doubts if doubt["kind"] not in _SECOND_LOOKS]
+    items = dict.fromkeys(doubt["ids"][0] for doubt in undone if doubt["ids"][0] in resolution.given)
+    followers = {i: verdict for item in items for i, verdict in followers_of(item, resolution, matcher).items()}
+    is_minor = len(items) <= _MINOR_SHARE * len(resolution.free) and all(d["kind"] != "collapse" for d in undone)
+    verdicts = close(replace(resolution, given={**resolution.given, **followers}), undone, is_minor)
+    left_open = [doubt for doubt in undone if verdicts[doubt["ids"][0]]["decision"] == "unresolved"]
+    return _outcome(verdicts, intake, run), [*marked("note", [*notes, *undone]), *marked("open", left_open)]
 
 
-def _overrules(state: State, run: Run, resolution: Resolution) -> list[Overruling]:
-    """List the ways in which the evidence may overrule this run's judge."""
-    contents = state["intake"]["contents"]
-    if not run.settings.similarity_checks or len(contents) < 2:
+def _withholdings(state: State, run: Run) -> list[Callable[[Resolution, Matcher], Iterator[Withheld]]]:
+    """List the ways in which the evidence may keep apart what this run's judge has merged."""
+    if not run.settings.similarity_checks or len(state["intake"]["contents"]) < 2:
         return []
-    was_asked_again = run.settings.repair_rounds and not (halt_in(state) or state["position"]["stage"] == "pairs")
-    is_held = run.weighs_evidence and was_asked_again
     is_pool_by_evidence = state["intake"].get("is_pool") and not run.setup.chat  # a model says which is broader
     return [
-        *(warranted_overrules(resolution, run.matcher(contents)) if is_held else ()),
         *([withhold_conflicts] if run.settings.withhold_conflicts else ()),
         *([partial(withhold_broader, heads=accepted_wordings(state["intake"]))] if is_pool_by_evidence else ()),
     ]

@@ -14,6 +14,7 @@ from twopass.graph.history import (
     orders_in,
     profiles_in,
     rank_reasons_in,
+    set_aside_in,
     settled_in,
 )
 from twopass.graph.order import best_first
@@ -47,7 +48,7 @@ def finalize(state: State, runtime: Runtime[Context]) -> State:
     decisions = list(_decisions(state, scores, ranks_in(state) if run.settings.prioritize else {}))
     survivors = [item for item, decision in zip(items, decisions, strict=True) if decision.survives]
     accepted = json.loads(intake["accepted"])
-    settled = settled_in(state)
+    settled = settled_in(state["attempts"])
     looked_again = any(settled.has(*finding["ids"]) for finding in second_look_in(state))
     result = Result(
         status=status_of(findings, has_failed=_has_failed(state)),
@@ -124,23 +125,26 @@ def _findings(state: State, run: Run) -> list[Finding]:
     missing = [diagnostic("missing", [i], f"{i!r} is left without a verdict.") for i in unresolved if i not in named]
     by_state: dict[str, list[Diagnostic]] = {
         "resolved": [*faults, *recorded.get("resolved", [])],
-        "note": [*state["intake"]["notes"], *recorded.get("note", []), *run.models.notes, *_shortened(state, run)],
+        "note": [*state["intake"]["notes"], *recorded.get("note", []), *run.models.notes, *_notes_on_calls(state, run)],
         "open": [*halts, *left_open, *missing, *(fault for fault in faults if fault["ids"][0] in stuck)],
     }
     gravest = {key_of(each): {**each, "state": name} for name, found in by_state.items() for each in found}
     return [Finding.model_validate(finding) for finding in gravest.values()]
 
 
-def _shortened(state: State, run: Run) -> Iterator[Diagnostic]:
+def _notes_on_calls(state: State, run: Run) -> Iterator[Diagnostic]:
+    if items := set_aside_in(state):
+        message = f"The model's groups for {len(items):,} items contradicted each other, so the evidence formed them."
+        yield diagnostic("careless_reply", [], message)
     limit = run.settings.max_item_chars
     for content in state["intake"]["contents"] if state["calls"] else ():
         if length_of(content) > limit:
-            message = f"{content['id']!r} has {length_of(content):,} characters; prompts showed {limit:,}."
+            message = f"{content['id']!r} has {length_of(content):,} characters; lists in prompts showed {limit:,}."
             yield diagnostic("shortened", [content["id"]], message)
 
 
 def _has_failed(state: State) -> bool:
     """Say whether the judge was asked and gave nothing usable. A budget that allowed no call is not its failure."""
     had_no_budget = not state["calls"] and (halt := halt_in(state)) is not None and halt["kind"] == "budget"
-    answered = [attempt["answered"] for attempt in state["attempts"] if "answered" in attempt]
+    answered = [each["answered"] or each.get("set_aside") for each in state["attempts"] if "answered" in each]
     return bool(answered) and not any(answered) and not had_no_budget

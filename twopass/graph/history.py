@@ -1,12 +1,12 @@
 """Reads what the judge has answered so far out of the state's attempts."""
 
-from collections import Counter
+from collections.abc import Iterable
 
 from twopass.checks.resolution import Resolution, Settled
 from twopass.graph.state import Attempt, State
 from twopass.models.findings import Diagnostic
 from twopass.models.questions import Halt
-from twopass.models.verdicts import Pair, Profile
+from twopass.models.verdicts import Profile
 
 
 def resolution_of(state: State) -> Resolution:
@@ -14,7 +14,8 @@ def resolution_of(state: State) -> Resolution:
     intake = state["intake"]
     scopes = {content["id"]: content["scope"] for content in intake["contents"] if "scope" in content}
     fixed = dict.fromkeys(intake["fixed"])
-    return Resolution(intake["free"], fixed, state["verdicts"], settled_in(state), intake["keep_apart"], scopes)
+    settled, alone = settled_in(state["attempts"]), settled_in(a for a in state["attempts"] if a.get("is_alone"))
+    return Resolution(intake["free"], fixed, state["verdicts"], settled, intake["keep_apart"], scopes, alone)
 
 
 def latest_round(state: State) -> list[Attempt]:
@@ -30,26 +31,22 @@ def refused_in(state: State) -> set[str]:
     return {item for attempt in state["attempts"] if "refusal" in attempt for item in attempt["unanswered"]}
 
 
+def set_aside_in(state: State) -> list[str]:
+    return [item for attempt in state["attempts"] for item in attempt.get("set_aside", ())]
+
+
 def faults_in(state: State) -> list[Diagnostic]:
     return [fault for attempt in state["attempts"] for fault in attempt.get("faults", ())]
 
 
 def compared_in(state: State) -> list[list[str]]:
     """List the items that were answered together, batch by batch, outside repair."""
-    batches = (attempt for attempt in state["attempts"] if attempt["node"] != "repair" and "pair" not in attempt)
+    batches = (attempt for attempt in state["attempts"] if attempt["node"] != "repair")
     return [attempt["answered"] for attempt in batches if attempt.get("answered")]
 
 
-def settled_in(state: State) -> Settled:
-    return Settled(frozenset(pair) for attempt in state["attempts"] for pair in attempt.get("settled", ()))
-
-
-def pairs_asked_in(state: State) -> Counter[Pair]:
-    return Counter((each["pair"][0], each["pair"][1]) for each in state["attempts"] if "pair" in each)
-
-
-def pair_answers_in(state: State) -> dict[Pair, bool]:
-    return {(each["pair"][0], each["pair"][1]): each["is_same"] for each in state["attempts"] if "is_same" in each}
+def settled_in(attempts: Iterable[Attempt]) -> Settled:
+    return Settled(frozenset(pair) for attempt in attempts for pair in attempt.get("settled", ()))
 
 
 def profiles_in(state: State) -> dict[str, Profile]:

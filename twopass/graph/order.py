@@ -4,8 +4,8 @@ from langgraph.runtime import Runtime
 
 from twopass.checks.ordering import EXPLAINED, on_one_scale, rounds_for
 from twopass.graph.batching import Batcher
+from twopass.graph.halving import halve_failed
 from twopass.graph.history import halt_in, latest_round, orders_in, rank_reasons_in, refused_in
-from twopass.graph.overflow import split_overflowed
 from twopass.graph.repair import repair_rounds_left
 from twopass.graph.state import Doubts, Position, State, next_round, run_of
 from twopass.graph.survivors import stand_ins
@@ -20,7 +20,7 @@ _PLACED_SHOWN = 4
 def order(state: State, runtime: Runtime[Context]) -> State:
     """Hand the items that the last round left without a place to repair, or else send the next round."""
     run = run_of(state, runtime)
-    if smaller := split_overflowed(state, run):
+    if smaller := halve_failed(state, run):
         return smaller
     if state["position"]["stage"] != "order":
         return _ask(state | State(position=state["position"] | Position(stage="order", stage_rounds=0)), run)

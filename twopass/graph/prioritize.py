@@ -4,8 +4,8 @@ from langgraph.runtime import Runtime
 
 from twopass.checks.priorities import missing_priorities, overlooked_categories, reference_items, uniform_priorities
 from twopass.graph.batching import Batcher
+from twopass.graph.halving import halve_failed
 from twopass.graph.history import halt_in, refused_in
-from twopass.graph.overflow import split_overflowed
 from twopass.graph.repair import repair_rounds_left
 from twopass.graph.state import Doubts, Position, State, next_round, run_of
 from twopass.graph.survivors import categories_in, priorities_in, ranks_in, stand_ins
@@ -19,7 +19,7 @@ def prioritize(state: State, runtime: Runtime[Context]) -> State:
     run = run_of(state, runtime)
     if not run.settings.prioritize:
         return State()
-    if smaller := split_overflowed(state, run):
+    if smaller := halve_failed(state, run):
         return smaller
     entering = State()
     if state["position"]["stage"] != "priority":

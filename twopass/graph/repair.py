@@ -4,9 +4,9 @@ from langgraph.runtime import Runtime
 
 from twopass.checks.repairs import asks_for
 from twopass.checks.resolution import Resolution
-from twopass.graph.batching import Batcher, removable
+from twopass.graph.batching import Batcher
 from twopass.graph.history import halt_in, refused_in
-from twopass.graph.state import State, next_round, phase_of, run_of
+from twopass.graph.state import State, next_round, run_of
 from twopass.models.findings import Diagnostic
 from twopass.models.questions import Ask
 from twopass.runtime import Context, Run
@@ -15,8 +15,7 @@ from twopass.runtime import Context, Run
 def repair(state: State, runtime: Runtime[Context]) -> State:
     """Batch the doubted items, and count the round."""
     batcher, asks = Batcher(run_of(state, runtime), state, "repair"), state["doubts"]["asks"]
-    batches = batcher.shuffled_sets(asks) if phase_of(state) == "order" else batcher.in_order(asks)
-    return next_round(state, "repair", batches, repair_rounds=state["position"]["repair_rounds"] + 1)
+    return next_round(state, "repair", batcher.again(asks), repair_rounds=state["position"]["repair_rounds"] + 1)
 
 
 def repair_rounds_left(state: State, run: Run) -> int:
@@ -27,5 +26,5 @@ def overlap_asks(state: State, run: Run, resolution: Resolution, doubts: list[Di
     """Turn doubts about pass 1 into what the judge is asked. That is nothing if no round of repair is left."""
     if not doubts or repair_rounds_left(state, run) <= 0:
         return []
-    matcher, may_remove = run.matcher(state["intake"]["contents"]), removable(run, state["intake"])
-    return asks_for(doubts, resolution, matcher, may_remove, refused_in(state), is_cascade=run.settings.cascade)
+    asks = asks_for(doubts, resolution, run.matcher(state["intake"]["contents"]), refused_in(state))
+    return list(filter(Batcher(run, state, "repair").can_show, asks)) if asks else []

@@ -3,12 +3,9 @@
 The first visit chooses one way through the stages. Each stage sends one round of questions and names the stage that is
 to read the answers, or, with nothing to ask, goes straight on.
 
-    by default          groups → disputes → across
-    cascade             audit → reopen → disputes → across
-    strategy="pairs"    pairs
-    decisions=          no question: the caller's rows are the verdicts
-
-`disputes` can turn a run to `pairs`: see `narrowing.py`.
+    by default                     the judge groups the list, and then across its batches, if there are several
+    cascade or strategy="pairs"    the evidence forms the groups, and the model decides the close calls
+    decisions=                     no question: the caller's rows are the verdicts
 """
 
 from collections import Counter
@@ -17,12 +14,12 @@ from collections.abc import Callable
 from langgraph.runtime import Runtime
 
 from twopass.checks.answers import sift_verdicts
-from twopass.checks.triage import UNMATCHED
+from twopass.checks.doubts import weak_merges_on_evidence
+from twopass.checks.near_misses import CLOSE, near_misses
+from twopass.checks.repairs import asks_for, by_evidence
 from twopass.graph.batching import Batcher
-from twopass.graph.cascade import ask_audit, ask_reopened
+from twopass.graph.halving import halve_failed
 from twopass.graph.history import compared_in, halt_in, latest_round, refused_in, resolution_of
-from twopass.graph.narrowing import ask_disputes, ask_pairs, switch_to_pairs
-from twopass.graph.overflow import split_overflowed
 from twopass.graph.state import Attempt, Stage, State, next_round, run_of
 from twopass.models.findings import diagnostic, marked
 from twopass.models.job import Job
@@ -35,7 +32,7 @@ from twopass.runtime import Context, Run
 def resolve_overlaps(state: State, runtime: Runtime[Context]) -> State:
     """Send the next round of pass 1, if there is one."""
     run = run_of(state, runtime)
-    return split_overflowed(state, run) or _STAGES[state["position"]["stage"]](state, run)
+    return halve_failed(state, run) or _STAGES[state["position"]["stage"]](state, run)
 
 
 def _start(state: State, run: Run) -> State:
@@ -44,14 +41,10 @@ def _start(state: State, run: Run) -> State:
         update = State(verdicts=dict.fromkeys(intake["free"], keep("There is nothing to compare it with.", "rule")))
     elif intake["given"] is not None:
         update = _take_given(state, run)
-    elif run.settings.strategy == "pairs":
-        update = ask_pairs(state, run)
-    elif run.settings.cascade:
-        update, is_all_asked = ask_audit(state, run)
-        update["job"] = _job(state, run, update["questions"]["batches"] if is_all_asked else [])
+    elif run.settings.is_evidence_first:
+        update = _close_calls(state, run)
     else:
         update = _groups(state, run)
-        update["job"] = _job(state, run, update["questions"]["batches"])
     return update | State(route=["resolve_overlaps"])
 
 
@@ -74,20 +67,21 @@ def _groups(state: State, run: Run) -> State:
     """Ask the judge to group the items that have no verdict, in batches of similar ones."""
     if undecided := [item for item in state["intake"]["free"] if item not in state["verdicts"]]:
         batches = Batcher(run, state, "resolve_overlaps").by_similarity(undecided)
-        return next_round(state, "resolve_overlaps", batches, stage="disputes")
-    return _disputes(state, run)
+        return next_round(state, "resolve_overlaps", batches, stage="across") | State(job=_job(state, run, batches))
+    return _across(state, run)  # a resumed run may have them all
 
 
-def _reopen(state: State, run: Run) -> State:
-    return ask_reopened(state, run) or _disputes(state, run)
-
-
-def _disputes(state: State, run: Run) -> State:
-    return ask_disputes(state, run) or _across(state, run)
-
-
-def _switch(state: State, run: Run) -> State:
-    return switch_to_pairs(state, run) or _across(state, run)
+def _close_calls(state: State, run: Run) -> State:
+    """Take the evidence's groups, and ask about their weak merges and near misses."""
+    free, matcher = state["intake"]["free"], run.matcher(state["intake"]["contents"])
+    verdicts = by_evidence(free, matcher) | state["verdicts"]
+    resolution = resolution_of(state | State(verdicts=verdicts))
+    doubts = [*weak_merges_on_evidence(resolution, matcher), *near_misses(resolution, matcher, CLOSE)]
+    batcher = Batcher(run, state, "resolve_overlaps")
+    if not (asks := list(filter(batcher.can_show, asks_for(doubts, resolution, matcher, set())))):
+        return State(verdicts=verdicts)
+    update = next_round(state, "resolve_overlaps", batches := batcher.again(asks), stage="pairs")
+    return update | State(verdicts=verdicts, job=_job(state, run, batches if run.settings.strategy != "pairs" else []))
 
 
 def _across(state: State, run: Run) -> State:
@@ -96,11 +90,7 @@ def _across(state: State, run: Run) -> State:
     if len(compared) > 1 and rounds < run.settings.cross_rounds and not halt_in(state):
         resolution, refused = resolution_of(state), refused_in(state)
         sizes = Counter(map(resolution.home, resolution.free))
-        survivors = {
-            item: sizes[item]
-            for item in resolution.standing
-            if item not in refused and resolution.given.get(item) != UNMATCHED
-        }
+        survivors = {item: sizes[item] for item in resolution.standing if item not in refused}
         if batches := Batcher(run, state, "resolve_overlaps").across_batches(survivors, compared):
             return next_round(state, "resolve_overlaps", batches, stage="across", stage_rounds=rounds + 1)
     # An item with no verdict goes to repair. One that a later batch left out has a verdict, so only this shows.
@@ -113,10 +103,6 @@ def _across(state: State, run: Run) -> State:
 
 _STAGES: dict[Stage, Callable[[State, Run], State]] = {
     "start": _start,
-    "groups": _groups,
-    "reopen": _reopen,
-    "disputes": _disputes,
-    "switch": _switch,
-    "pairs": ask_pairs,
     "across": _across,
+    "pairs": lambda state, run: State(),
 }

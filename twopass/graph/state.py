@@ -22,7 +22,7 @@ from twopass.runtime import Context, Run
 
 Phase = Literal["overlap", "priority", "order", "conflict"]
 """The kind of question that the judge is asked."""
-Stage = Literal["start", "groups", "reopen", "disputes", "switch", "pairs", "across", "priority", "order", "conflict"]
+Stage = Literal["start", "across", "pairs", "priority", "order", "conflict"]
 """The stages of pass 1, which `resolve_overlaps.py` describes, and then the other phases."""
 
 
@@ -33,7 +33,7 @@ class Position(TypedDict, total=False):
     round: int
     """How many rounds of questions the whole run has sent."""
     splits: int
-    """How often the latest round's batches were halved, because they overflowed the model's context."""
+    """How often the latest round's batches were halved, because they were too much for the judge."""
     stage_rounds: int
     """How many rounds this stage has sent, without those of repair."""
     repair_rounds: int
@@ -66,20 +66,21 @@ class Attempt(TypedDict, total=False):
 
     answered: list[str]
     unanswered: list[str]
-    overflowed: list[Ask]
-    """Set in place of those two if the question did not fit the model's context."""
+    to_halve: list[Ask]
+    """Set in place of those two if the question is to be asked again in smaller batches."""
     refusal: str
     halt: Halt
 
     faults: list[Diagnostic]
     """Pass 1: the rows that could not be used."""
+    set_aside: list[str]
+    """Pass 1: the items of a reply that contradicted itself, though the question was too short to halve."""
     settled: list[list[str]]
     """Pass 1: the pairs that repair need not ask about again."""
+    is_alone: bool
+    """Pass 1: the question showed nothing but that one pair, or that one item."""
     profiles: dict[str, Profile]
     group_names: dict[str, str]
-    pair: list[str]
-    """Pass 1: the two items of a yes-or-no question, whose answer is `is_same`."""
-    is_same: bool
     ranks: dict[str, Rank]
     order: list[str]
     """The items shown, the best first. `reasons` explains their places."""

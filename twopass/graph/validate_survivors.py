@@ -6,18 +6,30 @@ To add a check, write a function from a `Resolution` to findings in `checks/`, a
 
 from langgraph.runtime import Runtime
 
-from twopass.checks.agreement import carefully_read
 from twopass.checks.calibration import still_open
-from twopass.checks.doubts import doubtful_absorptions, doubtful_removals, overlapping_survivors
+from twopass.checks.collapse import collapses
+from twopass.checks.doubts import (
+    WEAK,
+    doubtful_merges,
+    half_read_merges,
+    lone_removals,
+    removed_twins,
+    reversed_merges,
+    weak_merges_on_evidence,
+)
+from twopass.checks.near_misses import ALIKE, CLOSE, near_misses
 from twopass.checks.profiles import unlike_profiles
+from twopass.checks.repairs import by_evidence
 from twopass.checks.resolution import Resolution
 from twopass.checks.structure import nothing_survives
+from twopass.checks.support import unsupported_members
 from twopass.graph.calibrate import second_look_in, side_of_band
 from twopass.graph.closing import close_pass_1
-from twopass.graph.history import compared_in, faults_in, profiles_in, resolution_of
-from twopass.graph.overflow import split_overflowed
+from twopass.graph.halving import halve_failed
+from twopass.graph.history import faults_in, profiles_in, resolution_of, set_aside_in
 from twopass.graph.repair import overlap_asks, repair_rounds_left
 from twopass.graph.state import Doubts, Position, State, run_of
+from twopass.models.content import length_of
 from twopass.models.findings import Diagnostic, diagnostic, marked
 from twopass.models.verdicts import Verdict, keep
 from twopass.runtime import Context, Run
@@ -26,21 +38,18 @@ from twopass.runtime import Context, Run
 def validate_survivors(state: State, runtime: Runtime[Context]) -> State:
     """Check the verdicts. Hand what is in doubt to `calibrate` or `repair`, or else close the pass."""
     run = run_of(state, runtime)
-    if smaller := split_overflowed(state, run):
+    if smaller := halve_failed(state, run):
         return smaller
-    rescued = _rescued(state)
+    rescued = _rescued(state) | _set_aside(state, run)
     resolution = resolution_of(state | State(verdicts=state["verdicts"] | rescued))
 
-    # After single pairs, the evidence has had its say, and the model has had every question that it can take.
-    is_checked = state["position"]["stage"] != "pairs"
-    structural = _check_structure(state, resolution) if is_checked else []
-    semantic = _check_meaning(state, resolution, run) if is_checked else []
-    doubts = [*structural, *semantic, *still_open(second_look_in(state), resolution)]
+    structural = _check_structure(state, resolution)
+    doubts = [*_check_meaning(state, resolution, run), *structural, *still_open(second_look_in(state), resolution)]
     findings = marked("resolved", [*resolution.mended, *doubts])
     update = State(verdicts=rescued, findings=findings, route=["validate_survivors"])
 
     side = side_of_band(state, resolution, run)
-    if is_checked and side in ("above", "below") and _may_calibrate(state, run, has_gaps=bool(structural)):
+    if side in ("above", "below") and _may_calibrate(state, run, has_gaps=bool(structural)):
         return update | State(doubts=Doubts(findings=doubts, outside_band=side))
     if asks := overlap_asks(state, run, resolution, doubts):
         return update | State(doubts=Doubts(asks=asks))
@@ -61,6 +70,12 @@ def _rescued(state: State) -> dict[str, Verdict]:
     return {item: keep("The judge would remove it, but a correction keeps it.", "person") for item in protected}
 
 
+def _set_aside(state: State, run: Run) -> dict[str, Verdict]:
+    """Start from the evidence where a model's reply made no sense. Repair then asks it about the close calls."""
+    items = [item for item in set_aside_in(state) if item not in state["verdicts"]]
+    return by_evidence(items, run.matcher(state["intake"]["contents"])) if items else {}
+
+
 def _check_structure(state: State, resolution: Resolution) -> list[Diagnostic]:
     """Find the items with no usable verdict, the links that end at no survivor, and a list that would be empty."""
     faults = {fault["ids"][0]: fault for fault in faults_in(state)}
@@ -72,19 +87,29 @@ def _check_structure(state: State, resolution: Resolution) -> list[Diagnostic]:
 
 
 def _check_meaning(state: State, resolution: Resolution, run: Run) -> list[Diagnostic]:
-    """Find the verdicts that the evidence, or the judge's own profiles of the items, speak against."""
-    by_profile = list(unlike_profiles(resolution, profiles_in(state)))
-    if not run.settings.similarity_checks or len(state["intake"]["contents"]) < 2:
-        return by_profile
-    matcher = run.matcher(state["intake"]["contents"])
-    losses = [
-        *doubtful_absorptions(resolution, matcher, is_cascade=run.settings.cascade),
-        *doubtful_removals(resolution, matcher),
+    """Find the verdicts that need a second answer. A chat model is held to more than any other judge."""
+    contents, settings = state["intake"]["contents"], run.settings
+    doubts = list(unlike_profiles(resolution, profiles_in(state)))
+    if run.setup.chat:
+        shortened = {content["id"] for content in contents if length_of(content) > settings.max_item_chars}
+        doubts += [*half_read_merges(resolution, shortened), *lone_removals(resolution)]
+    if not settings.similarity_checks or len(contents) < 2:
+        return doubts
+
+    matcher = run.matcher(contents)
+    unsupported = unsupported_members(resolution, matcher)
+    may_conflict = not settings.withhold_conflicts
+    collapsed = collapses(resolution, matcher, unsupported, may_conflict=may_conflict) if run.setup.chat else []
+    named = {doubt["ids"][0] for doubt in collapsed}
+    merges = doubtful_merges(resolution, matcher, unsupported, weak_below=WEAK if run.setup.chat else 0)
+    # The local judge merges only within the evidence's groups, so a question that spans two would change nothing.
+    alike_from = None if run.setup.is_local else CLOSE if settings.is_evidence_first else ALIKE
+    return [
+        *collapsed,
+        *(doubt for doubt in merges if doubt["ids"][0] not in named),
+        *doubts,
+        *weak_merges_on_evidence(resolution, matcher),
+        *reversed_merges(resolution, matcher),
+        *removed_twins(resolution, matcher),
+        *near_misses(resolution, matcher, alike_from),
     ]
-    if run.settings.cascade:  # it pays for a second look only where an item may be lost, as no withheld one is
-        is_withheld = run.settings.withhold_conflicts
-        return [*(each for each in losses if not (is_withheld and each["kind"] == "conflicting_merge")), *by_profile]
-    read_well = carefully_read(resolution, matcher, compared_in(state)) if run.weighs_evidence else []
-    # The local judge merges only within a cluster, so a question that spans two would change nothing.
-    overlaps = overlapping_survivors(resolution, matcher, read_well, across_clusters=not run.setup.is_local)
-    return [*losses, *overlaps, *by_profile]

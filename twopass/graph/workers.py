@@ -9,8 +9,16 @@ from langgraph.types import Send
 
 from twopass.chat.protocol import Abort
 from twopass.chat.threads import in_thread, wait_in
-from twopass.checks.answers import broader_than_fixed, sift_conflicts, sift_ranks, sift_verdicts
+from twopass.checks.answers import (
+    broader_than_fixed,
+    contradicts_itself,
+    is_careless,
+    sift_conflicts,
+    sift_ranks,
+    sift_verdicts,
+)
 from twopass.checks.ordering import sift_order
+from twopass.graph.halving import is_halving_fruitful
 from twopass.graph.state import Attempt, Phase, State, open_run, phase_of, run_of, spent_in
 from twopass.graph.survivors import as_ranked
 from twopass.judges.protocol import Judge
@@ -18,10 +26,12 @@ from twopass.models.content import Content
 from twopass.models.findings import diagnostic, marked
 from twopass.models.job import Job
 from twopass.models.questions import Answer, Ask, Node, Progress, Question, shown_by
-from twopass.models.verdicts import Verdicts, links
+from twopass.models.verdicts import Verdict, Verdicts, survives
 from twopass.runtime import Context, Run
 
 _METHODS: dict[Phase, str] = {"overlap": "resolve", "priority": "rank", "order": "order", "conflict": "find_conflicts"}
+_SHORT_LIST = 30
+"""A model that cannot group so few would do no better with half of them."""
 
 
 class Task(TypedDict):
@@ -32,6 +42,7 @@ class Task(TypedDict):
     node: Node
     round: int
     splits: int
+    may_halve: bool
     context: str
     batches: list[list[Ask]]
     contents: list[Content]
@@ -51,6 +62,7 @@ def send_batches(worker: str, state: State, runtime: Runtime[Context]) -> list[S
         node=state["questions"]["node"],
         round=state["position"]["round"],
         splits=state["position"]["splits"],
+        may_halve=is_halving_fruitful(state),
         context=state["intake"]["context"],
         batches=batches,
         contents=contents,
@@ -97,33 +109,42 @@ class _Worker:
         asked = [ask["id"] for ask in question.asks]
         if answer.halt:
             attempt["halt"] = answer.halt
-        if question.is_pair:
-            attempt["pair"] = question.shown
-
-        if answer.too_long and len(question.shown) > 2:
-            attempt["overflowed"] = question.asks
+        if self._needs_halving(question, answer):
+            attempt["to_halve"] = question.asks
         elif answer.refusal:
             attempt["refusal"], attempt["answered"], attempt["unanswered"] = answer.refusal, [], asked
             if attempt["phase"] == "overlap":
                 attempt["faults"] = [diagnostic("refused", [item], f"{item!r}: {answer.refusal}") for item in asked]
-        elif question.is_pair:  # a yes or no becomes a verdict only together with the evidence
-            said, _ = sift_verdicts(answer.verdicts, question.asks, question.shown)
-            attempt["answered"] = list(said)
-            if said:
-                attempt["is_same"] = bool(links(said))
         else:
             answered = dict.fromkeys(self._keep_usable_rows(attempt, question, answer))
             attempt["answered"], attempt["unanswered"] = list(answered), [i for i in asked if i not in answered]
+
+    def _needs_halving(self, question: Question, answer: Answer) -> bool:
+        """Say whether the question overflowed, hides which item was refused, or got a model's cut or careless reply."""
+        phase, asks = self._task["phase"], question.asks
+        if answer.too_long:
+            return len(question.shown) > 2
+        if not self._task["may_halve"] or answer.halt:
+            return False
+        if answer.refusal:
+            return len(asks) > (2 if phase == "order" else 1)
+        if phase != "overlap" or not answer.calls or len(asks) <= (1 if question.is_of_pairs else _SHORT_LIST):
+            return False
+        has_replied = bool(answer.verdicts) or answer.calls[-1].was_cut
+        return has_replied and is_careless(*sift_verdicts(answer.verdicts, asks, set(question.shown)), asks)
 
     def _keep_usable_rows(self, attempt: Attempt, question: Question, answer: Answer) -> list[str]:
         """Store the rows that can be used, and return the items that have one."""
         match attempt["phase"]:
             case "overlap":
                 verdicts, attempt["faults"] = sift_verdicts(answer.verdicts, question.asks, set(question.shown))
+                if answer.calls and not question.is_of_pairs and contradicts_itself(attempt["faults"], question.asks):
+                    attempt["set_aside"], verdicts = [ask["id"] for ask in question.asks], {}
                 attempt["profiles"] = {i: each for i, each in answer.profiles.items() if i in self._contents}
                 attempt["group_names"] = {i: name for i, name in answer.group_names.items() if i in self._contents}
-                attempt["settled"] = _settled_by(question, verdicts) if question.node == "repair" else []
-                self.update["verdicts"] |= verdicts
+                attempt["settled"] = _settled_by(question, verdicts)
+                attempt["is_alone"] = len(question.asks) == 1 or not self._run.setup.chat
+                self.update["verdicts"] |= _followers(question, verdicts) | verdicts
                 self.update["findings"] += marked("note", broader_than_fixed(answer.verdicts, self._contents))
                 return list(verdicts)
             case "priority":
@@ -141,15 +162,16 @@ class _Worker:
 
 
 def _settled_by(question: Question, verdicts: Verdicts) -> list[list[str]]:
-    """List the pairs that an answer settles: those of which each side that was asked has answered."""
-    silent = {ask["id"] for ask in question.asks} - verdicts.keys()
-    return [
-        [item, other]
-        for ask in question.asks
-        if (item := ask["id"]) in verdicts
-        for other in (item, *(o for o in ask["compare_with"] if o not in silent), verdicts[item]["absorbed_into"])
-        if other is not None
-    ]
+    """List the pairs and the removals that an answer of repair settles."""
+    answered = [ask for ask in question.asks if "concern" in ask and ask["id"] in verdicts]
+    named = [[ask["id"], into] for ask in answered if (into := verdicts[ask["id"]]["absorbed_into"])]
+    return [*(shown_by([ask]) for ask in answered), *named]
+
+
+def _followers(question: Question, verdicts: Verdicts) -> dict[str, Verdict]:
+    """Gather the verdicts of the items that go with those which this answer keeps."""
+    kept = (ask for ask in question.asks if ask["id"] in verdicts and survives(verdicts[ask["id"]]))
+    return {item: verdict for ask in kept for item, verdict in ask.get("followers", {}).items()}
 
 
 async def _work(task: Task) -> State:

@@ -25,14 +25,14 @@ def item_line(content: Content, limit: int, *, is_ranking: bool = False) -> str:
     return _as_json(fields["text"] if list(fields) == ["text"] else fields)
 
 
-def item_tokens(content: Content, limit: int, *, is_ranking: bool) -> int:
+def item_tokens(content: Content, limit: int, *, is_ranking: bool = False) -> int:
     return estimate_tokens(item_line(content, limit, is_ranking=is_ranking)) + _NUMBER_TOKENS
 
 
 def context_line(context: str, asks: Sequence[Ask]) -> str:
     """Write the context's line. Only its opening is shown where two items are just compared again."""
     context = context.strip()
-    if asks and all(ask.get("concern") in ("alike", "merged", "pair") for ask in asks):
+    if asks and all("proposal" in ask for ask in asks):
         context = context[:_OPENING_CHARS] + "…" * (len(context) > _OPENING_CHARS)
     return f"Context: {_as_json(context)}\n\n" if context else ""
 

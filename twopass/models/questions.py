@@ -12,7 +12,7 @@ from twopass.models.content import Content
 from twopass.models.verdicts import Profile, Rank, Verdict
 
 Node = Literal["resolve_overlaps", "repair", "prioritize", "order", "contradictions"]
-Concern = Literal["undecided", "alike", "merged", "removed", "pair", "overlooked", "explain"]
+Concern = Literal["pair", "unlike", "removed", "overlooked", "explain"]
 
 FIXED_AN_ITEM = 3
 """How many accepted or pinned items pass 1 shows with each item, where it cannot show them all."""
@@ -25,13 +25,23 @@ class Ask(TypedDict):
     compare_with: list[str]
     """Other items that must be shown with it."""
     concern: NotRequired[Concern]
-    """Where it is asked about with candidates of its own, how it stands so far; or "pair", for a yes or no.
+    """Why it is asked about again.
 
-    In ranking: "overlooked", if its category has no primary item; "explain", if its place needs a reason.
+    In pass 1: "pair", whether the one item of `compare_with` covers it; "unlike", the same, in a question of its own;
+    "removed", whether it should go, in a question of its own. In ranking: "overlooked", if its category has no primary
+    item; "explain", if its place needs a reason.
     """
     may_remove: NotRequired[bool]
+    proposal: NotRequired[Verdict]
+    """For a pair, the verdict that a yes means."""
+    followers: NotRequired[dict[str, Verdict]]
+    """For a pair, what becomes of other items if this one is kept."""
     place: NotRequired[int]
     """Where a prompt should show it, so that it stands beside those like it."""
+    like: NotRequired[str]
+    """The item of this question into which the evidence would put it."""
+    is_folded: NotRequired[bool]
+    """That is so sure that a prompt may show the two on one line."""
 
 
 def shown_by(asks: Iterable[Ask]) -> list[str]:
@@ -56,9 +66,9 @@ class Question:
         return replace(self, asks=sorted(self.asks, key=lambda ask: ask.get("place", math.inf)))
 
     @property
-    def is_pair(self) -> bool:
-        """One item, and one other that it may go into."""
-        return len(self.asks) == 1 and self.asks[0].get("concern") == "pair"
+    def is_of_pairs(self) -> bool:
+        """Each ask is one item, with the one other that it may go into."""
+        return all("proposal" in ask for ask in self.asks)
 
 
 @dataclass(frozen=True)
@@ -69,6 +79,8 @@ class Capacity:
     tokens: float = math.inf
     whole_list: bool = False
     """The judge needs every item of the list, so its batches are put to it one after another, by one worker."""
+    grouped_items: int | None = None
+    """In place of `items` in pass 1, for a judge that names only the duplicates."""
 
 
 class Conflict(NamedTuple):

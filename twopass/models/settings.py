@@ -18,8 +18,6 @@ IDEAS_BAND: Band = (0.35, 0.70)
 MIN_SCORE = 0.3
 ROW_BATCH_SIZE = 60
 """For a judge that writes a row for every item."""
-GROUPED_BATCH_SIZE = 200
-"""For one that writes groups. Only the shortest items reach it before they reach `batch_tokens`."""
 
 # These change how fast or how far a run goes, not what it asks, so a run may be resumed with other values.
 _OPERATIONAL = {
@@ -64,7 +62,7 @@ class Settings(BaseSettings):
     preset: Preset = Field("ideas", description="ideas merges the same point; claims only where no fact is lost.")
     min_score: float = Field(MIN_SCORE, gt=0, le=1, description="The score that a merge needs, with no model.")
     strategy: Strategy = Field("coverage", description="How pass 1 puts its question to a model.")
-    cascade: bool = Field(False, description="Ask a model only where the evidence is unsure, and audit the rest.")
+    cascade: bool = Field(False, description="Ask a model only about the pairs that the evidence is unsure of.")
     criteria: str = Field("", description="Your own criteria, added to every prompt.")
     prompts_dir: Path | None = Field(None, description="A folder whose files replace the prompts of the same name.")
     survivor: Literal["general", "first"] = Field("general", description="Which member of a group survives.")
@@ -88,11 +86,9 @@ class Settings(BaseSettings):
     attempts: int = Field(4, ge=1, description="Tries for a request that fails for a passing reason.")
     embedding_model: str | None = Field(None, description="A sentence-transformers model to embed with, locally.")
 
-    batch_size: int | None = Field(
-        None, ge=4, description=f"Most items in one question: {GROUPED_BATCH_SIZE} for a model, all with none."
-    )
+    batch_size: int | None = Field(None, ge=4, description="Most items in one question; if unset, as many as fit.")
     batch_tokens: int = Field(24_000, ge=100, description="Estimated tokens of items in one prompt.")
-    max_item_chars: int = Field(8_000, ge=50, description="A longer item is shortened in prompts.")
+    max_item_chars: int = Field(8_000, ge=50, description="A longer item is shortened in a prompt that lists many.")
     cross_rounds: int = Field(3, ge=0, le=20, description="Rounds in which survivors meet those of other batches.")
     concurrency: int = Field(4, ge=1, description="Requests in flight at once.")
     requests_per_minute: float | None = Field(None, gt=0, description="The rate limit.")
@@ -148,6 +144,11 @@ class Settings(BaseSettings):
         if self.band == "preset":
             return IDEAS_BAND if self.preset == "ideas" else None
         return None if self.band == "off" else self.band
+
+    @property
+    def is_evidence_first(self) -> bool:
+        """Whether the evidence forms the groups, and a model is asked only about the close calls."""
+        return self.cascade or self.strategy == "pairs"
 
     def refuse_without_model(self, *names: str) -> None:
         """The local judge would ignore these, and the user would believe that a model had answered."""

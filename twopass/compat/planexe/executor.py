@@ -5,8 +5,8 @@ from typing import Any, Protocol
 
 from twopass.chat import ChatError, Reply, Request
 from twopass.chat.failures import classify
+from twopass.chat.salvage import read_rows
 from twopass.compat.planexe.llama_models import ask
-from twopass.judges.llm.parsing import ReplyReader
 from twopass.models.plain import plain
 
 
@@ -28,7 +28,7 @@ class ExecutorClient:
         def execute_function(llm):  # type: ignore[no-untyped-def]
             self.models[-1] = {**plain(dict(llm.metadata)), "llm_classname": llm.class_name()}
             replies.append(ask(llm, request, self._refusing_schemas))
-            if not _has_answers(replies[-1].text):
+            if not _has_answers(replies[-1].text, request):
                 raise ValueError("the reply has no usable row")
 
         try:
@@ -41,9 +41,10 @@ class ExecutorClient:
         return replies[-1]
 
 
-def _has_answers(reply: str) -> bool:
-    reader = ReplyReader({"one": 1, "other": 2})  # any items will do, and two also make a yes or no an answer
-    return bool(reader.verdicts(reply).verdicts or reader.ranks(reply).ranks or reader.order(reply).order)
+def _has_answers(reply: str, request: Request) -> bool:
+    """Say whether a reply holds a row about items, or an object with a key that the request's schema names."""
+    keys = {"item", "members", *(request.schema or {}).get("properties", ())}
+    return any(keys.intersection(row) for row in read_rows(reply))
 
 
 def _is_stop_request(error: Exception) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from twopass.chat.caller import Caller
 from twopass.chat.protocol import Request
 from twopass.judges.llm.parsing import ReplyReader
-from twopass.judges.llm.prompts import Prompts, numbers_for
+from twopass.judges.llm.prompts import Prompts
 from twopass.models.questions import Answer, Question
 from twopass.models.settings import Settings
 
@@ -37,7 +37,7 @@ class LLMJudge:
         read: Callable[[ReplyReader, str], Answer],
     ) -> Answer:
         question = question.arranged
-        reader = ReplyReader(numbers_for(question), {ask["id"] for ask in question.asks})
+        reader = ReplyReader(question)
         request = write(self._prompts, question)
         exchange = await self._caller.ask(request, question.node, usable=lambda reply: read(reader, reply) != Answer())
         answer = read(reader, exchange.text)

@@ -1,34 +1,40 @@
 """Reads a model's reply as verdicts and ranks. A row that makes no sense is left out, and repair asks again."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import Any, get_args
 
 from twopass.chat.salvage import read_list, read_rows
 from twopass.checks.answers import sift_conflicts
-from twopass.models.questions import Answer, Conflict
-from twopass.models.verdicts import TRAITS, Priority, Rank, Verdict, absorb, keep, remove, unresolved
+from twopass.judges.llm.prompts import folded_in, numbers_for
+from twopass.models.questions import Answer, Conflict, Question
+from twopass.models.verdicts import TRAITS, Pair, Priority, Rank, Verdict, absorb, keep, remove, unresolved
 
 MAX_WORDS = 25
 _MAX_CHARS = 400
 _UNEXPLAINED = {"primary": "", "secondary": "Not among the items that matter most."}
 
 Row = dict[str, Any]
+Rows = list[tuple[str, Verdict]]
 
 
 class ReplyReader:
-    """Reads a reply as groups or as rows, whichever was asked for, since a model with no schema may pick its own."""
+    """Reads the replies to one question. Groups and rows are both read, since a model with no schema picks its own."""
 
-    def __init__(self, numbers: Mapping[str, int], asked: Collection[str] = ()) -> None:
-        self._ids, self._asked = {str(number): item for item, number in numbers.items()}, asked
+    def __init__(self, question: Question) -> None:
+        self._question, self._folded = question, folded_in(question)
+        self._ids = {str(number): item for item, number in numbers_for(question).items()}
+        self._asks = {ask["id"]: ask for ask in question.asks}
 
     def verdicts(self, reply: str) -> Answer:
         given = read_rows(reply)
-        rows = [row for each in given for row in self._as_rows(each) if "item" in row]
-        rows += [{"item": _number_in(entry), "verdict": "keep"} for entry in read_list(reply, "alone")]
+        if self._question.is_of_pairs and (answers := self._pair_answers(reply, given)):
+            return Answer(verdicts=answers)
+        if self._question.is_of_pairs and len(self._asks) > 1:  # its numbers are those of pairs, which no row can mean
+            return Answer()
+        rows = [row for each in given for row in _as_rows(each) if "item" in row]
         verdicts = [(self.id_of(row["item"]), verdict) for row in rows if (verdict := self._verdict(row))]
-        named = dict(verdicts).keys()  # a group's head may itself be a member of another
-        heads = dict.fromkeys(self.id_of(self._head_of(group)) for group in given if "keep" in group)
-        verdicts += [(head, keep()) for head in heads if head not in named]
+        verdicts = verdicts or self._grouped(reply, given)
+        verdicts += self._unfolded(verdicts, mixed=set(map(self.id_of, read_list(reply, "mixed"))))
         described = given if verdicts else []  # profiles alone are no answer
         return Answer(
             verdicts=verdicts,
@@ -92,32 +98,63 @@ class ReplyReader:
             "unsure": unresolved(why),
         }.get(_label(row, "verdict"))
 
-    def _as_rows(self, given: Row) -> Iterator[Row]:
-        """Turn one object of the reply into a row for each item that it speaks of."""
-        if "keep" in given:
-            yield from self._members_of(given)
-        elif isinstance(given.get("same"), bool) and len(self._ids) == 2:
-            yield {"item": 1, "verdict": "duplicate", "into": 2} if given["same"] else {"item": 1, "verdict": "keep"}
-        elif not isinstance(members := given.get("members"), list):
-            yield given
-        elif _label(given, "verdict") in ("duplicate", "subset"):
-            yield {"item": (head := given.get("representative")), "verdict": "keep"}
-            yield from ({**given, "item": item, "into": head} for item in members if str(item) != str(head))
-        else:
-            yield from ({**given, "item": item} for item in members)
+    def _pair_answers(self, reply: str, given: list[Row]) -> Rows:
+        """Turn each yes into the verdict that was proposed. If both ways round get one, the first stands."""
+        asks = {str(number): ask for number, ask in enumerate(self._question.asks, 1)}
+        said = [(str(number), key == "yes") for key in ("yes", "no") for number in read_list(reply, key)]
+        said += [("1", row["same"]) for row in given if isinstance(row.get("same"), bool) and len(asks) == 1]
+        rows, merged = Rows(), set[Pair]()
+        for number, is_yes in (each for each in said if each[0] in asks):
+            item, (other,) = asks[number]["id"], asks[number]["compare_with"]
+            if is_yes and (other, item) not in merged:
+                merged.add((item, other))
+                rows.append((item, asks[number]["proposal"]))
+            else:
+                rows.append((item, keep("" if is_yes else f"Not the same as {other!r}.")))
+        return rows
 
-    def _members_of(self, group: Row) -> Iterator[Row]:
-        head = self._head_of(group)
-        kinds = {"duplicate": [group["keep"], *_listed(group.get("same"))], "subset": _listed(group.get("subset"))}
-        kind_of = {str(item): (item, kind) for kind, items in kinds.items() for item in items if str(item) != str(head)}
-        for item, kind in kind_of.values():
-            yield {"item": item, "verdict": kind, "into": head, "why": group.get("why")}
+    def _grouped(self, reply: str, given: list[Row]) -> Rows:
+        """Read the groups. The items that they do not name stand alone, unless the reply was cut off."""
+        whole = [row["groups"] for row in given if isinstance(row.get("groups"), list)]
+        narrower = set(map(self.id_of, read_list(reply, "narrower")))
+        rows = [(self.id_of(number), remove()) for number in read_list(reply, "removed")]
+        settled = set(self._ids.values()) - self._asks.keys()
+        for group in whole[-1] if whole else read_list(reply, "groups"):
+            numbers, point = _numbers_and_point(group)
+            if len(members := list(dict.fromkeys(map(self.id_of, numbers)))) > 1:
+                equals = [members[0], *(item for item in members if item not in narrower)]
+                head = next((item for item in equals if item in settled), members[0])
+                why = f"Same point: {_shortened(point)}." if point else "The model put them in one group."
+                rows += [(i, absorb(head, "duplicate" if i in equals else "subset", why)) for i in members if i != head]
+                rows.append((head, keep()))
+        named = dict(rows).keys() | settled
+        return rows + [(item, keep()) for item in self._ids.values() if whole and item not in named]
 
-    def _head_of(self, group: Row) -> Any:
-        """Return the number of a group's survivor. Among equals, that is one which is settled, if any is."""
-        equals = [group["keep"], *_listed(group.get("same"))]
-        settled = (item for item in equals if str(item) in self._ids and self.id_of(item) not in self._asked)
-        return next(settled, group["keep"])
+    def _unfolded(self, rows: Rows, mixed: Collection[str]) -> Iterator[tuple[str, Verdict]]:
+        """Give the other wordings on a line the fate of its first, unless the model found the line mixed."""
+        for first, verdict in list(rows):
+            same = absorb(first, "duplicate", "It is another wording.") if verdict["decision"] == "keep" else verdict
+            yield from ((item, keep() if first in mixed else same) for item in self._folded.get(first, ()))
+
+
+def _as_rows(given: Row) -> Iterator[Row]:
+    """Turn one object of the reply into a row for each item that it speaks of."""
+    if not isinstance(members := given.get("members"), list):
+        yield given
+    elif _label(given, "verdict") in ("duplicate", "subset"):
+        yield {"item": (head := given.get("representative")), "verdict": "keep"}
+        yield from ({**given, "item": item, "into": head} for item in members if str(item) != str(head))
+    else:
+        yield from ({**given, "item": item} for item in members)
+
+
+def _numbers_and_point(group: Any) -> tuple[list[Any], str]:
+    """Part a group's numbers from its words. A model that quotes the numbers has quoted them all."""
+    entries: list[Any] = group if isinstance(group, list) else []
+    numbers: list[Any] = [each for each in entries if isinstance(each, int)] or [
+        e for e in entries if str(e).isdecimal()
+    ]
+    return numbers, " ".join(each for each in entries if isinstance(each, str) and each not in numbers).rstrip(".")
 
 
 def justification(row: Row) -> str:

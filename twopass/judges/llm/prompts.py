@@ -1,6 +1,7 @@
 """Questions as requests. The wording lives in prompts/."""
 
-from functools import partial
+import sys
+from collections.abc import Iterator
 
 from twopass.chat.protocol import Request
 from twopass.grouping import grouped
@@ -9,10 +10,10 @@ from twopass.judges.llm import schemas
 from twopass.judges.llm.templates import Templates
 from twopass.models.calls import Message
 from twopass.models.questions import Capacity, Question
-from twopass.models.settings import GROUPED_BATCH_SIZE, ROW_BATCH_SIZE, Settings
+from twopass.models.settings import ROW_BATCH_SIZE, Settings
 
-_WITHOUT_PRESET = ("pair_ideas", "prioritize", "order", "order_with_reasons", "contradictions")
-"""Given the definition of ideas, a small model says no to most true pairs. The other tasks merge nothing."""
+_MOST_LISTED, _MOST_GROUPED = 200, 2_000
+"""The items of a question whose reply names every one, and of one whose reply names only the duplicates."""
 
 
 class Prompts:
@@ -24,24 +25,35 @@ class Prompts:
 
     @property
     def capacity(self) -> Capacity:
-        has_rows = self._settings.strategy != "coverage"
-        return Capacity(ROW_BATCH_SIZE if has_rows else GROUPED_BATCH_SIZE, self._settings.batch_tokens)
+        tokens = self._settings.batch_tokens
+        if self._settings.strategy in schemas.ROWS:
+            return Capacity(ROW_BATCH_SIZE, tokens)
+        return Capacity(_MOST_LISTED, tokens, grouped_items=_MOST_GROUPED)
 
     def overlaps(self, question: Question) -> Request:
         """Write a question of pass 1. The task decides the reply's format, whoever wrote its prompt."""
-        if question.is_pair:
-            return Request(self._messages(f"pair_{self._settings.preset}", question), schemas.SAME)
-        task = "repair" if question.node == "repair" else self._settings.strategy
-        wants_rows, may_remove = task in schemas.ROWS, any(ask.get("may_remove") for ask in question.asks)
-        removals = "\n" + self._fill("removals") if may_remove else ""
+        asks, task = question.asks, self._settings.strategy
+        if question.is_of_pairs:
+            rule = self._fill(f"same_{self._settings.preset}")
+            if len(asks) == 1:  # a small model can say true or false, and loses its way in lists
+                return Request(self._messages("pair", question, rule=rule), schemas.SAME)
+            asked = f"Answer for every pair from 1 to {len(asks)}."
+            return Request(self._messages("pairs", question, rule=rule, asked=asked), schemas.PAIRS)
+        if "concern" in asks[0]:
+            return Request(self._messages("removal", question, removals=self._fill("removals")), schemas.REMOVAL)
+        may_remove, has_folded = any(a.get("may_remove") for a in asks), any(a.get("is_folded") for a in asks)
+        if task in schemas.ROWS:
+            removals = "\n" + self._fill("removals") if may_remove else ""
+            messages = self._messages(task, question, removals=removals, asked=_answers_wanted(question))
+            return Request(messages, schemas.ROWS[task])
         messages = self._messages(
-            task,
+            "coverage",
             question,
-            removals=removals,
-            deletions=" " + self._fill("deletions", removals=removals) if may_remove else "",
-            asked=_comparisons(question) if task == "repair" else _answers_wanted(question, wants_rows=wants_rows),
+            folded=" " + self._fill("folded") if has_folded else "",
+            deletions=" " + self._fill("deletions") if may_remove else "",
+            asked=_groups_wanted(question),
         )
-        return Request(messages, schemas.ROWS[task] if wants_rows else schemas.GROUPS[may_remove])
+        return Request(messages, schemas.groups(*["mixed"] * has_folded, *["removed"] * may_remove))
 
     def priorities(self, question: Question) -> Request:
         is_overlooked = question.asks[0].get("concern") == "overlooked"
@@ -72,30 +84,50 @@ class Prompts:
     def _messages(self, task: str, question: Question, **values: str) -> list[Message]:
         criteria, preset = self._settings.criteria.strip(), self._fill(f"preset_{self._settings.preset}")
         system = self._fill("system", criteria=criteria and f"Also apply these criteria: {criteria}")
-        definition = f"{preset}\n" if task not in _WITHOUT_PRESET else ""
-        items = "\n".join(self._lines(question, is_ranking=task == "prioritize"))
+        definition = f"{preset}\n" if task in ("coverage", *schemas.ROWS) else ""
+        items = "\n".join(self._pair_lines(question) if task == "pairs" else self._lines(question, task))
         opening = context_line(question.context, question.asks) + definition
         user = opening + self._fill(task, items=items, **values)
         return [Message(role="system", content=system), Message(role="user", content=user)]
 
-    def _lines(self, question: Question, *, is_ranking: bool) -> list[str]:
-        line = partial(item_line, limit=self._settings.max_item_chars, is_ranking=is_ranking)
-        return [f"{number} {line(question.cards[item])}" for item, number in numbers_for(question).items()]
+    def _lines(self, question: Question, task: str) -> Iterator[str]:
+        """Write a line for each number. Repair shows its items whole, since nothing may be merged half read."""
+        is_whole = task in ("pair", "removal")
+        limit, folded = sys.maxsize if is_whole else self._settings.max_item_chars, folded_in(question)
+        for item, number in numbers_for(question).items():
+            wordings = [item, *folded.get(item, ())]
+            line = ",".join(item_line(question.cards[i], limit, is_ranking=task == "prioritize") for i in wordings)
+            yield f"{number} [{line}]" if item in folded else f"{number} {line}"
+
+    def _pair_lines(self, question: Question) -> Iterator[str]:
+        for number, ask in enumerate(question.asks, 1):
+            pair = (item_line(question.cards[item], sys.maxsize) for item in (*ask["compare_with"], ask["id"]))
+            yield f"{number} [{','.join(pair)}]"
+
+
+def folded_in(question: Question) -> dict[str, list[str]]:
+    """Map each item to the others that are shown on its line."""
+    return grouped((ask["like"], ask["id"]) for ask in question.asks if ask.get("is_folded"))
 
 
 def numbers_for(question: Question) -> dict[str, int]:
-    """Number the items, since a model never sees their IDs. The items asked about come first."""
-    order = dict.fromkeys([*(ask["id"] for ask in question.asks), *question.shown])
-    return {item: number for number, item in enumerate(order, 1)}
+    """Number the lines, since a model never sees IDs. The items asked about come first."""
+    is_folded = {ask["id"]: ask.get("is_folded") for ask in question.asks}
+    lines = (item for item in dict.fromkeys([*is_folded, *question.shown]) if not is_folded.get(item))
+    return {item: number for number, item in enumerate(lines, 1)}
 
 
-def _answers_wanted(question: Question, *, wants_rows: bool = True) -> str:
+def _groups_wanted(question: Question) -> str:
+    lines = sum(not ask.get("is_folded") for ask in question.asks)
+    settled = " The later items are settled, and can only cover others." * (len(question.shown) > len(question.asks))
+    return f"Go through every item from 1 to {lines}.{settled}"
+
+
+def _answers_wanted(question: Question) -> str:
     wanted = f"Answer for every item from 1 to {len(question.asks)}."
     if len(question.shown) == len(question.asks):
         return wanted
-    if wants_rows:
-        return f"{wanted} The later items are settled: give them no row, though they may cover others."
-    return f'{wanted} A later item can only be a group\'s "keep".'
+    return f"{wanted} The later items are settled: give them no row, though they may cover others."
 
 
 def _support(question: Question) -> str:
@@ -110,15 +142,3 @@ def _priorities_wanted(question: Question) -> str:
     before = "; ".join(f"{tier} {', '.join(numbers)}" for tier, numbers in tiers.items())
     bar = f" The later items were sorted before, so hold to the same bar: {before}." if later else ""
     return f"Answer for every item from 1 to {len(question.asks)}.{bar}"
-
-
-def _comparisons(question: Question) -> str:
-    """Say which items repair wants compared. What was answered before is left unsaid, as it would sway the model."""
-    numbers = numbers_for(question)
-    pairs: set[tuple[str, str]] = set()
-    parts = []
-    for ask in question.asks:
-        others = [other for other in ask["compare_with"] if (other, ask["id"]) not in pairs]
-        pairs.update((ask["id"], other) for other in others)
-        parts += [f"{numbers[ask['id']]} with {', '.join(str(numbers[other]) for other in others)}"] if others else []
-    return f"Compare {'; '.join(parts) or 'them all'}. {_answers_wanted(question, wants_rows=False)}"

@@ -1,5 +1,6 @@
 """The JSON Schemas of replies. They are fixed: some providers reject per-batch enums and bounds."""
 
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, WithJsonSchema, create_model
@@ -25,18 +26,19 @@ def schema_of(**fields: Any) -> Schema:
     return {key: value for key, value in schema.items() if key != "title"}
 
 
+@cache
+def groups(*lists: str) -> Schema:
+    """The schema of pass 1's groups, and of these further lists of items. A group starts with its point, in words."""
+    return schema_of(groups=list[list[str | int]], **dict.fromkeys(("narrower", *lists), list[int]))
+
+
 _Verdict = Literal["keep", "duplicate", "subset", "irrelevant", "too_narrow", "unsure"]
 _VERDICTS = rows(item=int, verdict=_Verdict, into=int | None, why=str)
 _PROFILES = rows(item=int, actor=str, mechanism=str, effect=str, horizon=str, domain=str)
-_GROUPS = rows(keep=int, same=list[int], subset=list[int], why=str)
-_REMOVED = rows(item=int, verdict=Literal["irrelevant", "too_narrow"], why=str)
 
-GROUPS = {
-    False: schema_of(groups=_GROUPS, alone=list[int]),
-    True: schema_of(groups=_GROUPS, alone=list[int], removed=_REMOVED),
-}
-"""By whether an item may be removed."""
 SAME = schema_of(same=bool)
+PAIRS = schema_of(yes=list[int], no=list[int])
+REMOVAL = schema_of(item=int, verdict=Literal["keep", "irrelevant", "too_narrow"], why=str)
 TIERS = schema_of(primary=rows(item=int, why=str), secondary=list[int])
 ORDER = {False: schema_of(order=list[int]), True: schema_of(reasons=rows(item=int, why=str), order=list[int])}
 """By whether reasons are wanted."""
