@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -66,10 +66,12 @@ def fit(data: Path, fitted_for: FittedFor) -> Weights:
         return Models(Settings.of(effort=effort, preset=case.labels.preset)).toolkit(effort)
 
     lists = [(case, weight) for suite, weight in _RESEMBLING.items() for case in cases_of(data, suite, "train", "tune")]
+    lists += [(case, _RESEMBLING["lists"]) for case in _mixed_plans(data)]
     weights = Weights(resemblance=_regression([_resembling(case, toolkit(case), weight) for case, weight in lists]))
     if fitted_for == "encoder":
         lists = [(case, weight) for suite, weight in _READ.items() for case in cases_of(data, suite, "tune")]
         lists += [(case, _WRITTEN) for case in held_out_blocks() if case.name.startswith("# en:")]
+        lists += [(case, _READ["lists"]) for case in _mixed_plans(data)]
         weights.read = _regression([_read(case, replace(toolkit(case), weights=weights), w) for case, w in lists])
         weights.read.bias = round(weights.read.bias - math.log(_COST_OF_A_WRONG_MERGE), 2)
     return weights
@@ -86,6 +88,21 @@ def held_out_blocks() -> Iterator[Case]:
             for i, text in zip(ids, line.wordings, strict=True)
         ]
         yield Case.of(block.heading, items, "", Labels(groups=groups, id_field="id", text_fields=["text"]))
+
+
+def _mixed_plans(data: Path) -> Iterator[Case]:
+    """Lists that join the levers of several plans. Only pairs from two plans are scored, and none is a duplicate.
+
+    Within one plan, two levers under one heading are nearly always the same, and the reader has learnt to say so. From
+    such lists alone the score would learn to trust it, and a film's funding would absorb a laboratory's.
+    """
+    named = {tuple(case.name.split("-", 1)): case for case in cases_of(data, "lists", "train", "tune")}
+    plans = [plan for kind, plan in named if kind == "levers18"]
+    for kind in ("levers15", "levers18", "pool"):
+        cases = [named.get((kind, plan), named["levers18", plan]) for plan in plans]
+        parts = [[each | {"id": f"{case.name}:{each['id']}"} for each in case.contents] for case in cases]
+        unscored = [(one["id"], other["id"]) for part in parts for one, other in combinations(part, 2)]
+        yield replace(cases[0], contents=list(chain(*parts)), labels=Labels(groups=[], either_way=unscored))
 
 
 def _resembling(case: Case, toolkit: Toolkit, weight: float) -> Sample:
