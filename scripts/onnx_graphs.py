@@ -1,8 +1,8 @@
 """Writes the ONNX graphs of the local models. They hold no weights: each names tensors of the model's own file.
 
 After a change, run `python scripts/onnx_graphs.py`. The graphs are written out here, not exported from PyTorch, so that
-they do only the work that short texts need. Each has a form for the CPU whose large products are in 8 bits; the runtime
-rounds the weights as it loads them.
+they do only the work that short texts need. Each has a form for the CPU whose large products are in 8 bits;
+`sessions.py` rounds the weights for it.
 """
 
 import math
@@ -21,7 +21,7 @@ FOLDER = Path(__file__).parents[1] / "twopass" / "evidence" / "neural" / "graphs
 HEAD_WIDTH = 64
 """Of DeBERTa's attention heads."""
 _OPSET, _IR_VERSION, _RUNTIME = 20, 9, "com.microsoft"
-_ROW_STEPS, _ZERO, _WEIGHT_STEPS = 127, np.uint8(128), 63.0  # with 127 for weights too, AVX2's sums would saturate
+_ROW_STEPS, _ZERO = 127, np.uint8(128)
 _LONGEST = 2 * SIDE + 3
 
 
@@ -53,24 +53,23 @@ class Graph:
         self._nodes.append(helper.make_node(kind, names, [output := f"n{len(self._nodes)}"], **attributes))
         return output
 
-    def weight(self, name: str, *shape: int) -> str:
-        tensor = TensorProto(name=name, dims=shape, data_type=TensorProto.FLOAT, data_location=TensorProto.EXTERNAL)
+    def weight(self, name: str, *shape: int, kind: int = TensorProto.FLOAT) -> str:
+        tensor = TensorProto(name=name, dims=shape, data_type=kind, data_location=TensorProto.EXTERNAL)
         tensor.external_data.add(key="location", value="model.safetensors")
         self._tensors[name] = tensor
         return name
 
     def dense(self, rows: str, name: str, width_in: int = 0, width_out: int = 0, exact: bool = False) -> str:
         op, width_in, width_out = self.op, width_in or self.width, width_out or self.width
-        weight, bias = self.weight(f"{name}.weight", width_out, width_in), self.weight(f"{name}.bias", width_out)
+        bias = self.weight(f"{name}.bias", width_out)
         if exact or not self._is_quantized:
-            return op("Gemm", rows, weight, bias, transB=1)
-        steps = op("Div", self._largest(weight), _WEIGHT_STEPS)
-        whole = op("Cast", op("Transpose", op("Round", op("Div", weight, steps))), to=TensorProto.INT8)
+            return op("Gemm", rows, self.weight(f"{name}.weight", width_out, width_in), bias, transB=1)
+        whole = self.weight(f"{name}.int8", width_in, width_out, kind=TensorProto.INT8)
         if rows not in self._in_bytes:  # each token has its own scale, so that its batch makes no difference
             scales = self._largest(rows)
             self._in_bytes[rows] = op("QuantizeLinear", op("Div", rows, scales), 1 / _ROW_STEPS, _ZERO), scales
         rounded, scales = self._in_bytes[rows]
-        parts = rounded, whole, 1 / _ROW_STEPS, op("Squeeze", steps), _ZERO
+        parts = rounded, whole, 1 / _ROW_STEPS, self.weight(f"{name}.steps", width_out), _ZERO
         return op("Add", op("Mul", op("MatMulIntegerToFloat", *parts, domain=_RUNTIME), scales), bias)
 
     def norm(self, rows: str, name: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,8 @@ TokenBatch = list[list[int]]
 _SECONDS_TO_REACH_THE_HUB = 30
 _PACKAGE = Path(__file__).parent
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
+_WEIGHT_STEPS = 63
+"""With all 127, AVX2's sums would saturate."""
 _loading = threading.Lock()
 
 
@@ -47,9 +50,8 @@ class _Session:
         graph = (_PACKAGE / "graphs" / f"{model.graph}{precision}.onnx").read_bytes()
         # The table of words is most of the file. Outside the graph, only the rows in use are ever read.
         self._words = next(tensor for name, tensor in stored.items() if "word_embeddings" in name)
-        tensors = {name: np.asarray(tensor, np.float32) for name, tensor in stored.items() if name.encode() in graph}
-        if model.adapter:
-            tensors |= _adapted(tensors, load_file(_PACKAGE / "adapters" / model.adapter))
+        adapter = load_file(_PACKAGE / "adapters" / model.adapter) if model.adapter else {}
+        tensors = dict(_tensors_for(graph, stored | adapter))
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(tensor) for tensor in tensors.values()]
         self._kept_alive = tensors, values
         options = onnxruntime.SessionOptions()
@@ -68,14 +70,25 @@ class _Session:
         return self._session.run(None, inputs)[0]
 
 
-def _adapted(weights: dict[str, Vectors], adapter: dict[str, Any]) -> dict[str, Vectors]:
-    """The adapter's head, and the weights to which it adds a product of two thin matrices (LoRA)."""
-    parts = {name: tensor.astype(np.float32) for name, tensor in adapter.items()}
-    layers = [name.removesuffix(".up") for name in parts if name.endswith(".up")]
-    return {name: parts[name] for name in ("head.weight", "head.bias")} | {
-        f"{layer}.weight": weights[f"{layer}.weight"] + parts[f"{layer}.up"] @ parts[f"{layer}.down"]
-        for layer in layers
-    }
+def _tensors_for(graph: bytes, stored: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """The tensors that a graph names. An adapter adds a product of two thin matrices to a weight (LoRA).
+
+    Weights are rounded to 8 bits here, one at a time. The runtime would keep every step of that for all at once.
+    """
+    for name, tensor in stored.items():
+        layer = name.removesuffix(".weight")
+        is_exact, is_rounded = name.encode() in graph, f"{layer}.int8".encode() in graph
+        if not (is_exact or is_rounded):
+            continue
+        weight = np.asarray(tensor, np.float32)
+        if f"{layer}.up" in stored:
+            weight = weight + stored[f"{layer}.up"].astype(np.float32) @ stored[f"{layer}.down"].astype(np.float32)
+        if is_exact:
+            yield name, weight
+        if is_rounded:
+            steps = np.abs(weight).max(axis=1).clip(1e-9) / _WEIGHT_STEPS
+            yield f"{layer}.steps", steps
+            yield f"{layer}.int8", (weight.T / steps).round().astype(np.int8, order="C")
 
 
 @cache
