@@ -40,17 +40,17 @@ def test_a_group_may_be_written_in_several_ways(group):
 
 
 @pytest.mark.parametrize(
-    ("first", "kind", "asked"),
+    ("first", "kind", "findings"),
     [
         (reply([1, 2], [3, 45])[:-4], "missing", 3),
         (reply([1, 2, 5], [3, 5]), "repeated_id", 1),
-        (reply([1, 2], [77, 5]), "unknown_id", 1),
+        (reply([1, 2], [77, 5]), "unknown_id", 2),
     ],
 )
-def test_an_item_that_is_not_accounted_for_once_goes_to_repair(first, kind, asked):
+def test_an_item_that_is_not_accounted_for_once_goes_to_repair(first, kind, findings):
     result, chat = run(first)
     assert (result.status, result.redirects(), kinds(result)) == ("ok", {"b": "a"}, {kind})
-    assert (len(result.findings), len(chat.prompts), DISTINCT[4] in chat.prompts[1]) == (asked, 2, True)
+    assert (len(result.findings), len(chat.prompts), DISTINCT[4] in chat.prompts[1]) == (findings, 2, True)
 
 
 def test_an_accepted_item_stays_whichever_equal_the_model_names_first():
