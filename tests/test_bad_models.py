@@ -8,6 +8,7 @@ from tests.support.promises import assert_promises, kinds
 from tests.support.scripted import Scripted, agreeable, by_key, shown
 from twopass import deduplicate
 from twopass.chat import Reply
+from twopass.evaluation.suites import load_cases
 
 LUMPS = by_key(lambda item: "all")
 SOUND = by_key(str)
@@ -29,6 +30,13 @@ def swayed_by(order, model):
 def test_a_model_that_insists_on_one_group_loses_nothing(effort, size, settings):
     result = run(DISTINCT[:size], LUMPS, **settings)
     assert (result.status, result.survivors, "collapse" in kinds(result, "open")) == ("degraded", DISTINCT[:size], True)
+
+
+@pytest.mark.parametrize("case", load_cases(), ids=lambda case: case.name)
+def test_nor_does_it_on_a_list_whose_items_share_a_subject(case):
+    result = deduplicate(**case.inputs, model=Scripted(then=LUMPS), prioritize=False)
+    assert result.status == "degraded"
+    assert len(result.survivors) >= len(deduplicate(**case.inputs).survivors)
 
 
 def test_nor_does_one_that_makes_many_groups_of_unrelated_items():

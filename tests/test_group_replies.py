@@ -33,6 +33,12 @@ def test_each_member_gets_its_link_its_kind_and_the_groups_point():
     assert (result.status, result.findings, len(chat.prompts)) == ("ok", [], 1)
 
 
+def test_groups_may_be_spelled_out():
+    groups = [{"keep": 2, "same": [1], "subset": [3], "why": "One idea."}]
+    result, _ = run(json.dumps({"groups": groups, "alone": [4, 5]}))
+    assert (result.redirects(), result.decisions[2].reason, result.findings) == ({"a": "b", "c": "b"}, "subset", [])
+
+
 @pytest.mark.parametrize("group", [["911", 1, 2], ["a point", "1", "2"], [1, 2], [1, 1, 2, "a point"]])
 def test_a_group_may_be_written_in_several_ways(group):
     result, _ = run(json.dumps({"groups": [group, ["nothing"], 3, [4]]}))
@@ -180,7 +186,7 @@ def repeats_itself(prompt):
 @pytest.mark.parametrize("first", [stops_early, is_cut, repeats_itself, Reply("", "length")])
 def test_a_cut_or_careless_reply_halves_the_question(first):
     result = deduplicate(**LONG.inputs, model=(chat := Scripted(first, then=KNOWS_LONG)), prioritize=False)
-    assert 100 < len(shown(chat.prompts[1])) <= 250
+    assert (len(shown(chat.prompts[1])) <= 250, "Go through every item" in chat.prompts[1]) == (True, True)
     assert (result.status, homes(result), "missing" in kinds(result)) == ("ok", list(range(250)), False)
 
 

@@ -3,38 +3,42 @@
 from collections import Counter
 from collections.abc import Set
 
-from twopass.checks.doubts import unbacked_merges
+from twopass.checks.doubts import WEAK, unbacked_merges
 from twopass.checks.resolution import Resolution
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic, diagnostic
 
 _FEWEST = 3
 _SHARE_IN_ONE_GROUP, _MOST_IN_ONE_GROUP = 0.25, 15
-_SHARE_OF_THE_LIST, _LITTLE_EVIDENCE = 0.5, 0.05
+_SHARE_OF_THE_LIST = 0.5
 
 
 def collapses(
     resolution: Resolution, matcher: Matcher, unsupported: Set[str], *, may_conflict: bool
 ) -> list[Diagnostic]:
-    """Find a group of many unrelated items, or a list of which over half would go with no evidence.
+    """Find a group of many unrelated items, or an answer that drops over half of the ideas that the evidence counts.
 
     That is how a broken model answers, or one that obeys an item. A sound one joins a few unlike items at most.
     `may_conflict` is the caller's word that items with other numbers or signs can be one.
     """
-    size, pairs = len(matcher.ids), unbacked_merges(resolution, matcher)
+    pairs = unbacked_merges(resolution, matcher)
     found = zip(pairs, matcher.evidence(pairs), strict=True)
     scores = {pair: each.score for pair, each in found if not (may_conflict and each.reading.splits)}
-    losses = [[item, into] for (item, into), score in scores.items() if score < _LITTLE_EVIDENCE]
-    losses += [[item] for item in resolution.removals if resolution.given[item]["source"] == "judge"]
-    if len(losses) >= _FEWEST and len(losses) > _SHARE_OF_THE_LIST * size:
-        message = f"is one of {len(losses):,} items that would go with no evidence, in a list of {size:,}."
+    removals = [item for item in resolution.removals if resolution.given[item]["source"] == "judge"]
+    if not (scores or removals):
+        return []
+
+    ideas = len(matcher.groups())
+    lost = sum(score < WEAK for score in scores.values()) + len(removals)
+    if lost >= _FEWEST and lost > _SHARE_OF_THE_LIST * ideas:
+        message = f"would go in an answer that drops {lost:,} of the list's {ideas:,} ideas on next to no evidence."
+        losses = [*map(list, scores), *([item] for item in removals)]
         return [diagnostic("collapse", ids, f"{ids[0]!r} {message}") for ids in losses]
 
-    strangers = [(item, into) for item, into in scores if item in unsupported]
-    counts = Counter(resolution.home(item) for item, _ in strangers)
-    too_many = max(_FEWEST, min(_SHARE_IN_ONE_GROUP * size, _MOST_IN_ONE_GROUP))
+    strangers = Counter(resolution.home(item) for item, _ in scores if item in unsupported)
+    too_many = max(_FEWEST, min(_SHARE_IN_ONE_GROUP * ideas, _MOST_IN_ONE_GROUP))
     return [
-        diagnostic("collapse", [item, into], f"{item!r} is one of {count} unrelated items that went into {into!r}.")
-        for item, into in strangers
-        if (count := counts[resolution.home(item)]) >= too_many
+        diagnostic("collapse", [item, into], f"{item!r} went into {into!r}, and so did {count} unrelated items.")
+        for item, into in scores
+        if (count := strangers[resolution.home(item)]) >= too_many
     ]

@@ -43,7 +43,7 @@ class ExecutorClient:
 
 def _has_answers(reply: str, request: Request) -> bool:
     """Say whether a reply holds a row about items, or an object with a key that the request's schema names."""
-    keys = {"item", "members", *(request.schema or {}).get("properties", ())}
+    keys = {"item", "keep", "members", *(request.schema or {}).get("properties", ())}
     return any(keys.intersection(row) for row in read_rows(reply))
 
 

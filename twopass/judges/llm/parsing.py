@@ -32,6 +32,7 @@ class ReplyReader:
         if self._question.is_of_pairs and len(self._asks) > 1:  # its numbers are those of pairs, which no row can mean
             return Answer()
         rows = [row for each in given for row in _as_rows(each) if "item" in row]
+        rows += [{"item": number, "verdict": "keep"} for number in read_list(reply, "alone")]
         verdicts = [(self.id_of(row["item"]), verdict) for row in rows if (verdict := self._verdict(row))]
         verdicts = verdicts or self._grouped(reply, given)
         verdicts += self._unfolded(verdicts, mixed=set(map(self.id_of, read_list(reply, "mixed"))))
@@ -139,7 +140,12 @@ class ReplyReader:
 
 def _as_rows(given: Row) -> Iterator[Row]:
     """Turn one object of the reply into a row for each item that it speaks of."""
-    if not isinstance(members := given.get("members"), list):
+    if "keep" in given:
+        yield {"item": given["keep"], "verdict": "keep"}
+        for key, verdict in (("same", "duplicate"), ("subset", "subset")):
+            others = (item for item in _listed(given.get(key)) if item != given["keep"])
+            yield from ({**given, "item": item, "verdict": verdict, "into": given["keep"]} for item in others)
+    elif not isinstance(members := given.get("members"), list):
         yield given
     elif _label(given, "verdict") in ("duplicate", "subset"):
         yield {"item": (head := given.get("representative")), "verdict": "keep"}
