@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from twopass.evaluation.cases import Case
-from twopass.evaluation.simulated import SimulatedChat, Verdicts
+from twopass.evaluation.simulated import SimulatedChat, TrueVerdicts
 from twopass.models.content import text_of
 
 _LOOKALIKES = 3
@@ -35,8 +35,8 @@ class ErringChat(SimulatedChat):
             item for group in case.labels.groups for item in sorted(group, key=self._narrow.__contains__)[1:]
         }
 
-    def _verdicts(self, asked: Sequence[str], shown: Sequence[str], prompt: str, *, may_remove: bool) -> Verdicts:
-        rates, verdicts, in_question = self._rates, Verdicts(), set(asked)
+    def _verdicts(self, asked: Sequence[str], shown: Sequence[str], prompt: str, *, may_remove: bool) -> TrueVerdicts:
+        rates, verdicts, in_question = self._rates, TrueVerdicts(), set(asked)
         chances = {item: random.Random(f"{self._seed} {item} {'' if rates.stubborn else prompt}") for item in shown}
         draws = {item: [chance.random() for _ in range(5)] for item, chance in chances.items()}
         # A missed duplicate is missed from either side, so turning the question round does not find it.

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 Key = TypeVar("Key")
-Value = TypeVar("Value")
+Member = TypeVar("Member")
 
 
-def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+def grouped(pairs: Iterable[tuple[Key, Member]]) -> dict[Key, list[Member]]:
     """Collect the values under their keys. Keys and values keep their order."""
-    groups: dict[Key, list[Value]] = {}
+    groups: dict[Key, list[Member]] = {}
     for key, value in pairs:
         groups.setdefault(key, []).append(value)
     return groups
 
 
-def parts(values: Sequence[Value], size: int) -> list[list[Value]]:
+def parts(values: Sequence[Member], size: int) -> list[list[Member]]:
     return [list(values[part]) for part in slices(len(values), size)]
 
 

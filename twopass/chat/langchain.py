@@ -21,7 +21,7 @@ from twopass.chat.protocol import Reply, Request
 from twopass.chat.threads import in_thread
 from twopass.models.settings import Settings
 
-Model = Runnable[Any, Any]
+LangChainModel = Runnable[Any, Any]
 Arguments = dict[str, Any]
 
 _OPENAI = "langchain_openai.chat_models.base", "BaseChatOpenAI"
@@ -45,7 +45,7 @@ class LangChainChat:
     A blocking request cannot be cancelled. One that timed out keeps its place among `concurrency` until it has ended.
     """
 
-    def __init__(self, model: Model, settings: Settings) -> None:
+    def __init__(self, model: LangChainModel, settings: Settings) -> None:
         self.model, self._settings = model, settings
         inner = list(chat_models_in(model))
         self.name = _name_of(inner[0][0])
@@ -60,7 +60,7 @@ class LangChainChat:
         model = _rebound(self.model, {}, partial(self._arguments_for, request.schema))
         return _reply_of(await self._invoke(model, messages))
 
-    async def _invoke(self, model: Model, messages: Sequence[tuple[str, str]]) -> Any:
+    async def _invoke(self, model: LangChainModel, messages: Sequence[tuple[str, str]]) -> Any:
         while self._abandoned and len(self._open) >= self._settings.concurrency:
             await asyncio.sleep(0.05)
         self._open.add(request := asyncio.ensure_future(in_thread(partial(model.invoke, messages))))
@@ -88,7 +88,9 @@ def chat_models_in(model: object, bound: Mapping[str, Any] = {}) -> Iterator[tup
         yield from (found for each in model.runnables for found in chat_models_in(each, bound))
 
 
-def _rebound(model: Model, bound: Arguments, arguments_for: Callable[[BaseChatModel, Arguments], Arguments]) -> Model:
+def _rebound(
+    model: LangChainModel, bound: Arguments, arguments_for: Callable[[BaseChatModel, Arguments], Arguments]
+) -> LangChainModel:
     """Rebuild the wrappers with arguments bound to each model alone, as a fallback may be another provider's."""
     if isinstance(model, RunnableBindingBase):
         inner = _rebound(model.bound, {**model.kwargs, **bound}, arguments_for)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
-from twopass.chat.langchain import Arguments, LangChainChat, Model
+from twopass.chat.langchain import Arguments, LangChainChat, LangChainModel
 from twopass.chat.protocol import Corrected
 from twopass.errors import InputError
 from twopass.models.settings import Settings
@@ -37,7 +37,7 @@ def named_chat(name: str, settings: Settings) -> LangChainChat:
 class _OpenAIChat(LangChainChat):
     """A model that twopass made for OpenAI's protocol. It uses the async client, so a cancelled request hangs up."""
 
-    async def _invoke(self, model: Model, messages: Sequence[tuple[str, str]]) -> Any:
+    async def _invoke(self, model: LangChainModel, messages: Sequence[tuple[str, str]]) -> Any:
         try:
             return await model.ainvoke(messages)
         except Exception as error:
@@ -50,7 +50,7 @@ class _OpenAIChat(LangChainChat):
             raise Corrected(f"the endpoint wants the request in another form ({error})") from None
 
 
-def _openai(name: str, settings: Settings, use_responses_api: bool | None = None) -> Model:
+def _openai(name: str, settings: Settings, use_responses_api: bool | None = None) -> LangChainModel:
     from langchain_openai import ChatOpenAI
     from openai import DefaultAsyncHttpxClient, omit
 
@@ -74,7 +74,7 @@ def _openai(name: str, settings: Settings, use_responses_api: bool | None = None
     return model.bind(extra_headers=dict.fromkeys(withheld, omit), extra_body=body)
 
 
-def _anthropic(name: str, settings: Settings) -> Model:
+def _anthropic(name: str, settings: Settings) -> LangChainModel:
     from langchain_anthropic import ChatAnthropic
 
     parameters = _parameters(name, settings, "max_tokens", thinking={"type": "disabled"})
@@ -83,7 +83,7 @@ def _anthropic(name: str, settings: Settings) -> Model:
     return model
 
 
-def _google_genai(name: str, settings: Settings) -> Model:
+def _google_genai(name: str, settings: Settings) -> LangChainModel:
     from langchain_google_genai import ChatGoogleGenerativeAI
 
     key = _key_in(settings, "GOOGLE_API_KEY", "GEMINI_API_KEY")
@@ -91,7 +91,7 @@ def _google_genai(name: str, settings: Settings) -> Model:
     return ChatGoogleGenerativeAI(api_key=key, max_retries=1, **parameters)  # It counts the first try as a retry.
 
 
-def _ollama(name: str, settings: Settings) -> Model:
+def _ollama(name: str, settings: Settings) -> LangChainModel:
     from langchain_ollama import ChatOllama
 
     parameters = _parameters(name, settings, "num_predict", effort="reasoning", reasoning=False)
@@ -99,7 +99,7 @@ def _ollama(name: str, settings: Settings) -> Model:
     return ChatOllama(client_kwargs=waiting, **parameters)
 
 
-_PROVIDERS: dict[str, Callable[[str, Settings], Model]] = {
+_PROVIDERS: dict[str, Callable[[str, Settings], LangChainModel]] = {
     "openai": _openai,
     "anthropic": _anthropic,
     "google_genai": _google_genai,

@@ -23,7 +23,7 @@ from twopass.models.verdicts import TRAITS
 _RANK_WORDS, _POINT_WORDS = 8, 3
 _LINE = r'^(\d+) (["{[].*)$'
 
-Verdicts = dict[str, tuple[str, str | None]]
+TrueVerdicts = dict[str, tuple[str, str | None]]
 
 
 class SimulatedChat:
@@ -98,7 +98,7 @@ class SimulatedChat:
             "rows": rows,
         }
 
-    def _grouped(self, verdicts: Verdicts, numbers: dict[str, int]) -> dict[str, Any]:
+    def _grouped(self, verdicts: TrueVerdicts, numbers: dict[str, int]) -> dict[str, Any]:
         members = grouped((into, numbers[item]) for item, (_, into) in verdicts.items() if into)
         having = grouped((verdict, numbers[item]) for item, (verdict, _) in verdicts.items())
         return {
@@ -115,7 +115,7 @@ class SimulatedChat:
         value = json.loads(line)
         return [self._by_text[str(each)] for each in (value if isinstance(value, list) else [value])]
 
-    def _verdicts(self, asked: Sequence[str], shown: Sequence[str], prompt: str, *, may_remove: bool) -> Verdicts:
+    def _verdicts(self, asked: Sequence[str], shown: Sequence[str], prompt: str, *, may_remove: bool) -> TrueVerdicts:
         """Return the right verdict on each item that is asked about. A subclass may vary them by the `prompt`."""
         in_question, in_view = set(asked), set(shown)
         return {
@@ -133,7 +133,7 @@ class SimulatedChat:
     def _group_among(self, item: str, shown: Set[str]) -> list[str]:
         return [other for other in self._group.get(item, [item]) if other == item or other in shown]
 
-    def _unnumbered(self) -> Verdicts:
+    def _unnumbered(self) -> TrueVerdicts:
         return self._verdicts(self._case.ids, self._case.ids, "", may_remove=True)
 
     def _classified(self, item: str, verdict: tuple[str, str | None], removal: str = "remove") -> dict[str, Any]:
@@ -141,10 +141,10 @@ class SimulatedChat:
             return {"classification": self._priority(item), "justification": self._why(item)}
         return {"classification": removal, "justification": f"Covered by {verdict[1] or 'nothing'}. {'so ' * 17}"}
 
-    def _groups(self, verdicts: Verdicts, numbers: dict[str, int]) -> dict[str, list[int]]:
+    def _groups(self, verdicts: TrueVerdicts, numbers: dict[str, int]) -> dict[str, list[int]]:
         return grouped((into or item, numbers[item]) for item, (_, into) in verdicts.items())
 
-    def _group_rows(self, verdicts: Verdicts, numbers: dict[str, int]) -> list[dict[str, Any]]:
+    def _group_rows(self, verdicts: TrueVerdicts, numbers: dict[str, int]) -> list[dict[str, Any]]:
         rows = []
         for head, members in self._groups(verdicts, numbers).items():
             verdict = verdicts[head][0] if members == [numbers[head]] else "duplicate"

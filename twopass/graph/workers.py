@@ -34,7 +34,7 @@ _SHORT_LIST = 30
 """A model that cannot group so few would do no better with half of them."""
 
 
-class Task(TypedDict):
+class Assignment(TypedDict):
     """A worker's whole input. It is checkpointed, so it carries only the contents that it needs."""
 
     job: Job
@@ -56,7 +56,7 @@ def send_batches(worker: str, state: State, runtime: Runtime[Context]) -> list[S
         return []
     phase, batches = phase_of(state), state["questions"]["batches"]
     contents = as_ranked(state) if phase in ("priority", "order") else state["intake"]["contents"]
-    whole = Task(
+    whole = Assignment(
         job=state["job"],
         phase=phase,
         node=state["questions"]["node"],
@@ -81,7 +81,7 @@ def send_batches(worker: str, state: State, runtime: Runtime[Context]) -> list[S
 class _Worker:
     """Asks one task's questions, and gathers the answers in `update`."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Assignment) -> None:
         self._task, self._contents = task, {content["id"]: content for content in task["contents"]}
         self._run: Run = open_run(get_runtime(Context), task["job"], task["spent"])
         self._judge: Judge = self._run.judge(task["contents"])
@@ -174,7 +174,7 @@ def _followers(question: Question, verdicts: Verdicts) -> dict[str, Verdict]:
     return {item: verdict for ask in kept for item, verdict in ask.get("followers", {}).items()}
 
 
-async def _work(task: Task) -> State:
+async def _work(task: Assignment) -> State:
     worker = await in_thread(lambda: _Worker(task))  # making a judge reads files, which a server bars from its loop
     for batch in task["batches"]:
         await worker.ask(batch)
@@ -182,7 +182,7 @@ async def _work(task: Task) -> State:
     return worker.update
 
 
-def _work_blocking(task: Task) -> State:
+def _work_blocking(task: Assignment) -> State:
     worker, portal = _Worker(task), get_runtime(Context).context.portal
     assert portal, "`Graph.stream` opens one"
     for batch in task["batches"]:
