@@ -128,9 +128,6 @@ class Store:
     def put_suggestions(self, suggestions: Iterable[Suggestion]) -> None:
         self._database.executemany("INSERT INTO suggestions VALUES (?)", ([s.model_dump_json()] for s in suggestions))
 
-    def approve_suggestions(self) -> None:
-        self._run("UPDATE suggestions SET value = json_set(value, '$.approved', json('true'))")
-
     def drop_suggestions_about(self, items: Iterable[str]) -> None:
         about = "SELECT 1 FROM json_each(suggestions.value, '$.ids') WHERE atom IN (SELECT atom FROM json_each(?))"
         if ids := list(items):

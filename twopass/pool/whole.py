@@ -30,7 +30,8 @@ def read_whole(store: Store) -> Result:
 
 def apply_to(store: Store, plan: str, name: str = "plan", *, approve_all: bool = False) -> Result:
     with store.writing():
-        reviewed, entries = apply_plan(read_whole(store), plan, name, approve_all=approve_all), store.entries()
+        whole, entries = read_whole(store), store.entries()
+        reviewed = apply_plan(whole, plan, name, approve_all=approve_all)
         if header := store.header():
             # A pool's IDs hold for good, so its rulings need no texts to be found by.
             rulings = reviewed.corrections.model_copy(update={"texts": {}})
@@ -38,8 +39,7 @@ def apply_to(store: Store, plan: str, name: str = "plan", *, approve_all: bool =
             unplaced = {} if reviewed.ranked_by else {"rank": None}
             decided = {d.id: entries[d.id]._replace(decision=d.model_copy(update=unplaced)) for d in reviewed.decisions}
             store.put_entries(decided, entries)
-            if approve_all:
-                store.approve_suggestions()
+            store.put_suggestions(s for s in reviewed.suggestions if s.approved and s not in whole.suggestions)
         return read_whole(store)
 
 
