@@ -7,6 +7,7 @@ from tests.fixtures import FORMAT_1, HOSTILE
 from tests.support.results import result_of
 from tests.support.scripted import Scripted
 from twopass import deduplicate, load_result
+from twopass.cli.summary import summary
 from twopass.models.findings import Finding
 from twopass.report import report_of
 
@@ -34,11 +35,19 @@ def test_a_new_only_page_holds_only_what_it_shows():
         decision.justification = decision.priority_justification = decision.rank_justification = f"On {decision.id}."
     result.decisions[-1].decision, result.decisions[-1].reason = "remove", "irrelevant"
     result.findings = [Finding(kind="changed", state="note", ids=[item], message=f"On {item}.") for item in ids]
+    result.decisions[4].justification += " Unlike 'old' and 'dropped'."
     whole, page = report_of(result), report_of(result, new_only=True)
     assert [item for item in ids if f"Text of {item}." in whole] == ids
     for text in ("Text of {}.", "On {}."):
         assert [item for item in ids if text.format(item) in page] == ["known", "fresh", "new", "alike"]
     assert [item for item in ids if f'"id":"{item}"' not in page] == ["old-member", "seen-member", "dropped"]
+
+
+def test_reasons_name_items_by_their_titles():
+    result = result_of(["u-1", "u-2"], ["it's"], texts={"u-1": "Night bus", "it's": "Sea wall"})
+    result.decisions[1].justification = """It's like 'u-1', not "it's" or 'u-9'."""
+    for shown in (report_of(result), summary(result), result._repr_html_()):
+        assert re.search("like “Night bus”, not “Sea wall” or .{1,6}u-9", shown)
 
 
 def test_the_overview_has_the_band_the_route_and_the_tokens():

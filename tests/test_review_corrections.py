@@ -127,9 +127,7 @@ def test_no_command_overwrites_what_it_came_from(cli, reviewed):
     assert (Path("items.json").read_text(), load_result("r.json")) == ("mine", RESULT)
 
 
-def test_a_plan_fits_only_its_own_result(cli, reviewed):
-    assert cli("apply", reviewed, "plan.txt") == (
-        2,
-        "",
-        "twopass: plan.txt, line 12: this plan was made from another result\n",
-    )
+def test_a_plan_that_is_applied_twice_changes_nothing_more(cli, reviewed):
+    code, out, err = cli("apply", reviewed, "plan.txt", "-o", "again.json")
+    assert (code, err, "0 decision(s) changed;" in out) == (0, "", True)
+    assert load_result("again.json") == load_result(reviewed)

@@ -96,7 +96,6 @@ def test_settling_the_last_unresolved_item_makes_the_result_ok():
         ("KEEP     van", "KEEP van unresolved", "cannot be unresolved"),
         ("KEEP     van", "ACCEPTED van", "not in the accepted set"),
         ("ACCEPTED", "RETRACT stories", "which a plan cannot change"),
-        ("RESULT", "RESULT 0123456789ab", "made from another result"),
         ("RESULT", "KEEP van", "must come first"),
     ],
 )
@@ -131,7 +130,7 @@ def test_hostile_text_stays_on_its_line():
 @given(st.data())
 def test_any_edit_is_refused_or_keeps_the_promises(data):
     lines = [line for line in PLAN.splitlines() if line and not line.lstrip().startswith("#")]
-    places = st.integers(2, len(lines) - 1)
+    places = st.integers(2, lines.index("[removed]") + 1)
     for source, target, marker in data.draw(st.lists(st.tuples(places, places, st.sampled_from(["KEEP", "RETRACT"])))):
         lines.insert(target, re.sub("^(KEEP|RETRACT)", marker, lines.pop(source)))
     try:

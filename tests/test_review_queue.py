@@ -51,7 +51,8 @@ def test_members_that_only_came_along_keep_their_scores_and_reasons(edits, touch
     result = edited(RESULT, edits)
     assert by_person(result) == touched
     for old, new in zip(RESULT.decisions, result.decisions, strict=True):
-        assert new.id in touched or (new.similarity, new.justification) == (old.similarity, old.justification)
+        pair = f"Said of 'a' and {old.id!r}: " * (old.absorbed_into == "a")
+        assert new.id in touched or (new.similarity, new.justification) == (old.similarity, pair + old.justification)
     assert result.corrections.named() <= touched | {"c"}
 
 

@@ -25,7 +25,7 @@ def yours(page):
 def test_keep_instead_rules_on_two_items_only(open_report):
     page = open_report(FIVE)
     click(page, "a2", "Keep instead")
-    assert all(text in item(page, "a1").inner_text() for text in ("similarity 0.400 with “a”", "Reason 1."))
+    assert item(page, "a1").locator(".why").inner_text() == "Said of “a” and “a1”: Reason 1."
     result = downloaded(page, FIVE)
     assert yours(page) == by_person(result) == result.corrections.named() == {"a", "a2"}
 
@@ -51,11 +51,23 @@ def test_after_any_edits_the_page_and_apply_agree_on_what_a_person_did(open_repo
     assert page.title() == f"twopass: {len(result.survivors)} of 8 items survive"
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_downloads_applied_one_after_another_end_as_the_last_one_alone(open_report, seed, caplog):
+    page, chance, result = open_report(FIVE), random.Random(seed), FIVE
+    for _ in range(6):
+        chance.choice([*page.locator(".controls button").all(), *[page.locator("#undo")] * 6]).click(force=True)
+        if choices := page.locator("dialog[open] #choices button").all():
+            chance.choice(choices).click()
+        page.keyboard.press("Escape")
+        result = apply_plan(result, plan := plan_from(page))
+        assert (fates(result), caplog.text) == (fates(apply_plan(FIVE, plan)), "")
+
+
 def test_edits_survive_a_reload_and_reach_every_later_plan(open_report):
     page = open_report(FIVE, source="result.json")
     click(page, "a1", "Rescue")
     plan_from(page)
-    assert "twopass apply result.json plan.txt" in message(page)
+    assert "twopass apply result.json plan-" in message(page)
     page.reload()
     click(page, "b1", "Rescue")
     assert by_person(downloaded(page, FIVE)) == {"a1", "b1"}

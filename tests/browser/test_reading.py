@@ -6,7 +6,7 @@ from tests.browser.using import click, downloaded, focused, item, merge, message
 from tests.fixtures import FORMAT_1, HOSTILE
 from tests.support.promises import fates
 from tests.support.results import in_pairs, result_of
-from twopass import load_result
+from twopass import deduplicate, load_result
 
 pytestmark = pytest.mark.service
 
@@ -137,6 +137,39 @@ def test_search_hits_and_differences_are_marked(open_report):
     assert page.locator("mark").all_text_contents() == ["café", "café"]
 
 
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [("Post\u2011Production", "Post-Production"), ("Post\u00adhaus", "posthaus"), ("Ann’s Straße", "ann's strasse")],
+)
+def test_search_finds_a_text_as_a_keyboard_types_it(open_report, text, typed):
+    page = open_report(result_of(["a"], ["b"], texts={"a": text}))
+    page.get_by_role("searchbox").fill(typed)
+    assert " ".join(page.locator("mark").all_text_contents()) == text
+
+
+def test_a_card_says_of_its_group_only_what_holds_now(open_report):
+    result = deduplicate(["Plant trees", "Plant trees", "Plant trees", "Reopen the library"])
+    page = open_report(result)
+
+    def said():
+        return [card.locator("> .item .why").all_inner_texts() for card in page.locator(".card").all()]
+
+    assert said()[0] == ["Stands for a group of 3.", result.decisions[0].priority_justification]
+    assert said()[1][0] == "No other wording is like it."
+    page.get_by_role("button", name="Rescue").first.click()
+    assert said()[0] == ["Stands for a group of 2."]
+    result.decisions[0].justification = "Stands for a group of 2."
+    page = open_report(result.model_copy(update={"context": "As an earlier release stored it."}), new_only=True)
+    assert [why for why in said()[0] if "group" in why] == ["Stands for a group of 3."]
+
+
+def test_a_finished_review_says_so(open_report):
+    result = result_of(["a", "a1"])
+    for decision in result.decisions:
+        decision.approved = True
+    assert open_report(result, new_only=True).inner_text("#status").startswith("Every item has been reviewed.")
+
+
 def test_a_phones_first_screen_has_work_and_the_words_are_explained(open_report):
     page = open_report(RESULT, width=360)
     assert page.locator("#pair").bounding_box()["y"] < 450
@@ -168,5 +201,5 @@ def test_new_only_hides_what_was_reviewed_but_can_merge_into_it(open_report):
     assert page.get_by_text("Not shown: 1 reviewed item.").count() == 2
     expected = {"old": "keep", "old1": "old", "known": "keep", "seen": "known", "fresh": "known", "new": "old"}
     assert fates(downloaded(page, result)) == expected
-    assert "twopass apply 'my pool.db' plan.txt --approve-all" in message(page)
+    assert "twopass apply 'my pool.db' plan-" in message(page)
     assert open_report(result).inner_text("#edited") == "", "the whole page numbers its items in another way"

@@ -49,14 +49,18 @@ def focused(page):
 
 
 def plan_from(page):
+    return download(page).read_text(encoding="utf-8")
+
+
+def download(page):
     """It watches the folder, since Firefox does not tell Playwright of a download."""
     folder = page.context.browser.downloads
     before = set(folder.iterdir())
     page.get_by_role("button", name="Download plan").click()
     for _ in range(300):
         for path in set(folder.iterdir()) - before:
-            if path.suffix not in (".part", ".crdownload") and (plan := path.read_text(encoding="utf-8")):
-                return plan
+            if path.suffix not in (".part", ".crdownload") and path.stat().st_size:
+                return path
         page.wait_for_timeout(50)
     raise AssertionError("nothing was downloaded")
 

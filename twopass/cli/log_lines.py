@@ -9,6 +9,7 @@ import click
 _SENTENCES = {
     "cache_unreadable": "going on without the cache {path}, which cannot be read: {error}",
     "cache_unwritable": "going on without the cache {path}, which cannot be written: {error}",
+    "edits_left_out": "{message}",
     "effort_fallback": "merging only what has nearly the same words, since {cause}",
     "fetching_model": "fetching {model} ({megabytes} MB), once",
     "repeated_batch": "{message}",

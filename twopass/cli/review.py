@@ -1,6 +1,7 @@
 """`twopass report`, `plan`, `apply`, `corrections` and `labels`: the commands on a saved result or a pool."""
 
 import json
+import re
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -16,11 +17,15 @@ from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, read_text, write_atomically
 from twopass.files.decoding import STDIN, name_of
 from twopass.files.writing import back_up
+from twopass.models.decisions import Decision
 from twopass.report import report_of
 from twopass.result import Result
 from twopass.review import apply_plan, labels_of, plan_of
 from twopass.review.groups import Order
 from twopass.review.plan import is_as_written
+
+_DOWNLOAD = re.compile(r"(plan-[0-9a-f]{6})-\d{8}-\d{6}\.txt")
+"""A report names its downloads after itself and the time."""
 
 _result_argument = click.argument("source", metavar="RESULT", type=FILE)
 _output_option = click.option("-o", "--output", type=FILE, help="The file to write; standard output if not given.")
@@ -82,18 +87,20 @@ def apply(source: Path, edited: Path, encoding: str, approve_all: bool, **flags:
         beside = Path("result.reviewed.json") if str(source) == STDIN else source.with_suffix(".reviewed.json")
         outputs = replace(outputs, result=beside)
     outputs.check(inputs=[source, edited])
+    _refuse_if_superseded(edited)
     before, text = result_in(source), read_text(edited, encoding, flag="--encoding")
     outputs.roll_up.check(before.items)
-    after = reviewed = apply_plan(before, text, name_of(edited), approve_all=approve_all)
     if in_place:
         from twopass.pool.store import Store
         from twopass.pool.whole import apply_to
 
         with closing(Store(source)) as store:
             after = apply_to(store, text, name_of(edited), approve_all=approve_all)
+    else:
+        after = apply_plan(before, text, name_of(edited), approve_all=approve_all)
     code = outputs.deliver(after)
     if not outputs.as_json:
-        click.echo(f"{_changes(before, reviewed)}; the new result is in {source if in_place else outputs.result}.")
+        click.echo(f"{_changes(before, after)}; the new result is in {source if in_place else outputs.result}.")
     return code
 
 
@@ -128,16 +135,33 @@ def labels(source: Path, folder: Path, person_only: bool) -> None:
 
 def _changes(before: Result, after: Result) -> str:
     """Count what a person changed. Members that came along with a group do not count, nor ranks that moved."""
-    pairs = list(zip(before.decisions, after.decisions, strict=True))
-    changed = sum(new.justification != old.justification or new.priority != old.priority for old, new in pairs)
-    parted = set(map(frozenset, after.corrections.keep_apart))
+    olds = {decision.id: decision for decision in before.decisions}
+    pairs = [(olds[new.id], new) for new in after.decisions if new.id in olds]
+    changed = sum(_by_person(new) not in (_by_person(old), (None, None)) for old, new in pairs)
+    parted = set(map(frozenset, after.corrections.keep_apart)) - set(map(frozenset, before.corrections.keep_apart))
+    homes = before.redirects()
     counts = {
-        "suggestion(s) refused": sum(frozenset(each.ids) in parted for each in before.suggestions),
+        "suggestion(s) refused": sum(len({homes.get(item, item) for item in pair}) == 2 for pair in parted),
         "approved": sum(new.approved and not old.approved for old, new in pairs),
     }
     return ", ".join(
         [f"{changed} decision(s) changed", *(f"{count} {what}" for what, count in counts.items() if count)]
     )
+
+
+def _by_person(decision: Decision) -> tuple[str | None, str | None]:
+    return (
+        decision.justification if decision.source == "person" else None,
+        decision.priority if decision.priority_source == "person" else None,
+    )
+
+
+def _refuse_if_superseded(plan: Path) -> None:
+    """Refuse a report's download if a later one from the same page lies beside it."""
+    if match := _DOWNLOAD.fullmatch(plan.name):
+        downloads = (path for path in plan.parent.glob(f"{match[1]}-*") if _DOWNLOAD.fullmatch(path.name))
+        if (latest := max(downloads, default=plan)).name > plan.name:
+            raise InputError(f"{latest} is a later download from the same page; apply that, or delete it first")
 
 
 def _convert(source: Path, output: Path | None, render: Callable[[Result], str]) -> None:

@@ -12,6 +12,7 @@ from twopass.intake.items import contents_of
 from twopass.models.content import Content, heading_of, text_of
 from twopass.models.decisions import Decision
 from twopass.result import Result
+from twopass.result.reasons import with_titles
 
 if TYPE_CHECKING:
     from twopass.dry_run import Estimate
@@ -63,6 +64,7 @@ class _Listing:
         """`labels` are for a survivor, in place of its priority, and for an accepted item."""
         self._result, self._labels = result, labels
         self._titles = {item: _title(content) for item, content in contents_of(result).items()}
+        self._titled = with_titles(self._titles)
         self._shown = [decision for decision in result.decisions if decision.id not in hidden]
         self._members = grouped((decision.absorbed_into, decision) for decision in self._shown)
 
@@ -72,14 +74,14 @@ class _Listing:
             if decision.group_name:
                 yield f"{'':11}group: {decision.group_name}"
             if decision.decision == "unresolved":
-                yield f"{'':11}! {decision.justification}"
+                yield f"{'':11}! {self._titled(decision.justification)}"
             yield from self._absorbed_by(decision.id)
         for item in filter(self._members.__contains__, self._result.accepted):
             yield f"{self._labels[1]:11}{self._named(item)}"
             yield from self._absorbed_by(item)
         for decision in (decision for decision in self._shown if decision.decision == "remove"):
             yield f"{'removed':11}{self._named(decision.id)}"
-            yield f"{'':13}{decision.reason}: {decision.justification}"
+            yield f"{'':13}{decision.reason}: {self._titled(decision.justification)}"
 
     def best(self, count: int) -> Iterator[str]:
         yield f"Rank Support  By {self._result.ranked_by or 'priority, then support'}"
@@ -98,7 +100,7 @@ class _Listing:
         for member in self._members.get(item, ()):
             yield f"{'':11}+ absorbed {self._named(member.id)}"
             by = ", on the evidence" if member.source == "evidence" else ""
-            yield f"{'':13}{member.reason}{by}: {member.justification}"
+            yield f"{'':13}{member.reason}{by}: {self._titled(member.justification)}"
 
     def _named(self, item: str) -> str:
         return f"{self._titles[item]} [{item}]"

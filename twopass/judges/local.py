@@ -61,10 +61,10 @@ class LocalJudge:
         closest = matcher.closest([item for item in kept if sizes[item] == 1], shown, 1)
         pairs = [(item, other) for item, found in closest.items() for other, score in found if score >= _WORTH_NAMING]
         nearest = dict(zip(pairs, matcher.evidence(pairs), strict=True))
-        why = {item: f"Stands for a group of {size}." for item, size in sizes.items() if size > 1}
+        why = {item: "Chosen to stand for its group." for item, size in sizes.items() if size > 1}
         for ((item, other), found), described in zip(nearest.items(), matcher.described(nearest), strict=True):
             why[item] = self._why_apart(other, found, described)
-        return ((item, why.get(item, "No other item is like it.")) for item in kept)
+        return ((item, why.get(item, "No other wording is like it.")) for item in kept)
 
     def _why_apart(self, other: str, found: Evidence, described: str) -> str:
         has_group = self._matcher.rule.allows(found.reversed()) and len(self._matcher.group_of(other)) > 1

@@ -1,6 +1,6 @@
 """What the page's script needs to draw the items and to write a plan."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from twopass.cache import digest
@@ -9,12 +9,14 @@ from twopass.intake.items import contents_of
 from twopass.models.content import Content, heading_of
 from twopass.models.decisions import Decision
 from twopass.result import Result
+from twopass.result.reasons import with_titles
 from twopass.review.apply import default_priorities
 from twopass.review.groups import fingerprint, groups_of
-from twopass.review.plan import NEW_ONLY, preamble
+from twopass.review.plan import NEW_ONLY, ON_THE_PAST, preamble, stamp_of
 from twopass.review.queue import Query, queue_of
 
-_NO_TEXT = {"heading": "", "fields": (), "why": "", "rankWhy": "", "priorityWhy": ""}
+_REASONS = ("why", "rankWhy", "priorityWhy")
+_NO_TEXT = {"heading": "", "fields": (), **dict.fromkeys(_REASONS, "")}
 
 
 def page_data(result: Result, *, new_only: bool = False) -> dict[str, Any]:
@@ -33,12 +35,18 @@ def page_data(result: Result, *, new_only: bool = False) -> dict[str, Any]:
     def positions(ids: Iterable[str]) -> list[int]:
         return [position[item] for item in ids if item in position]
 
-    reasons = {frozenset(each.ids): each.reason for each in result.suggestions}
+    titled = titles_in(items.values())
+    for data in items.values():
+        data |= {key: titled(data[key]) for key in _REASONS if key in data}
+    reasons = {frozenset(each.ids): titled(each.reason) for each in result.suggestions}
     # Once they are applied, edits that moved nothing must not come back from the browser's storage.
     state = digest([d.is_reviewed for d in result.decisions], result.suggestions, result.corrections)[:12]
+    state += f":{NEW_ONLY}" * new_only  # stored edits name positions, which differ between the two
     return {
-        "fingerprint": fingerprint(result),
-        "reviewState": state + f":{NEW_ONLY}" * new_only,  # stored edits name positions, which differ between the two
+        "fingerprint": (mark := fingerprint(result)),
+        "reviewState": state,
+        "planName": f"plan-{digest(mark, state)[:6]}",
+        "onThePast": ON_THE_PAST,
         "preamble": preamble(result) + f" {NEW_ONLY}" * new_only,
         "isNewOnly": new_only,
         "items": list(items.values()),
@@ -50,6 +58,11 @@ def page_data(result: Result, *, new_only: bool = False) -> dict[str, Any]:
             for kind, kept, other, _ in queue
         ],
     }
+
+
+def titles_in(items: Iterable[dict[str, Any]]) -> Callable[[str], str]:
+    """Return a function that names items in a reason by their titles, where the page holds those."""
+    return with_titles({each["id"]: each["heading"] or " ".join(dict(each["fields"]).values()) for each in items})
 
 
 def _items(result: Result) -> dict[str, dict[str, Any]]:
@@ -85,7 +98,7 @@ def _without_reviewed(
 
 def _text(content: Content) -> dict[str, Any]:
     fields = [(name, text) for name, text in content["fields"].items() if name != content.get("heading")]
-    return {"id": content["id"], "heading": heading_of(content), "fields": fields}
+    return {"id": content["id"], "stamp": stamp_of(content), "heading": heading_of(content), "fields": fields}
 
 
 def _ruling(decision: Decision | None, default_priority: str | None) -> dict[str, Any]:

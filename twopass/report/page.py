@@ -7,7 +7,7 @@ import shlex
 from collections import Counter
 from pathlib import Path
 
-from twopass.report.data import page_data
+from twopass.report.data import page_data, titles_in
 from twopass.report.route import steps_of
 from twopass.result import Result
 
@@ -20,11 +20,12 @@ def report_of(result: Result, *, source: str = "RESULT", new_only: bool = False)
     from jinja2 import Environment, StrictUndefined
 
     script, style = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS), _asset("page.css")
-    command = shlex.join(["twopass", "apply", source, "plan.txt", *["--approve-all"] * new_only])
-    data = page_data(result, new_only=new_only) | {"command": command}
+    command = shlex.join(["twopass", "apply", source])
+    data = page_data(result, new_only=new_only)
+    data["command"] = command
     reviewed = {decision.id for decision in result.decisions if new_only and decision.is_reviewed}
     jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    jinja.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format}
+    jinja.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format, "titled": titles_in(data["items"])}
     return jinja.from_string(_asset("page.html")).render(
         result=result,
         command=command,

@@ -5,9 +5,10 @@ from html import escape
 from itertools import islice
 
 from twopass.intake.items import contents_of
-from twopass.models.content import text_of
+from twopass.models.content import heading_of, text_of
 from twopass.models.decisions import Decision
 from twopass.models.result import ResultData
+from twopass.result.reasons import with_titles
 
 _ROWS, _MEMBERS, _CHARS = 50, 5, 200
 
@@ -27,13 +28,14 @@ def as_html(result: ResultData) -> str:
 def _rows(result: ResultData) -> Iterator[str]:
     decisions, groups = {decision.id: decision for decision in result.decisions}, result.groups()
     contents = contents_of(result)
+    titled = with_titles({item: heading_of(content) or text_of(content) for item, content in contents.items()})
 
     def shown(item: str) -> str:
         text = " · ".join(text_of(contents[item]).splitlines())
         return f"{_short(text)} <code>{_short(item)}</code>"
 
     def why(decision: Decision) -> str:
-        return f"<i>{decision.reason or decision.decision}: {_short(decision.justification)}</i>"
+        return f"<i>{decision.reason or decision.decision}: {_short(titled(decision.justification))}</i>"
 
     def absorbed(item: str) -> list[str]:
         members = groups.get(item, [])

@@ -9,8 +9,9 @@ from twopass.models.findings import Finding, status_of
 from twopass.models.verdicts import Priority
 from twopass.result import Result, survivors_among
 from twopass.review.corrections import corrections_after
-from twopass.review.parse import Ruling, read_plan
-from twopass.review.suggestions import still_open
+from twopass.review.parse import Ruling
+from twopass.review.rebase import edits_for
+from twopass.review.suggestions import said_of, still_open
 from twopass.review.touched import touched_in
 from twopass.standings import with_standings
 
@@ -20,11 +21,12 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
 
     A mistake is an `InputError` that names `name` and the line.
     """
-    read = read_plan(plan, result, name)
+    read = edits_for(plan, result, name)
+    approved = read.seen if approve_all else read.approved
     rulings, touched, defaults = read.rulings, touched_in(read, result), default_priorities(result)
     before = {decision.id: decision for decision in result.decisions}
     after = {
-        item: _decided(old, rulings[item]) if item in touched else _left(old, rulings[item], approve_all)
+        item: _decided(old, rulings[item]) if item in touched else _left(old, rulings[item], item in approved)
         for item, old in before.items()
     }
     for item, decision in after.items():
@@ -32,7 +34,10 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
             after[item] = decision.model_copy(update=_rank(item, rulings, before, defaults))
         elif decision.absorbed_into in result.accepted:
             after[item] = decision.model_copy(update={"into_accepted": True})
-    seen = [each.model_copy(update={"approved": each.approved or approve_all}) for each in result.suggestions]
+    seen = [
+        each.model_copy(update={"approved": True}) if approve_all and approved.issuperset(each.ids) else each
+        for each in result.suggestions
+    ]
     if after == before and seen == result.suggestions and not read.apart:
         return result
 
@@ -76,9 +81,11 @@ def _places(before: Mapping[str, Decision]) -> dict[str, float]:
 
 
 def _left(old: Decision, ruling: Ruling, is_approved: bool) -> Decision:
-    """Update a decision that the person did not touch. If it moved with its group, it keeps its score and reason."""
+    """Update a decision that the person did not touch. If it followed its group, its reason names the old pair."""
     approved = old.approved or (is_approved and not old.is_reviewed and old.decision != "unresolved")
-    return old.model_copy(update={"absorbed_into": ruling.into, "approved": approved})
+    why = said_of((old.absorbed_into, old.id), old.justification) if ruling.into != old.absorbed_into else None
+    changes = {"absorbed_into": ruling.into, "approved": approved, "justification": why or old.justification}
+    return old.model_copy(update=changes)
 
 
 def _decided(old: Decision, ruling: Ruling) -> Decision:

@@ -43,6 +43,6 @@ def groups_of(result: Result, order: Order = "doubt") -> list[Group]:
 
 
 def fingerprint(result: Result) -> str:
-    """Hash a result, to tie a plan to it. Against another result, every difference would pass for an edit."""
+    """Hash a result, to tell whether it has changed since a plan was written."""
     rulings = [(d.id, d.decision, d.absorbed_into, d.priority) for d in result.decisions]
     return digest(rulings, {item: text_of(content) for item, content in contents_of(result).items()})[:12]

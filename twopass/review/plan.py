@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 from twopass.cache import digest
 from twopass.intake.items import contents_of
-from twopass.models.content import Content, body_of, heading_of
+from twopass.models.content import Content, body_of, heading_of, text_of
 from twopass.models.decisions import Decision
 from twopass.result import Result
 from twopass.review.groups import Order, fingerprint, groups_of
@@ -31,18 +31,27 @@ _GUIDE = f"""\
 _ON_SUGGESTIONS = """
 # These pairs nearly merged. To settle one, take the # off one of its two lines:
 # MERGE puts the first item, with its group, into the second. APART keeps them apart in later runs too."""
+ON_THE_PAST = """
+# Leave the rest as it is. It tells your edits from what happens to the result before you apply them."""
 _SEAL = "# As written: "
 
 
 def plan_of(result: Result, *, new_only: bool = False, order: Order = "doubt") -> str:
     """Write the plan. `new_only` leaves out what a person has reviewed, except the survivors of new members."""
     contents, first = contents_of(result), preamble(result) + f" {NEW_ONLY}" * new_only
-    text = "\n".join([first, *_groups(result, contents, new_only, order), *_suggestions(result, contents), "", ""])
+    hidden = {decision.id for decision in result.decisions if new_only and decision.is_reviewed}
+    body = [*_groups(result, contents, hidden, order), *_suggestions(result, contents)]
+    text = "\n".join([first, *body, ON_THE_PAST, *_past(result, contents, hidden), "", ""])
     return f"{text}{_SEAL}{_seal_of(text)}\n"
 
 
 def preamble(result: Result) -> str:
     return f"{_GUIDE}\nRESULT {fingerprint(result)}"
+
+
+def stamp_of(content: Content) -> str:
+    """Hash an item's text, to tell it from another item with the same ID."""
+    return digest(text_of(content))[:8]
 
 
 def is_as_written(plan: str) -> bool:
@@ -51,9 +60,8 @@ def is_as_written(plan: str) -> bool:
     return seal == f"{_seal_of(text)}\n"
 
 
-def _groups(result: Result, contents: Mapping[str, Content], new_only: bool, order: Order) -> Iterator[str]:
+def _groups(result: Result, contents: Mapping[str, Content], hidden: Set[str], order: Order) -> Iterator[str]:
     decisions = {decision.id: decision for decision in result.decisions}
-    hidden = {decision.id for decision in result.decisions if new_only and decision.is_reviewed}
 
     def retracted(decision: Decision) -> Iterator[str]:
         score = "" if decision.similarity is None else f", similarity {decision.similarity:.3f}"
@@ -88,6 +96,17 @@ def _suggestions(result: Result, contents: Mapping[str, Content]) -> Iterator[st
         yield f"\n# Alike? {_comment(suggestion.reason)}"
         yield from (f"#   {_comment(f'{item}: {_text(contents[item])}')}" for item in (kept, other))
         yield from (f"# {marker} {_spelled(other)} {_spelled(kept)}" for marker in ("MERGE", "APART"))
+
+
+def _past(result: Result, contents: Mapping[str, Content], hidden: Set[str]) -> Iterator[str]:
+    """Write a WAS line for each item that the plan shows."""
+    shown = {item for d in result.decisions if d.id not in hidden for item in (d.id, d.absorbed_into)}
+    shown |= {item for _, pair in open_suggestions(result) for item in pair}
+    states = {item: ["accepted"] for item in result.accepted} | {
+        d.id: [d.decision, _spelled(d.absorbed_into) if d.absorbed_into else d.priority or ""] for d in result.decisions
+    }
+    for item in filter(shown.__contains__, states):
+        yield " ".join(["WAS", _spelled(item), stamp_of(contents[item]), *states[item]]).rstrip()
 
 
 def _line(marker: str, content: Content, *words: str | None) -> str:

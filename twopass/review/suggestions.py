@@ -4,6 +4,13 @@ from collections.abc import Iterable, Mapping
 
 from twopass.models.decisions import Suggestion
 
+_SAID_OF = "Said of "
+
+
+def said_of(pair: Iterable[str | None], reason: str) -> str:
+    """Name the pair that a reason was given for, now that it stands beside another."""
+    return reason if reason.startswith(_SAID_OF) else f"{_SAID_OF}{' and '.join(map(repr, pair))}: {reason}"
+
 
 def still_open(
     suggestions: Iterable[Suggestion], homes: Mapping[str, str | None], keep_apart: Iterable[Iterable[str]]
@@ -21,5 +28,8 @@ def still_open(
     for suggestion in sorted(suggestions, key=lambda each: (not each.approved, -each.score)):
         if len(pair := homes_of(suggestion.ids)) == 2 and frozenset(pair) not in closed:
             closed.add(frozenset(pair))
-            found.append(suggestion.about(sorted(pair, key=place.__getitem__)))
+            reason = (
+                suggestion.reason if set(pair) == set(suggestion.ids) else said_of(suggestion.ids, suggestion.reason)
+            )
+            found.append(suggestion.about(sorted(pair, key=place.__getitem__)).model_copy(update={"reason": reason}))
     return sorted(found, key=lambda each: -each.score)

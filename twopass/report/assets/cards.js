@@ -19,7 +19,7 @@ class Cards {
       "article",
       { className },
       this.#head(group, members),
-      group.members.length + this.edits.leftOutOf(group) > 0 && this.#members(group, members),
+      this.edits.sizeOf(group) > 1 && this.#members(group, members),
     );
   }
 
@@ -48,7 +48,7 @@ class Cards {
         item.rank && tag(`rank ${item.rank.toLocaleString()}`, "plain"),
         tag(`support ${support}`, "plain"),
       ],
-      whys: [...new Set([why, !edits.hasNewPriority(head) && item.priorityWhy, item.rankWhy])],
+      whys: this.#whysOf(group, [why, !edits.hasNewPriority(head) && item.priorityWhy, item.rankWhy]),
       controls: [
         this.#priority(head),
         fate === "unresolved" && this.#button(head, "Keep", () => edits.keeping(head, `Kept ${name}`)),
@@ -59,6 +59,21 @@ class Cards {
           this.#button(head, "Remove", () => ({ label: `Removed ${name}`, fates: [[head, "removed"]] })),
       ],
     });
+  }
+
+  /** The size of a group is counted now. What twopass once wrote about the group is shown only while it holds. */
+  #whysOf(group, stored) {
+    const size = this.edits.sizeOf(group);
+    const holds = (why) => {
+      const support = /^Heuristic: support of ([\d,.]+),/.exec(why)?.[1].replaceAll(",", "");
+      if (support) return Math.abs(support - this.edits.supportOf(group)) < 1e-6;
+      if (/^No other (item|wording) /.test(why)) return size === 1 && !this.page.queue.partnersOf(group.head).size;
+      return why.startsWith("Closest to ") ? size === 1 : !/^(Stands for a group of|Chosen to stand for) /.test(why);
+    };
+    return [
+      size > 1 && `Stands for a group of ${size.toLocaleString()}.`,
+      ...new Set(stored.filter(Boolean).filter(holds)),
+    ];
   }
 
   #members(group, inScope) {
@@ -90,13 +105,13 @@ class Cards {
       this.#membersShown.set(member, this.#membersShown.get(head));
       return edits.swapping(member, `Kept ${name} instead of ${quoted(edits.items[head])}`);
     };
-    const scoredWith =
-      isAsJudged && edits.judged[member] !== head && ` with ${quoted(edits.items[edits.judged[member]])}`;
-    const score = isAsJudged && similarity !== undefined && `similarity ${similarity.toFixed(3)}${scoredWith || ""}`;
+    const hasFollowed = edits.judged[member] !== head;
+    const isScored = isAsJudged && !hasFollowed && !why.startsWith(SAID_OF) && similarity !== undefined;
+    const score = isScored && `similarity ${similarity.toFixed(3)}`;
     return this.#item(member, {
       comparedWith: edits.items[head],
       tags: [tag("absorbed"), this.#reason(member), score && tag(score, "plain")],
-      whys: [isAsJudged && why],
+      whys: [isAsJudged && (hasFollowed ? saidOf(edits, [edits.judged[member], member], why) : why)],
       controls: [
         this.#button(member, "Rescue", () => edits.keeping(member, `Rescued ${name}`)),
         !edits.isAccepted(head) && this.#button(member, "Keep instead", swap),
@@ -110,7 +125,7 @@ class Cards {
     const [item, { words }] = [edits.items[number], page];
     const earlier = item.byPerson
       ? tag("by a person", "person")
-      : item.isReviewed && !edits.isAccepted(number) && tag("approved", "plain");
+      : (item.isReviewed || edits.approved.has(number)) && !edits.isAccepted(number) && tag("approved", "plain");
     const onShowAll = () => {
       this.#wholeTexts.add(number);
       page.draw(number);

@@ -2,9 +2,10 @@
 "use strict";
 
 /**
- * A step is plain data, so that it can be stored: `{ label, fates, priorities, confirmed, refused }`.
+ * A step is plain data, so that it can be stored: `{ label, fates, priorities, confirmed, refused, approved }`.
  * A fate is the item that stands for this one, perhaps itself, or else "removed" or "unresolved".
- * The four lists hold `[item, value]`, or for the last two, pairs. A step with `isWhole` replaces all before it.
+ * The first two lists hold `[item, value]`, the next two pairs, and the last items.
+ * A step with `isWhole` replaces all before it.
  */
 class Edits {
   #steps = [];
@@ -113,6 +114,10 @@ class Edits {
     return [head, ...members].reduce((sum, item) => sum + (this.items[item].leftOut ?? 0), 0);
   }
 
+  sizeOf(group) {
+    return 1 + group.members.length + this.leftOutOf(group);
+  }
+
   supportOf({ head, members }) {
     return [head, ...members].reduce((sum, item) => sum + (this.items[item].weight ?? 1), 0);
   }
@@ -165,6 +170,7 @@ class Edits {
     this.priorities = new Map(all("priorities"));
     this.confirmed = new Map(all("confirmed"));
     this.refused = all("refused");
+    this.approved = new Set(all("approved"));
     this.heirs = new Map();
     const heads = this.order.filter((item) => this.headOf(item) === item);
     this.groups = new Map(heads.map((head) => [head, { head, members: [] }]));

@@ -86,6 +86,10 @@ class Page {
     byId("search").oninput = () => this.#filter(this.#view);
     byId("order").onchange = () => this.#sort();
     byId("more").onclick = () => this.#showMore();
+    byId("approve").onclick = () => this.#approve();
+    new ResizeObserver(() => document.body.style.setProperty("--toolbar", `${byId("toolbar").offsetHeight}px`)).observe(
+      byId("toolbar"),
+    );
     byId("undo").onclick = () => this.#travel(-1);
     byId("redo").onclick = () => this.#travel(1);
     addEventListener("keydown", (event) => this.#press(event));
@@ -159,6 +163,27 @@ class Page {
     this.draw(next.head);
   }
 
+  /** What is new, but for the items that have no verdict or are in a pair that nobody has answered. */
+  #approvable() {
+    const { edits, queue } = this;
+    const waiting = queue.undecided;
+    const isDone = (item) => edits.items[item].isReviewed || edits.approved.has(item) || edits.isEdited(item);
+    return edits.order.filter((item) => !isDone(item) && !waiting.has(item) && edits.fates[item] !== "unresolved");
+  }
+
+  #approve() {
+    const approved = this.#approvable();
+    this.edit({ label: `Approved ${counted(approved.length, "item")}`, approved });
+    byId("download").focus();
+  }
+
+  #whyEmpty() {
+    if (this.words.length) return "No group in this view matches the search.";
+    if (this.#view !== "All") return "No group is in this view.";
+    if (!this.isNewOnly || !this.edits.items.length) return "The list is empty.";
+    return "Every item has been reviewed. A report without --new-only shows them all.";
+  }
+
   #found() {
     const { edits } = this;
     const isListed = ({ head, members }) => members.length > 0 || this.hadMembers.has(head) || !edits.isAccepted(head);
@@ -193,8 +218,11 @@ class Page {
     byId("more").hidden = groups.length === shown.length;
     byId("more").textContent = `Show more (${(groups.length - shown.length).toLocaleString()} left)`;
     const matching = this.words.length ? `Groups that match: ${groups.length.toLocaleString()}` : "";
-    byId("status").textContent = groups.length ? matching : "Nothing to show.";
-    byId("work").classList.toggle("filtered", this.words.length > 0 || this.#view !== "All");
+    byId("status").textContent = groups.length ? matching : this.#whyEmpty();
+    const isFiltered = byId("work").classList.toggle("filtered", this.words.length > 0 || this.#view !== "All");
+    const approvable = this.isNewOnly && !isFiltered ? this.#approvable().length : 0;
+    byId("approve").hidden = !approvable;
+    byId("approve").textContent = `Approve the rest: ${counted(approvable, "new item")} in no open pair`;
     this.queue.draw();
     this.#drawToolbar(found);
     this.#drawHeadline();

@@ -3,9 +3,11 @@
 const PLAN_ID = String.raw`("(?:[^"\\]|\\.)*"|[^\s"#]+)`;
 const ITEM_LINE = new RegExp(String.raw`^(KEEP|RETRACT|ACCEPTED)\s+${PLAN_ID}([^#]*)`, "i");
 const PAIR_LINE = new RegExp(String.raw`^(MERGE|APART)\s+${PLAN_ID}\s+${PLAN_ID}\s*(?:#.*)?$`, "i");
+const APPROVE_LINE = new RegExp(String.raw`^APPROVE\s+${PLAN_ID}\s*(?:#.*)?$`, "i");
 const PRIORITIES = ["primary", "secondary"];
 
-function planOf(edits, preamble) {
+/** `sent` holds what earlier downloads changed, as `[WAS line, item]`. Any of them may have been applied. */
+function planOf(edits, { preamble, onThePast }, sent) {
   const { items, fates } = edits;
   const line = (marker, item, ...words) => {
     const ruling = [spelled(items[item].id), ...words].filter(Boolean).join(" ");
@@ -33,8 +35,28 @@ function planOf(edits, preamble) {
     "",
     ...[...edits.confirmed].filter(([item]) => edits.isConfirmed(item)).map((pair) => pairLine("MERGE", pair)),
     ...edits.apart.map((pair) => pairLine("APART", pair)),
+    ...[...edits.approved].map((item) => pairLine("APPROVE", [item])),
+    onThePast,
+    ...items.map((item, number) => wasLine(items, number, edits.judged[number], item.priority)),
+    ...sent.map(([line]) => line),
     "",
   ].join("\n");
+}
+
+/** Adds what a plan of these edits would change to `sent`, and what it would change back. */
+function withChanges(sent, edits) {
+  const named = new Set([...edits.apart.flat(), ...sent.map(([, item]) => item)]);
+  const changes = edits.order
+    .filter((item) => edits.fates[item] !== edits.judged[item] || edits.isEdited(item) || named.has(item))
+    .map((item) => [wasLine(edits.items, item, edits.fates[item], edits.priorityOf(item)), item]);
+  return [...new Map([...sent, ...changes])];
+}
+
+function wasLine(items, item, fate, priority) {
+  const { id, stamp, decision } = items[item];
+  const own = { removed: ["remove"], unresolved: [fate, priority], [item]: ["keep", priority] }[fate];
+  const state = decision === "accepted" ? [decision] : (own ?? ["absorb", spelled(items[fate].id)]);
+  return ["WAS", spelled(id), stamp, ...state].filter(Boolean).join(" ");
 }
 
 function spelled(id) {
@@ -46,6 +68,7 @@ function spelled(id) {
 class PlanReader {
   #sections = [];
   #pairs = [];
+  #approved = [];
   #listed = new Set();
   #isNewOnly = false;
 
@@ -83,6 +106,7 @@ class PlanReader {
         .map((l) => [l.item, l.priority]),
       confirmed: merges.map(({ pair }) => pair),
       refused: refusals.map(({ pair }) => pair),
+      approved: this.#approved,
     };
   }
 
@@ -110,12 +134,14 @@ class PlanReader {
         marker: pairLine[1].toUpperCase(),
         pair: pairLine.slice(2).map((id) => this.#item(id)),
       });
+    } else if (APPROVE_LINE.test(text)) {
+      this.#approved.push(this.#item(APPROVE_LINE.exec(text)[1]));
     } else if (["[group]", "[removed]"].includes(bare.join(" "))) {
       this.#sections.push({ isRemoved: bare[0] === "[removed]", lines: [] });
     } else if (bare[0] === "result") {
       if (bare[1] !== this.fingerprint) throw new Error("this plan was made from another result");
       this.#isNewOnly = bare[2] === "new-only";
-    } else if (bare.length) {
+    } else if (bare.length && bare[0] !== "was") {
       throw new Error("this is no line of a plan");
     }
   }

@@ -1,6 +1,7 @@
 // One doubtful pair at a time: a merge that may be wrong, or two survivors that may be one.
 
 const KEYS = { y: "same", k: "swap", n: "different", s: "skip" };
+const ENOUGH_TO_READ = 120; // pixels of a long item
 
 class Queue {
   #skipped = new Map();
@@ -17,9 +18,20 @@ class Queue {
 
   /** A key must not settle a pair that nobody can see. */
   press(key) {
-    const { top, bottom } = byId("pair").getBoundingClientRect();
-    const isInSight = bottom > Math.max(byId("toolbar").getBoundingClientRect().bottom, top) && top < innerHeight;
-    if (Object.hasOwn(KEYS, key) && isInSight) byId(KEYS[key]).click();
+    if (!this.current) return;
+    const ceiling = Math.max(...["toolbar", "verdict"].map((id) => byId(id).getBoundingClientRect().bottom));
+    const floor = byId("message").getBoundingClientRect().top;
+    const canBeRead = (side) => {
+      const { top, bottom, height } = side.getBoundingClientRect();
+      return height > 0 && Math.min(bottom, floor) - Math.max(top, ceiling) >= Math.min(height - 1, ENOUGH_TO_READ);
+    };
+    if ([...byId("pair").children].every(canBeRead)) byId(KEYS[key]).click();
+    else this.page.say("A key answers only while both items of the pair are in sight.");
+  }
+
+  /** The items in the pairs that nobody has answered. */
+  get undecided() {
+    return new Set(this.#open().flatMap((query) => this.#pairOf(query)));
   }
 
   /** The survivors that were suggested for this item's group. */
@@ -33,8 +45,8 @@ class Queue {
   draw() {
     const kind = byId("queue-kind").value;
     const chosen = this.queries.filter((query) => !kind || query.kind === kind);
-    const refused = new Set(this.edits.apart.map((pair) => this.#keyOf(pair)));
-    const open = chosen.filter((query) => this.#isOpen(query, refused));
+    const [open, hadFocus] = [this.#open(chosen), document.activeElement];
+    const wasInQueue = byId("queue").contains(hadFocus);
     const turnOf = (query) => this.#skipped.get(query) ?? 0;
     const query = open.reduce((first, each) => (turnOf(each) < turnOf(first) ? each : first), open[0]);
     this.#isWhole &&= query === this.current;
@@ -42,11 +54,21 @@ class Queue {
     byId("queue-count").textContent = `${open.length.toLocaleString()} of ${chosen.length.toLocaleString()} left`;
     byId("answers").hidden = !query;
     byId("pair").replaceChildren(...(query ? this.#sides(query) : []));
-    byId("queue-why").textContent = query
-      ? this.#why(query)
-      : "Nothing is left here. Download the plan to apply your edits.";
+    byId("queue-why").textContent = query ? this.#why(query) : this.#whenDone();
     byId("swap").disabled = !query || this.edits.isAccepted(this.#pairOf(query)[0]);
     byId("skip").disabled = open.length < 2;
+    if (wasInQueue && (hadFocus.disabled || !hadFocus.checkVisibility())) byId("queue").focus({ preventScroll: true });
+  }
+
+  #whenDone() {
+    const others = this.#open().length;
+    if (others) return `None of this kind is left. The other kind has ${counted(others, "pair")}.`;
+    return "Every pair is answered. Download the plan to apply your edits.";
+  }
+
+  #open(queries = this.queries) {
+    const refused = new Set(this.edits.apart.map((pair) => this.#keyOf(pair)));
+    return queries.filter((query) => this.#isOpen(query, refused));
   }
 
   #keyOf(pair) {
@@ -71,24 +93,31 @@ class Queue {
     return kind === "merge" ? [kept, pair[1]] : this.edits.isAccepted(other) ? [other, kept] : [kept, other];
   }
 
-  #why({ kind, pair, why }) {
-    return kind === "merge" ? `Merged. ${this.edits.items[pair[1]].why}` : `Not merged, but alike. ${why}`;
+  /** Evidence belongs to the pair that was judged. After a swap or a merge, another pair is shown. */
+  #why(query) {
+    const isMerge = query.kind === "merge";
+    const why = isMerge ? this.edits.items[query.pair[1]].why : query.why;
+    const isAsJudged = this.#pairOf(query).every((item) => query.pair.includes(item)) && !why.startsWith(SAID_OF);
+    if (isAsJudged) return `${isMerge ? "Merged" : "Not merged, but alike"}. ${why}`;
+    const cause = isMerge ? "Merged, since the second followed its group" : "Not merged, but their groups are alike";
+    return `${cause}. These two have no score of their own.`;
   }
 
   #sides(query) {
     const { edits } = this;
     const pair = this.#pairOf(query);
-    const onShowAll = () => {
+    const showAll = (side) => {
       this.#isWhole = true;
       this.draw();
+      byId("pair").children[side].focus({ preventScroll: true });
     };
     return pair.map((number, side) => {
       const [item, group] = [edits.items[number], edits.groups.get(number)];
-      const members = group ? group.members.length + edits.leftOutOf(group) : 0;
-      const size = members > 0 && tag(`stands for ${counted(members + 1, "item")}`, "plain");
+      const size =
+        group && edits.sizeOf(group) > 1 && tag(`stands for ${counted(edits.sizeOf(group), "item")}`, "plain");
       return element(
         "div",
-        { className: "side" },
+        { className: "side", tabIndex: -1 },
         element(
           "div",
           { className: "tags" },
@@ -99,7 +128,7 @@ class Queue {
         ...bodyOf(item, {
           comparedWith: edits.items[pair[1 - side]],
           isWhole: this.#isWhole,
-          onShowAll,
+          onShowAll: () => showAll(side),
           headingTag: "p",
         }),
       );
@@ -109,6 +138,9 @@ class Queue {
   #answer(answer) {
     const query = this.current;
     if (!query) return;
+    // The next pair is read from its start.
+    const hidden = byId("verdict").getBoundingClientRect().bottom - byId("pair").getBoundingClientRect().top;
+    scrollBy(0, -Math.max(hidden, 0));
     if (answer !== "skip") return this.page.edit(this.#stepOf(answer, query.kind, this.#pairOf(query)));
     this.#skipped.set(query, Math.max(0, ...this.#skipped.values()) + 1);
     this.draw();

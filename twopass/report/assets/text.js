@@ -3,12 +3,19 @@
 const SHOWN_LETTERS = 700;
 const SHOWN_LINES = 10;
 const MOST_ALIGNED = 250_000;
+const SAID_OF = "Said of ";
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 
 const byId = (id) => document.getElementById(id);
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ς", "σ");
 const wordsIn = (text) => folded(text).split(/\s+/).filter(Boolean);
 const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A text as a keyboard would type it, in lower case. Accents and invisible characters go. */
+function folded(text) {
+  const bare = text.normalize("NFKD").replace(/[\p{M}\p{Cf}]/gu, "");
+  const typed = bare.replace(/[\p{Pd}−]/gu, "-").replace(/[\p{Pi}\p{Pf}‚„ʼ"]/gu, "'");
+  return typed.toUpperCase().toLowerCase().replaceAll("ς", "σ");
+}
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -30,6 +37,11 @@ function nameOf(item, length = 80) {
 
 function quoted(item) {
   return `“${nameOf(item, 50)}”`;
+}
+
+/** Names the pair that a reason was given for, now that it stands beside another. `apply` does the same. */
+function saidOf({ items }, pair, why) {
+  return why.startsWith(SAID_OF) ? why : `${SAID_OF}${pair.map((item) => quoted(items[item])).join(" and ")}: ${why}`;
 }
 
 function oneLine(text, length) {
