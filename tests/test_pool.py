@@ -1,7 +1,5 @@
 """What a pool remembers, and what it leaves settled."""
 
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,39 +7,17 @@ from hypothesis import strategies as st
 from evals.noisy_ranker import NoisyRanker
 from tests.support.data import DISTINCT
 from tests.support.lists import homes, invented
-from tests.support.promises import assert_promises, fates, kinds
+from tests.support.pools import reviewed, rows, sound
+from tests.support.promises import fates, kinds
 from tests.support.scripted import Scripted, says, shown
 from twopass import InputError, Pool, deduplicate
 from twopass.chat import ChatError
 from twopass.evaluation.simulated import SimulatedChat
-from twopass.files.results import result_from
 from twopass.review import plan_of
 
 WALL, MIDWIVES, REGISTRY, BLOWERS = DISTINCT[:4]
 UNCHECKED = {"similarity_checks": False, "band": "off"}
 DEAD = ChatError("fatal", "no key")
-
-
-def rows(**texts):
-    return [{"id": item, "text": text} for item, text in texts.items()]
-
-
-def sound(result):
-    """It keeps the promises, and can be saved and loaded."""
-    assert_promises(result, [decision.id for decision in result.decisions], result.accepted)
-    assert sorted(d.rank for d in result.decisions if d.survives) == list(range(1, len(result.survivors) + 1))
-    result_from(json.loads(result.model_dump_json()), "result")
-    return result
-
-
-def reviewed(pool, *, merge=(), remove=()):
-    """Moves lines of the plan, as a person would."""
-    moved = {*dict(merge), *remove}
-    lines = []
-    for line in plan_of(pool.result()).splitlines():
-        item = line.split()[1] if line.startswith(("KEEP", "RETRACT")) else None
-        lines += [] if item in moved else [line, *(f"RETRACT {one}" for one, into in merge if into == item)]
-    return pool.apply("\n".join([*lines, *(f"RETRACT {item}" for item in remove)]))
 
 
 @pytest.mark.parametrize("with_model", [False, True])
@@ -105,15 +81,16 @@ def test_a_known_id_counts_once_with_its_latest_votes():
         ({"b": BLOWERS}, {"a": "keep", "b": "keep", "c": "keep"}),
         ({"a": BLOWERS}, {"a": "keep", "b": "keep", "c": "keep"}),
         ({"a": REGISTRY}, {"a": "c", "b": "keep", "c": "keep"}),
-        ({"a": REGISTRY, "c": WALL}, {"a": "keep", "b": "keep", "c": "b"}),
+        ({"a": REGISTRY, "c": WALL}, {"a": "keep", "b": "c", "c": "keep"}),
         ({"c": BLOWERS, "d": REGISTRY}, {"a": "keep", "b": "a", "c": "keep", "d": "keep"}),
     ],
 )
-def test_a_changed_text_is_judged_again(change, expected):
+def test_a_changed_text_of_a_synced_sheet_is_judged_again(change, expected):
     with Pool() as pool:
         pool.add(rows(a=WALL, b=MIDWIVES, c=REGISTRY))
         reviewed(pool, merge=[("b", "a")])
-        added, whole = sound(pool.add(rows(**change))), sound(pool.result())
+        added = sound(pool.add(rows(**{"a": WALL, "b": MIDWIVES, "c": REGISTRY} | change), sync=True, force=True))
+        whole = sound(pool.result())
     assert {finding.ids[0] for finding in added.findings if finding.kind == "changed"} == change.keys() - {"d"}
     assert fates(whole) == expected
     assert all(row in whole.items for row in rows(**change))
@@ -121,24 +98,16 @@ def test_a_changed_text_is_judged_again(change, expected):
 
 @settings(max_examples=12)
 @given(st.lists(st.dictionaries(st.sampled_from("abcde"), st.sampled_from([*DISTINCT[:3], f"{WALL}!"])), max_size=5))
-def test_whatever_is_sent_each_id_ends_with_its_latest_text_in_its_group(batches):
+def test_whatever_is_synced_each_id_ends_with_its_latest_text_in_its_group(batches):
     latest = {}
     with Pool() as pool:
         for batch in batches:
-            sound(pool.add(rows(**batch)))
             latest |= batch
+            sound(pool.add(rows(**latest), sync=True, force=True))
         whole = sound(pool.result())
     assert whole.items == rows(**latest)
     assert all(latest[d.id].strip("!") == latest[d.home].strip("!") for d in whole.decisions)
     assert len(whole.survivors) == len({text.strip("!") for text in latest.values()})
-
-
-def test_a_repeated_batch_without_ids_counts_again_with_a_warning(caplog):
-    with Pool() as pool:
-        pool.add([WALL, MIDWIVES])
-        assert "repeated_batch" in kinds(pool.add([MIDWIVES, WALL]))
-        assert "repeats an earlier one" in caplog.text
-        assert [decision.support for decision in pool.result().decisions] == [2, 2, None, None]
 
 
 def test_a_broader_item_stays_beside_the_survivor_as_a_suggestion(standard):
@@ -196,7 +165,10 @@ def test_a_change_that_no_judge_answers_splits_no_group(tmp_path):
     with Pool(tmp_path / "p.db") as pool:
         pool.add(rows(a=WALL, b=f"{WALL}!"))
     with Pool(tmp_path / "p.db", model=Scripted(then=DEAD)) as pool:
-        assert fates(sound(pool.add(rows(a=BLOWERS)))) == {"a": "unresolved"}
+        assert fates(sound(pool.add(rows(a=BLOWERS, b=f"{WALL}!"), sync=True))) == {
+            "a": "unresolved",
+            "b": "accepted:a",
+        }
         assert (fates(pool.result()), pool.survivors) == ({"a": "keep", "b": "a"}, rows(a=WALL))
         assert pool.result().status == "degraded"
     with Pool(tmp_path / "p.db") as pool:

@@ -1,18 +1,22 @@
 """A pool's file: kills, a full disk, other processes, other encoders."""
 
+import gzip
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding
 
+from tests.fixtures.cedf19a import STORED, WEEK_1
 from tests.support.data import DISTINCT
 from tests.support.lists import invented
+from tests.support.scripted import Scripted, agreeable
 from twopass import InputError, Pool
+from twopass.evidence.neural.catalogue import ENCODER
 
 TEXTS = [item["text"] for item in invented(150, size=1).inputs["items"]]
 
@@ -116,12 +120,85 @@ def test_two_processes_lose_nothing_and_admit_nothing_twice(tmp_path):
         assert (len(pool.result().items), len(pool)) == (12, 6)
 
 
+def test_a_slow_model_lets_others_write_and_then_judges_what_they_added(path):
+    def while_it_thinks(prompt):
+        with closing(sqlite3.connect(path, timeout=0)) as other:
+            other.execute("BEGIN IMMEDIATE")  # fails if the lock is held
+        with Pool(path) as other:
+            assert other.check(DISTINCT[3]).status == "new"
+            other.add(DISTINCT[3:4])
+        return agreeable(prompt)
+
+    with Pool(path, model=(chat := Scripted(while_it_thinks))) as pool:
+        added = pool.add(DISTINCT[3:5])
+        assert (added.status, added.survivors, len(added.calls)) == ("ok", DISTINCT[4:5], len(chat.prompts))
+        assert (pool.result().items, pool.survivors) == ([*DISTINCT[:4], *DISTINCT[3:5]], DISTINCT[:5])
+
+
+def test_an_add_that_keeps_losing_the_race_pays_once_and_ends_by_holding_the_lock(path):
+    def interfere(progress):
+        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(path, timeout=0)) as other, other:
+            other.execute("UPDATE header SET value = value || ' '")
+            writes.append(progress)
+
+    writes = []
+    with Pool(path, model=(chat := Scripted()), on_progress=interfere) as pool:
+        added = pool.add(DISTINCT[3:5])
+    assert (added.survivors, len(added.calls), len(set(chat.prompts))) == (DISTINCT[3:5], *[len(chat.prompts)] * 2)
+    assert len(writes) >= 3
+
+
+def test_a_pool_that_was_made_offline_gains_the_encoder(standard, tmp_path):
+    with Pool(tmp_path / "pool.db", models_dir=tmp_path / "empty") as pool:
+        pool.add(["Buy a new fire engine", *DISTINCT[:2]])
+    with Pool(tmp_path / "pool.db") as pool:
+        assert pool.check("Purchase a new fire engine").id == "0"
+        assert pool.add(DISTINCT[2:3]).effort == "standard"
+        assert (pool._store.header().encoding.encoder, pool.search("Feuerwehrauto kaufen")[0].id) == (ENCODER.name, "0")
+
+
+def schema_of(path):
+    with closing(sqlite3.connect(path)) as database:
+        names = database.execute("SELECT name FROM sqlite_master ORDER BY name").fetchall()
+        return {name: [column[:4] for column in database.execute(f"PRAGMA table_info({name})")] for (name,) in names}
+
+
+@pytest.fixture
+def released(tmp_path):
+    def copy(name):
+        (tmp_path / f"old-{name}").write_bytes(gzip.decompress((STORED / "fast" / f"{name}.gz").read_bytes()))
+        return tmp_path / f"old-{name}"
+
+    return copy
+
+
+def test_a_pool_of_format_1_is_migrated_whole(path, released):
+    with Pool(old := released("pool.db")) as pool:
+        earlier, current = pool.history("shed")
+        assert (earlier.state, earlier.item in WEEK_1, pool.check(current.item).id) == ("edited", True, "shed")
+    assert schema_of(old) == schema_of(path)
+    with Pool(released("unnumbered.db")) as pool:
+        before = pool.result().items
+        assert pool.add([*before, DISTINCT[0]]).decisions[-1].id == str(len(before))
+        assert pool.result().items == [*before, DISTINCT[0]]
+
+
+def test_a_write_protected_pool_of_format_1_is_read_and_left_alone(released, monkeypatch):
+    before = (old := released("unnumbered.db")).read_bytes()
+    monkeypatch.setattr("os.access", lambda *_: False)  # root may write any file
+    with Pool(old) as pool:
+        assert pool.check(pool.survivors[0]).status == "known"
+        with pytest.raises(InputError, match="readonly"):
+            pool.add(DISTINCT[:1])
+    assert old.read_bytes() == before
+
+
 def test_a_file_that_is_no_pool_is_left_alone(tmp_path, path):
     (tmp_path / "notes.txt").write_text("Not a database at all, but long enough to be taken for the start of one.")
     with closing(sqlite3.connect(tmp_path / "other.db")) as other, closing(sqlite3.connect(path)) as newer:
         other.execute("CREATE TABLE t (x)")
-        newer.execute("PRAGMA user_version = 2")
-    causes = {"notes.txt": "not a database", "other.db": "not a twopass pool", "pool.db": "in format 2"}
+        newer.execute("PRAGMA user_version = 3")
+    causes = {"notes.txt": "not a database", "other.db": "not a twopass pool", "pool.db": "in format 3"}
     for name, cause in causes.items():
         before = (tmp_path / name).read_bytes()
         with pytest.raises(InputError, match=cause):

@@ -7,12 +7,16 @@ from itertools import count
 
 import pytest
 from langchain_core.language_models import FakeListChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.prompts import ChatPromptTemplate, PromptTemplate
+from langchain_core.runnables import RunnableLambda
 from openpyxl import load_workbook
 
 from tests.support.data import DISTINCT, ROOT
 from tests.support.scripted import Scripted
-from twopass import InputError, Pool, load_result
+from twopass import Pool, load_result
 from twopass.chat import ChatError
+from twopass.review import plan_of
 
 WEEKS = [ROOT / "examples" / f"requests-week-{week}.csv" for week in (1, 2)]
 
@@ -53,9 +57,47 @@ def test_fill_does_not_count_undecided_items_as_enough():
 def test_a_generator_cannot_overwrite_ideas_by_numbering_each_round_from_one():
     rounds = count()
     with Pool() as pool:
-        with pytest.raises(InputError, match="gave the ID '1' to a second text"):
-            pool.fill(lambda _: [{"id": 1, "text": DISTINCT[next(rounds)]}], until=3)
-        assert pool.survivors == [{"id": 1, "text": DISTINCT[0]}]
+        pool.fill(lambda _: [{"id": 1, "text": DISTINCT[next(rounds)]}], until=3)
+        assert pool.survivors == [{"id": 1, "text": text} for text in DISTINCT[:3]]
+
+
+REPLY = "Sure! Here are some ideas:\n\n1. {}\n2. {}\n3. {}\n\nLet me know if you want more!".format(*DISTINCT)
+
+
+@pytest.mark.parametrize(
+    "generate",
+    [
+        lambda _: REPLY,
+        lambda _: AIMessage(f"```json\n{json.dumps(DISTINCT[:3])}\n```"),
+        RunnableLambda(lambda _: {"ideas": DISTINCT[:3]}),
+        FakeListChatModel(responses=["", REPLY]),
+        ChatPromptTemplate.from_template("More than {ideas}") | FakeListChatModel(responses=[REPLY]),
+    ],
+    ids=["text", "message", "structured", "model", "chain"],
+)
+async def test_fill_reads_a_reply_as_the_command_line_does(generate):
+    with Pool() as blocking, Pool() as awaited:
+        blocking.fill(generate, until=3)
+        await awaited.afill(generate, until=3)
+        assert blocking.survivors == awaited.survivors == DISTINCT[:3]
+
+
+def test_a_prompt_is_given_the_context_and_the_ideas_held():
+    prompts = []
+    with Pool(context="A town") as pool:
+        pool.add(DISTINCT[:2])
+        model = RunnableLambda(lambda prompt: prompts.append(prompt.text) or REPLY)
+        pool.fill(PromptTemplate.from_template("{context}: {held}") | model, until=3)
+    assert prompts == [f"A town: - {DISTINCT[0]}\n- {DISTINCT[1]}"]
+
+
+def test_fill_and_novelty_count_likely_repeats_until_a_person_has_parted_them(standard):
+    ideas = ["Plant oak trees along the high street", "Plant trees along the street", *DISTINCT[:2]]
+    with Pool() as pool:
+        filling = pool.fill(lambda held: [ideas[len(held)]], until=3)
+        assert (filling.stopped, filling.held, filling.distinct, pool.novelty) == ("enough", 4, 3, 0.5)
+        pool.apply(plan_of(pool.result()), approve_all=True)
+        assert pool.novelty == 1
 
 
 def test_the_brainstorm_example():
@@ -75,7 +117,7 @@ def test_a_weekly_sheet(standard, cli, tmp_path):
     assert dark["customer"] == "Alder Ltd; Cedar Inc; Elm Street Clinic"
 
     code, out, _ = cli("dedup", WEEKS[1], *flags)
-    assert (code, "1 new of 9 sent; 1 went into known ideas, 7 known by ID, 0 changed" in out) == (0, True)
+    assert (code, "1 new of 9 sent; 1 went into known ideas, 7 held already, 0 changed" in out) == (0, True)
     assert ("[R8]" in out, "[R9]" in out, "[R3]" in out) == (True, True, False)
     assert [row["votes"] for row in table(tmp_path / "s.csv").values()] == ["59", "9", "1250", "9", "9"]
     assert "count its groups' sums twice" in cli("dedup", tmp_path / "s.csv", *flags[:2])[2]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from twopass.models.corrections import Corrections
     from twopass.models.decisions import Decision
     from twopass.models.settings import Settings
-    from twopass.pool import Pool
+    from twopass.pool import Match, Pool
     from twopass.result import Result
     from twopass.selection import diverse_clusters, select_diverse
 
@@ -20,6 +20,7 @@ __all__ = [
     "Corrections",
     "Decision",
     "InputError",
+    "Match",
     "Pool",
     "Result",
     "RunError",
@@ -40,6 +41,7 @@ _HOMES = {
     "Corrections": "models.corrections",
     "Decision": "models.decisions",
     "InputError": "errors",
+    "Match": "pool",
     "Pool": "pool",
     "Result": "result",
     "RunError": "errors",

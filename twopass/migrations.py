@@ -4,7 +4,7 @@
 |---|---|
 | Result | Format 1 gained `rank` and `support`. |
 | Corrections | Version 0.1 knew an item with no ID by all its fields that hold words; today's, by its compared text. |
-| Pool | None. It keeps the encoder that it names, so `pool/encoding.py` still offers all-MiniLM-L6-v2. |
+| Pool | 2 numbers the batches and keeps superseded facts. A pool keeps its encoder, so all-MiniLM-L6-v2 is offered. |
 | Checkpoint | 1 called the contents `cards`; 2 had a state key for each kind of answer; 3, today's, has `position`. |
 | Recording | Its version goes up whenever the prompts or the batches change. |
 | Reply cache | None. A reply to a prompt that is no longer sent is never found. |
@@ -22,6 +22,22 @@ from typing import Any
 
 Data = dict[str, Any]
 
+POOL_MIGRATIONS = (
+    (
+        "ALTER TABLE items ADD COLUMN batch INTEGER NOT NULL DEFAULT 0",
+        "UPDATE items SET batch = (SELECT count(*) FROM batches WHERE first_position < items.position)",
+        "CREATE INDEX items_by_batch ON items (batch)",
+        """UPDATE header SET value = json_set(
+            value, '$.batches', (SELECT count(*) FROM batches), '$.arrived', (SELECT count(*) FROM items))""",
+        "DROP TABLE batches",
+        "ALTER TABLE earlier_versions RENAME TO old_versions",
+        """CREATE TABLE earlier_versions (position INTEGER PRIMARY KEY, id TEXT NOT NULL, former_id TEXT NOT NULL,
+            record TEXT NOT NULL, state TEXT NOT NULL)""",
+        "INSERT INTO earlier_versions SELECT rowid, id, id, record, 'edited' FROM old_versions",
+        "DROP TABLE old_versions",
+    ),
+)
+"""The SQL that takes a pool from each format to the next, from format 1 on."""
 RECORDING_VERSION = 4
 
 

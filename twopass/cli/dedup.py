@@ -39,6 +39,9 @@ from twopass.result import Result
     "--against", type=FILE, multiple=True, help="An accepted set, or an earlier result, for items to go into."
 )
 @click.option("--pool", type=FILE, help="Add the items to the growing set in this file, which is made if need be.")
+@click.option("--sync", is_flag=True, help="FILE is the whole sheet: remove from the pool the rows that it lacks.")
+@click.option("--force", is_flag=True, help="Sync even if that removes most of the pool.")
+@click.option("--supersede", is_flag=True, help="A fact retires the older ones in the pool that it contradicts.")
 @click.option("--reembed", is_flag=True, help="Encode the pool anew, if it was made with another encoder.")
 @click.option("--corrections", type=FILE, help="A person's rulings: a reviewed result, or a corrections file.")
 @click.option("--pin", "pinned", multiple=True, metavar="ID", help="An item that must survive.")
@@ -57,7 +60,6 @@ def dedup(
     decisions: Path | None,
     against: tuple[Path, ...],
     pool: Path | None,
-    reembed: bool,
     corrections: Path | None,
     pinned: tuple[str, ...],
     checkpoint: Path | None,
@@ -75,11 +77,12 @@ def dedup(
     if context and context_file:
         raise InputError("give --context or --context-file, not both")
     layouts = take_layout(flags), take_layout(flags, "against-")
+    pool_flags = {name: flags.pop(name) for name in ("reembed", "sync", "force", "supersede")}
     outputs, settings = Outputs.take(flags), settings_from(flags)
     if pool and (against or decisions or checkpoint or dry_run):
         raise InputError("--pool does not go with --against, --decisions, --checkpoint or --dry-run")
-    if reembed and not pool:
-        raise InputError("--reembed needs --pool")
+    if not pool and (flag := next(filter(pool_flags.get, pool_flags), None)):
+        raise InputError(f"--{flag} needs --pool")
     outputs.check(inputs=[file, context_file, decisions, *against, corrections], others=[checkpoint, pool])
     columns = tuple(filter(None, (settings.id_field, *settings.text_fields, *settings.within)))
     layout, against_layout = (replace(each, columns=columns, text_fields=settings.text_fields) for each in layouts)
@@ -107,17 +110,18 @@ def dedup(
     with cluster_at(scheduler) as executor, _checkpointer(checkpoint) as checkpointer, progress_bar("prepare") as show:
         inputs |= {"executor": executor, "on_progress": lambda p: show(p["node"], p["done"], p["total"])}
         if pool:
-            result, whole = _add_to_pool(pool, reembed, inputs)
+            result, whole = _add_to_pool(pool, inputs, **pool_flags)
         else:
             result, whole = twopass.deduplicate(**inputs, checkpointer=checkpointer), None
     return outputs.deliver(result, whole)
 
 
-def _add_to_pool(path: Path, reembed: bool, inputs: dict[str, Any]) -> tuple[Result, Result]:
+def _add_to_pool(path: Path, inputs: dict[str, Any], *, reembed: bool, **how: Any) -> tuple[Result, Result]:
     """Add the items to a pool, and return the batch's result and the whole pool's."""
     shared = {name: inputs[name] for name in ("context", "settings", "executor", "on_progress")}
     with twopass.Pool(path, reembed=reembed, **shared) as pool:
-        return pool.add(inputs["items"], corrections=inputs["corrections"], pinned=inputs["pinned"]), pool.result()
+        added = pool.add(inputs["items"], corrections=inputs["corrections"], pinned=inputs["pinned"], **how)
+        return added, pool.result()
 
 
 def _accepted_in(paths: Sequence[Path], layout: Layout) -> ItemList:

@@ -12,7 +12,6 @@ _SENTENCES = {
     "edits_left_out": "{message}",
     "effort_fallback": "merging only what has nearly the same words, since {cause}",
     "fetching_model": "fetching {model} ({megabytes} MB), once",
-    "repeated_batch": "{message}",
     "waiting_to_retry": "{because}; trying again in {seconds} s",
 }
 

@@ -10,6 +10,7 @@ _SECTIONS = {
     "What to get": "top survivors output as_json",
     "More on the fields": "id_field within weight_field category_field",
     "More on the output": "sums collects",
+    "A pool": "sync force supersede",
     "Reading FILE": "format encoding delimiter header_row sheet list_key unit context_encoding",
     "Overruling": "corrections pinned decisions",
     "Judging and ranking": "criteria rank_by prioritize survivor allow_removal strategy cascade prompts_dir",

@@ -1,5 +1,6 @@
 """A result as text for a person to read."""
 
+import json
 import textwrap
 import unicodedata
 from collections import Counter
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
     from twopass.dry_run import Estimate
 
 _TITLE_CHARS, _SUGGESTIONS = 90, 5
+_POOL_NOTES = {
+    "changed": "changed",
+    "reused_id": "reused ID",
+    "conflict": "conflict",
+    "superseded": "retired",
+    "lacking_rows": "lacking",
+}
 
 
 def summary(result: Result, top: int | None = None) -> str:
@@ -28,8 +36,8 @@ def summary(result: Result, top: int | None = None) -> str:
 
 
 def add_summary(added: Result, pool: Result, top: int | None = None) -> str:
-    """Describe what a batch brought to a pool. Rows that the pool knew by ID are only counted."""
-    from twopass.pool.entries import novelty_of
+    """Describe what a batch brought to a pool. Rows that the pool held already are only counted."""
+    from twopass.pool.novelty import novelty_of
 
     known = {item for finding in added.findings if finding.kind == "known_ids" for item in finding.ids}
     changed = [finding for finding in added.findings if finding.kind == "changed"]
@@ -37,15 +45,22 @@ def add_summary(added: Result, pool: Result, top: int | None = None) -> str:
     fresh = [d for d in added.decisions if d.id not in known.union(finding.ids[0] for finding in changed)]
     totals = [
         f"{added.status}: {len(added.survivors):,} new of {len(added.items):,} sent; "
-        f"{sum(d.into_accepted for d in fresh):,} went into known ideas, {len(known):,} known by ID, "
+        f"{sum(d.into_accepted for d in fresh):,} went into known ideas, {len(known):,} held already, "
         f"{len(changed):,} changed. {_judge(added)}",
         f"The pool holds {len(pool.survivors):,} ideas from {len(pool.items):,} items. "
-        f"The next item is new with a chance of about {novelty_of(pool.decisions):.0%}.",
+        f"The next item is new with a chance of about {novelty_of(pool):.0%}.",
         *_caveats(pool),
     ]
-    changes = (f"{'changed':11}{finding.message}" for finding in changed)
+    changes = [f"{_POOL_NOTES[f.kind]:11}{f.message}" for f in added.findings if f.kind in _POOL_NOTES]
     return _printed(
         _Listing(pool).best(top) if top else listing.all(), changes, [""], listing.suggestions(), _notes(added), totals
+    )
+
+
+def item_line(label: str, item: str, record: object) -> str:
+    """Show one item of a pool, whole, on one line."""
+    return _printable(
+        f"{label:11}{record if isinstance(record, str) else json.dumps(record, ensure_ascii=False)} [{item}]"
     )
 
 

@@ -49,7 +49,7 @@ def read_contents(records: Sequence[Any], fields: Fields, noun: str = "item", pr
     positions: dict[str, int] = {}
     for position, record in enumerate(records):
         subject = f"{noun} at position {position}"
-        item_id = _id_of(record, fields.id, subject) if fields.id else f"{prefix}{position}"
+        item_id = id_of(record, fields.id, subject) if fields.id else f"{prefix}{position}"
         if positions.setdefault(item_id, position) != position:
             raise InputError(f"{subject} repeats the ID {item_id!r} of position {positions[item_id]}")
         content = content_of(item_id, record, fields)
@@ -135,7 +135,7 @@ def _record(item: Any, subject: str) -> Any:
     return record
 
 
-def _id_of(record: Any, id_field: str, subject: str) -> str:
+def id_of(record: Any, id_field: str, subject: str) -> str:
     value = value_at(record, id_field) if isinstance(record, dict) else None
     if value is None or not str(value).strip():
         raise InputError(f"{subject} has no {id_field!r}, though other items do")

@@ -60,6 +60,11 @@ def is_about_the_record(column: Column, text_header: Sequence[str]) -> bool:
     return bool(words & _RECORD_KEEPING) and words <= _RECORD_KEEPING.union(_RECORDS, text_header)
 
 
+def names_a_person(column: Column) -> bool:
+    """Whether its header says that it holds who a row is from or about, as `user_id` does."""
+    return not _ROLES["person"].isdisjoint(column.header)
+
+
 def heading_among(columns: Sequence[Column]) -> str | None:
     """Choose the heading: `name` or `title`, or else the first of two columns if it is short and echoes the second."""
     if named := [column.name for word in _HEADINGS for column in columns if column.header == [word]]:

@@ -1,14 +1,15 @@
-"""Reads a batch by the pool's fields, and tells which of its items the pool knows by ID."""
+"""A batch, read by the pool's fields."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from twopass.cache import digest
 from twopass.errors import InputError
-from twopass.intake.amounts import amounts_in
+from twopass.intake.columns import Column
 from twopass.intake.fields import canonical, choose_fields, field_named, with_ranking_fields
-from twopass.intake.intake import reading_notes
-from twopass.intake.items import content_of, read_contents, read_records
+from twopass.intake.items import content_of
+from twopass.intake.roles import names_a_person
+from twopass.intake.values import comparable, value_at
 from twopass.models.content import Content, copy_key
 from twopass.models.corrections import Corrections
 from twopass.models.fields import Fields
@@ -38,15 +39,22 @@ class Batch(NamedTuple):
     """The caller's own objects."""
     arrivals: list[Arrival]
     notes: list[Diagnostic]
+    lacking: Sequence[str] = ()
+    """The held items that are to leave, since the batch is the whole sheet."""
     corrections: Corrections = Corrections()
     pinned: Sequence[str] = ()
     prefer: Sequence[str] = ()
+    supersede: bool = False
 
 
 def fields_for(records: Sequence[Any], header: Header | None, settings: Settings) -> Fields:
     """Choose a new pool's fields, or check the settings against its stored ones. Weight and category may change."""
     if header is None:
         chosen = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
+        rows = [record for record in records if isinstance(record, dict)]
+        if chosen.id and not settings.id_field and names_a_person(Column.of(chosen.id, rows)):  # who may send more
+            whose = {} if chosen.id in chosen.within else {chosen.id: "person"}
+            chosen = chosen.model_copy(update={"id": None, "left_out": chosen.left_out | whose})
         return with_ranking_fields(chosen, records, settings)
     fields = header.fields
     named = {
@@ -66,42 +74,34 @@ def fields_for(records: Sequence[Any], header: Header | None, settings: Settings
     return fields.model_copy(update={role: field_named(n, records, f"{role} field") for role, n in fresh.items()})
 
 
-def read_batch(items: list[Any], header: Header, entries: Entries, first_position: int) -> Batch:
-    """Read the items by the pool's fields. Those with no ID are numbered on from `first_position`."""
-    fields = header.fields
-    records = _spelled_as(fields, read_records(items))
-    if fields.weight:
-        amounts_in(_spelled_as(fields, items), fields.weight)
-    if has_ids(records, fields):
-        ids = [content["id"] for content in read_contents(records, fields)]
-    else:
-        prefix = "pool:" if fields.id else ""
-        ids = [f"{prefix}{first_position + place}" for place in range(len(read_contents(records, _without_id(fields))))]
-    arrivals = [arrival_of(item, record, header, entries) for item, record in zip(ids, records, strict=True)]
-    return Batch(items, arrivals, [*reading_notes(items), *_notes_on_unread_fields(records, fields)])
-
-
 def arrival_of(item: str, record: Any, header: Header, entries: Entries) -> Arrival:
     entry = entries.get(item)
     if entry and isinstance(entry.record, dict) and isinstance(record, dict):
         record = entry.record | record  # an export with fewer columns erases nothing
     content = content_of(item, record, header.fields)
-    wording = digest(copy_key(content))[:32]
+    wording = wording_of(content)
     if entry is None:
         return Arrival(item, record, content, wording, "new")
     if entry.wording != wording:
         return Arrival(item, record, content | {"id": f"{item} (changed)"}, wording, "changed")
     if entry.decision.decision == "unresolved":
         return Arrival(item, record, content, wording, "undecided")
-    lacks_priority = header.is_prioritized and entry.decision.survives and not entry.decision.priority
-    return Arrival(item, record, content, wording, "unranked" if lacks_priority else "known")
+    return Arrival(item, record, content, wording, "unranked" if header.left_open(entry.decision) else "known")
 
 
-def refuse_misuse(batch: Batch, *, may_edit: bool) -> None:
+def wording_of(content: Content) -> str:
+    return digest(copy_key(content))[:32]
+
+
+def owner_of(record: Any, fields: Fields) -> tuple[str, ...]:
+    """Return the values that say whose row it is, of the fields that are not compared."""
+    names = [name for name, role in fields.left_out.items() if role in ("person", "email")]
+    return tuple(comparable(value_at(record, name)) for name in names) if isinstance(record, dict) else ()
+
+
+def refuse_misuse(batch: Batch) -> None:
     kinds = {each.id: each.kind for each in batch.arrivals}
     known = [item for item, kind in kinds.items() if kind != "new"]
-    if not may_edit and (reused := next((item for item in known if kinds[item] == "changed"), None)):
-        raise InputError(f"the generator gave the ID {reused!r} to a second text; give each its own, or none")
     if known and isinstance(batch.items, ItemList) and batch.items.is_rolled_up:
         raise InputError("a file of survivors would count its groups' sums twice; send the sheet that it came from")
     rulings = batch.corrections
@@ -111,16 +111,7 @@ def refuse_misuse(batch: Batch, *, may_edit: bool) -> None:
             raise InputError(f"a ruling names {ids[0]!r}, which is no new item; overrule what a pool holds with a plan")
 
 
-def has_ids(records: Sequence[Any], fields: Fields) -> bool:
-    names = {canonical(name) for record in records if isinstance(record, dict) for name in record}
-    return fields.id is not None and canonical(fields.id) in names
-
-
-def _without_id(fields: Fields) -> Fields:
-    return fields.model_copy(update={"id": None})
-
-
-def _spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
+def spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
     """Rename the records' fields to the pool's spelling, since next week's export may write "Title" for "title"."""
     own = [fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out]
     spelling = {canonical(name): name for name in own if name}
@@ -131,7 +122,7 @@ def _spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
     return [{renamed.get(n, n): v for n, v in r.items()} if isinstance(r, dict) else r for r in records]
 
 
-def _notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
+def notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
     known = {fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out}
     known |= {name.partition(".")[0] for name in known if name}
     filled = (name for each in records if isinstance(each, dict) for name, value in each.items() if value)

@@ -1,13 +1,12 @@
 """The records that a pool stores: a header, and an entry for each item."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from twopass.models.corrections import Corrections
-from twopass.models.decisions import Decision
+from twopass.models.decisions import Decision, Suggestion
 from twopass.models.fields import Fields
 from twopass.models.settings import Effort, Preset
 
@@ -22,6 +21,8 @@ class Entry(NamedTuple):
     vector: bytes
     decision: Decision
     """Its `rank` is a judge's, if one ordered the pool."""
+    batch: int
+    """The number of the latest add that sent it."""
 
     @property
     def group(self) -> str:
@@ -55,9 +56,41 @@ class Header(BaseModel):
     """Of the latest batch that needed one, like `models`."""
     models: list[str] = []
     is_prioritized: bool = True
+    is_id_named: bool = False
+    """The caller named the ID field, so it is no guess."""
+    batches: int = 0
+    arrived: int = 0
+    """How many items it has ever held. Those with no ID are numbered on from here, so no number is used twice."""
     ranked_by: str | None = None
     ordered: str | None = None
     """A digest of what that order was made for."""
+
+    def left_open(self, decision: Decision) -> bool:
+        """Whether the item lacks a verdict, or a priority that it should have."""
+        return decision.decision == "unresolved" or (
+            self.is_prioritized and decision.survives and not decision.priority
+        )
+
+
+class Version(NamedTuple):
+    """A step in an item's history."""
+
+    id: str
+    """The ID that it had."""
+    item: Any
+    state: Literal["edited", "superseded", "current"]
+
+
+class Held(NamedTuple):
+    """All that a pool holds. A change to a pool is a function from one of these to the next."""
+
+    header: Header
+    entries: Entries
+    suggestions: list[Suggestion]
+    waiting: dict[str, Any]
+    """The changed records that got no verdict, by ID."""
+    versions: list[tuple[str, Version]]
+    """The oldest first, each with the ID of the entry that stands in its place."""
 
 
 def faults_in(entries: Entries) -> Iterator[str]:
@@ -77,9 +110,3 @@ def faults_in(entries: Entries) -> Iterator[str]:
 
 def survivors_in(entries: Entries) -> list[Any]:
     return [entry.record for entry in entries.values() if entry.decision.survives]
-
-
-def novelty_of(decisions: Iterable[Decision]) -> float:
-    """Estimate the chance that the next item is new, as the share of items alone in their group (Good–Turing)."""
-    sizes = Counter(decision.home for decision in decisions)
-    return sum(size == 1 for home, size in sizes.items() if home is not None) / sizes.total() if sizes else 1.0

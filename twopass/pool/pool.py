@@ -1,45 +1,46 @@
 """`Pool`, the public interface to a growing set."""
 
-import inspect
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from anyio.from_thread import start_blocking_portal
 from langchain_core.embeddings import Embeddings
 
-from twopass.cache import digest
+from twopass.chat.budget import Budget
 from twopass.chat.threads import in_thread
 from twopass.errors import InputError
+from twopass.evidence.wordllama import WordLlama
 from twopass.intake.amounts import amounts_in
 from twopass.intake.items import as_list, content_of, read_records
-from twopass.log import logger
+from twopass.models.calls import Call
 from twopass.models.corrections import Corrections
-from twopass.models.findings import diagnostic
 from twopass.models.questions import Progress
 from twopass.models.settings import Settings
 from twopass.models.validation import explained
 from twopass.pool.adding import Adding
-from twopass.pool.arrivals import Batch, arrival_of, fields_for, has_ids, read_batch, refuse_misuse
-from twopass.pool.encoding import choose_encoding, encode, encoder_of, refuse_another
-from twopass.pool.entries import Entries, Header, novelty_of, survivors_in
+from twopass.pool.arrivals import Batch, arrival_of, fields_for, refuse_misuse
+from twopass.pool.asking import Asking, Match
+from twopass.pool.encoding import LocalModels
+from twopass.pool.entries import Header, Held, Version, survivors_in
 from twopass.pool.filling import Filling, Goal
+from twopass.pool.generators import Generate, ask, items_in
+from twopass.pool.identity import Mode, read_batch
+from twopass.pool.novelty import novelty_of
+from twopass.pool.removing import remove_from
 from twopass.pool.store import Store
 from twopass.pool.whole import apply_to, ordered, read_whole
 from twopass.result import Result
 from twopass.runtime import Model, Setup, set_up
 
-Generate = Callable[[list[Any]], Iterable[Any] | Awaitable[Iterable[Any]]]
-
-_REPEATED = "All or most of this batch repeats an earlier one. Its items have no IDs, so they were counted again."
-_FEWEST_REPEATS, _MOST = 5, 0.75
+T = TypeVar("T")
 
 
 class Pool:
-    """A growing set of distinct ideas, which remembers every item that it was given.
+    """A growing set of distinct ideas, which can be asked, corrected and made to forget.
 
     Args:
         path: Its SQLite file, which is made if need be. With none, the pool lives in memory.
@@ -66,12 +67,15 @@ class Pool:
             on_progress,
         )
         self._store = Store(path)
+        self._models = LocalModels(self._setup, self._store.name)
+        self._asking = Asking(self._store, self._models)
         try:
-            with (self._store.writing if reembed else self._store.reading)():
-                if (header := self._store.header()) and reembed:
-                    self._reembed(header)
-                elif header:
-                    refuse_another(header.encoding, self._setup, self._store.name)
+            with self._store.reading():
+                header = self._store.header()
+            if header and reembed:
+                self._store.change(self._reembedded)
+            elif header:
+                self._models.refuse_another(header.encoding)
         except BaseException:
             self.close()
             raise
@@ -97,8 +101,7 @@ class Pool:
     @property
     def novelty(self) -> float:
         """The chance that the next item, from the same source, is a new idea."""
-        with self._store.reading():
-            return novelty_of(entry.decision for entry in self._store.entries().values())
+        return novelty_of(read_whole(self._store))
 
     def result(self) -> Result:
         """Return every item as one result. With `rank_by`, the model orders the survivors if they have changed."""
@@ -112,122 +115,165 @@ class Pool:
         """Record the edits in a plan of `result()` as a person's rulings, and perhaps the rest as approved."""
         return apply_to(self._store, plan, approve_all=approve_all)
 
+    def check(self, item: Any) -> Match:
+        """Say whether an item is new, known, or in conflict with a held one, by the local reader. Nothing is stored."""
+        return self._asking.check(item)
+
+    def search(self, text: str, k: int = 5, *, where: Mapping[str, Any] | None = None) -> list[Match]:
+        """Return the `k` survivors that are nearest to a text, of those that have the values in `where`."""
+        return self._asking.search(text, k, where or {})
+
+    def history(self, id: str | int) -> list[Version]:
+        """List what an item was edited from and what it superseded, the oldest first, and last the item itself."""
+        return self._asking.history(str(id))
+
+    def remove(self, ids: Iterable[str | int] | str | None = None, *, where: Mapping[str, Any] | None = None) -> int:
+        """Erase from the file the items that have these IDs, or the values in `where`, and return how many."""
+        if (ids is None) == (not where):
+            raise InputError("name the items to remove either by their IDs or with where (--where)")
+        named = {str(ids)} if isinstance(ids, str | int) else set(map(str, as_list([] if ids is None else ids, "ids")))
+
+        def prepare() -> Callable[[], int]:
+            if not (before := self._store.held()):
+                return lambda: 0
+            after, count = remove_from(before, named, where or {}, self._models)
+            return partial(self._put, after, before, count)
+
+        count = self._store.change(prepare)
+        self._store.compact()
+        return count
+
     def add(
         self,
         items: Iterable[Any],
         *,
+        sync: bool = False,
+        force: bool = False,
+        supersede: bool = False,
         corrections: Corrections | Mapping[str, Any] | None = None,
         pinned: Iterable[str] = (),
         prefer: Iterable[str] = (),
     ) -> Result:
         """Add all of a batch or none, and return its result, whose survivors are the new ideas.
 
-        The other arguments are `deduplicate`'s. They rule on new items, and name them by their IDs in the pool.
+        Args:
+            sync: The batch is the whole sheet, so the held items that it lacks are removed.
+            force: Sync even if that removes most of the pool.
+            supersede: A fact retires the older ones that it contradicts, into its `history`.
+            corrections, pinned, prefer: As for `deduplicate`. They rule on new items, by their IDs in the pool.
         """
+        if force and not sync:
+            raise InputError("force (--force) needs sync (--sync)")
         with explained("corrections"):
             rulings = Corrections.model_validate(corrections or {})
         ids = {name: list(map(str, as_list(given, name))) for name, given in (("pinned", pinned), ("prefer", prefer))}
-        added = self._add(
-            as_list(items, text_fields=self._setup.settings.text_fields), may_edit=True, corrections=rulings, **ids
-        )
-        if any(finding.kind == "repeated_batch" for finding in added.findings):
-            logger().warning("repeated_batch", message=_REPEATED)
+        listed = as_list(items, text_fields=self._setup.settings.text_fields)
+        mode: Mode = "forced_sync" if force else "sync" if sync else "add"
+        added = self._add(listed, mode, corrections=rulings, supersede=supersede, **ids)
+        if sync and any(finding.kind == "lacking_rows" for finding in added.findings):
+            self._store.compact()
         return added
 
-    async def aadd(self, items: Iterable[Any], **rulings: Any) -> Result:
-        return await in_thread(lambda: self.add(items, **rulings))
+    async def aadd(self, items: Iterable[Any], **arguments: Any) -> Result:
+        return await in_thread(lambda: self.add(items, **arguments))
 
     def retry(self) -> Result:
         """Judge again what earlier adds left without a verdict or a priority."""
-        with self._store.writing():
-            if not (header := self._store.header()):
-                return read_whole(self._store)
-            header, entries = self._updated_header(header, []), self._store.entries()
-            records = {item: e.record for item, e in entries.items() if e.decision.survives} | self._store.waiting()
-            arrivals = [arrival_of(item, record, header, entries) for item, record in records.items()]
-            still_open = [each for each in arrivals if each.kind != "known"]
-            return self._adding(header, entries).add(Batch([each.record for each in still_open], still_open, []))
+
+        def still_open(held: Held) -> Batch:
+            records = {item: e.record for item, e in held.entries.items() if held.header.left_open(e.decision)}
+            arrivals = [arrival_of(item, r, held.header, held.entries) for item, r in (records | held.waiting).items()]
+            return Batch([each.record for each in arrivals], arrivals, [])
+
+        return self._take_in([], still_open)
 
     def fill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:
-        """Add what `generate(survivors)` gives, until the pool holds `until` ideas or `patience` rounds bring none."""
+        """Add what `generate(survivors)` gives, until the pool holds `until` ideas or `patience` rounds bring none.
+
+        `generate` is a function or a LangChain runnable. It may give items, or a text or a message that lists them.
+        """
         goal, rounds = Goal(until, max_rounds, patience), list[Result]()
         self.retry()
         with start_blocking_portal() as portal:  # one loop for all rounds, as a generator's client may be tied to it
-            while not (stop := goal.stop(whole := read_whole(self._store), rounds)):
-                rounds.append(self._add(as_list(portal.call(_awaited, generate(whole.survivors)))))
-        return Filling(stop, len(whole.survivors), rounds)
+            while not (filling := goal.reached(whole := read_whole(self._store), rounds)):
+                reply = ask(generate, whole, self._context or whole.context)
+                rounds.append(self._add(portal.call(items_in, reply), "generated"))
+        return filling
 
     async def afill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:
         """`fill` as a coroutine. An async generator runs on the caller's loop."""
         goal, rounds = Goal(until, max_rounds, patience), list[Result]()
         await in_thread(self.retry)
-        while not (stop := goal.stop(whole := await in_thread(partial(read_whole, self._store)), rounds)):
-            items = as_list(await _awaited(await in_thread(partial(generate, whole.survivors))))
-            rounds.append(await in_thread(partial(self._add, items)))
-        return Filling(stop, len(whole.survivors), rounds)
+        while not (filling := goal.reached(whole := await in_thread(partial(read_whole, self._store)), rounds)):
+            items = await items_in(await in_thread(partial(ask, generate, whole, self._context or whole.context)))
+            rounds.append(await in_thread(partial(self._add, items, "generated")))
+        return filling
 
-    def _add(self, items: list[Any], *, may_edit: bool = False, **rulings: Any) -> Result:
-        records = read_records(items)
-        with self._store.writing():
-            if not (header := self._store.header()) and not items:
-                return read_whole(self._store)
-            header = self._updated_header(header or self._first_header(records), records)
-            entries = self._store.entries()
-            batch = read_batch(items, header, entries, len(entries))
-            if items and not has_ids(records, header.fields):
-                batch = self._counted_once_if_retried(batch, header, entries)
-            batch = batch._replace(**rulings)
-            refuse_misuse(batch, may_edit=may_edit)
-            return self._adding(header, entries).add(batch)
+    def _add(self, items: list[Any], mode: Mode, **wishes: Any) -> Result:
+        def read(held: Held) -> Batch:
+            refuse_misuse(batch := read_batch(items, held, self._models, mode)._replace(**wishes))
+            return batch
 
-    def _counted_once_if_retried(self, batch: Batch, header: Header, entries: Entries) -> Batch:
-        """Give a batch with no IDs those that it had last time, if part of it is undecided. Else it counts again."""
-        wordings = [each.wording for each in batch.arrivals]
-        earlier = self._store.start_of_batch(key := digest(sorted(wordings)))
-        if earlier is not None:
-            retried = read_batch(batch.items, header, entries, earlier)
-            if (kinds := {each.kind for each in retried.arrivals}) != {"known"} and kinds.isdisjoint(
-                ("new", "changed")
-            ):
-                return retried
-        self._store.put_batch(key, len(entries))
-        repeats = sum(map({entry.wording for entry in entries.values()}.__contains__, wordings))
-        if earlier is not None or repeats >= max(_FEWEST_REPEATS, _MOST * len(wordings)):
-            return batch._replace(notes=[*batch.notes, diagnostic("repeated_batch", [], _REPEATED)])
-        return batch
+        return self._take_in(read_records(items), read)
+
+    def _take_in(self, records: Sequence[Any], read: Callable[[Held], Batch]) -> Result:
+        """Judge a batch and store it. If another writer came between, it is judged again with the replies so far."""
+        paid: list[Call] = []
+
+        def prepare() -> Callable[[], Result]:
+            if not (before := self._store.held()) and not records:
+                return partial(read_whole, self._store)
+            held = before or Held(self._first_header(records), {}, [], {}, [])
+            held = held._replace(header=self._updated_header(held, records))
+            after, result = Adding(self._store, self._models, self._for_a_run(paid), self._on_progress).add(
+                held, read(held)
+            )
+            paid.extend([call for call in result.calls if not (call.cached and paid)])
+            return partial(self._put, after, before, result.model_copy(update={"calls": paid}))
+
+        result = self._store.change(prepare)
+        with self._store.reading():
+            header = self._store.header()
+        if header and header.encoding.effort == "standard" and header.encoding.encoder == WordLlama.name:
+            self._store.change(self._reembedded)  # it was made without the models, which are here now
+        return result
+
+    def _put(self, after: Held, before: Held | None, outcome: T) -> T:
+        self._store.put(after, before)
+        return outcome
 
     def _first_header(self, records: Sequence[Any]) -> Header:
         settings = self._setup.settings
-        fields = fields_for(records, None, settings)
-        return Header(fields=fields, preset=settings.preset, encoding=choose_encoding(self._setup))
+        fields, encoding = fields_for(records, None, settings), self._models.choose_encoding()
+        return Header(fields=fields, preset=settings.preset, encoding=encoding)
 
-    def _updated_header(self, header: Header, records: Sequence[Any]) -> Header:
+    def _updated_header(self, held: Held, records: Sequence[Any]) -> Header:
         """Apply the caller's settings to the header. One that is left at its default is taken from the pool."""
-        settings = self._setup.settings
+        settings, header = self._setup.settings, held.header
         if settings.preset not in ("ideas", header.preset):
             raise InputError(f"preset was fixed when the pool was made, as {header.preset}")
         fields = fields_for(records, header, settings) if records else header.fields
         if fields.weight and fields.weight != header.fields.weight:
-            amounts_in([entry.record for entry in self._store.entries().values()], fields.weight)
+            amounts_in([entry.record for entry in held.entries.values()], fields.weight)
         changes = {"fields": fields, "context": self._context or header.context, "is_prioritized": settings.prioritize}
-        return header.model_copy(update=changes)
+        return header.model_copy(update=changes | {"is_id_named": header.is_id_named or bool(settings.id_field)})
 
-    def _reembed(self, header: Header) -> None:
-        entries, encoding = self._store.entries(), choose_encoding(self._setup)
+    def _reembedded(self) -> Callable[[], None]:
+        before, encoding = self._store.held(), self._models.choose_encoding()
+        assert before
+        header, entries = before.header, before.entries
         contents = [content_of(item, entry.record, header.fields) for item, entry in entries.items()]
-        vectors = encode(contents, encoder_of(encoding, self._setup, self._store.name))
+        vectors = self._models.encode(contents, encoding) if contents else ()
         fresh = {item: entries[item]._replace(vector=row.tobytes()) for item, row in zip(entries, vectors, strict=True)}
-        self._store.put_entries(fresh, entries)
-        self._store.put_header(header.model_copy(update={"encoding": encoding}))
+        after = before._replace(header=header.model_copy(update={"encoding": encoding}), entries=fresh)
+        return partial(self._store.put, after, before)
 
-    def _adding(self, header: Header, entries: Entries) -> Adding:
-        self._store.suggestions()  # an add does not read them, and must not build on a damaged pool
-        return Adding(self._store, header, entries, self._for_a_run(), self._on_progress)
+    def _for_a_run(self, paid: Sequence[Call] = ()) -> Setup:
+        """Give a run its own stop signal, so that an interrupt stops that run and not the pool.
 
-    def _for_a_run(self) -> Setup:
-        """Give a run its own stop signal, so that an interrupt stops that run and not the pool."""
-        return replace(self._setup, stop=Event())
-
-
-async def _awaited(items: Iterable[Any] | Awaitable[Iterable[Any]]) -> Iterable[Any]:
-    return await items if inspect.isawaitable(items) else items
+        `paid` are the calls of its earlier tries, which are reused, and count against the limits.
+        """
+        settings, used = self._setup.settings, Budget.after(paid)
+        limits = {"max_calls": (settings.max_calls, used.calls), "max_tokens": (settings.max_tokens, used.tokens)}
+        left = {name: max(limit - spent, 0) for name, (limit, spent) in limits.items() if limit is not None}
+        return replace(self._setup, settings=settings.model_copy(update=left), stop=Event(), earlier_calls=list(paid))

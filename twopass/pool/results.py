@@ -8,14 +8,16 @@ from twopass.models.calibration import Calibration
 from twopass.models.decisions import Decision, Suggestion
 from twopass.models.findings import Diagnostic, Finding, diagnostic, status_of
 from twopass.pool.arrivals import Batch
-from twopass.pool.entries import Entries, Header
+from twopass.pool.entries import Entries, Header, Held
 from twopass.pool.settling import Settlement
+from twopass.pool.updating import Conflicts
 from twopass.result import Result, survivors_among, with_items
 from twopass.review.suggestions import still_open
 from twopass.standings import by_support, supports_of, with_standings
 
 
-def whole_result(header: Header, entries: Entries, suggestions: Iterable[Suggestion], waiting: Iterable[str]) -> Result:
+def whole_result(held: Held) -> Result:
+    header, entries, suggestions, waiting, _ = held
     items = [entry.record for entry in entries.values()]
     decisions = _with_fresh_heuristic([entry.decision for entry in entries.values()], items, header)
     places = {decision.id: decision.rank for decision in decisions if decision.rank}
@@ -53,7 +55,7 @@ def batch_result(
             why = "Its new text got no verdict, so the pool keeps the old one. It can be retried."
             return Decision(id=item, decision="unresolved", justification=why, source="rule")
         if home == item and item not in judged:
-            why = "Known by its ID."
+            why = "The pool holds this row already."
             decision = Decision(id=item, decision="absorb", reason="duplicate", justification=why, source="rule")
         if decision.decision != "absorb" or home is None:
             return decision
@@ -72,6 +74,39 @@ def batch_result(
         }
     )
     return with_items(with_standings(result), batch.items)
+
+
+def with_conflicts(result: Result, conflicts: Conflicts, successors: Mapping[str, str]) -> Result:
+    """Add to a batch's result the facts that it retired, and the conflicts that stay in the pool."""
+    retired = [
+        diagnostic("superseded", [new, old], f"{new!r} supersedes {old!r}, which is now in its history.")
+        for old, new in successors.items()
+    ]
+    standing = [
+        diagnostic("conflict", [new, old], f"{new!r} contradicts {old!r}. Both are kept.")
+        for new, old in conflicts.pairs
+        if old not in successors and new not in successors
+    ]
+    findings = [*result.findings, *conflicts.findings, *(Finding(**note, state="note") for note in retired + standing)]
+    status = status_of(findings, has_failed=result.status == "failed")
+    result = result.model_copy(
+        update={"findings": findings, "status": status, "calls": [*result.calls, *conflicts.calls]}
+    )
+    if not successors:
+        return result
+
+    def retired_if_so(decision: Decision) -> Decision:
+        if decision.id not in successors:
+            return decision
+        why = f"Superseded by {successors[decision.id]!r}."
+        return Decision(id=decision.id, decision="remove", reason="irrelevant", justification=why, source="rule")
+
+    decisions = list(map(retired_if_so, result.decisions))
+    suggestions = [each for each in result.suggestions if successors.keys().isdisjoint(each.ids)]
+    survivors = survivors_among(result.items, decisions)
+    calibration = Calibration.of(None, len(survivors), len(decisions))
+    changes = {"decisions": decisions, "suggestions": suggestions, "survivors": survivors, "calibration": calibration}
+    return with_standings(result.model_copy(update=changes))
 
 
 def _result(header: Header, decisions: list[Decision], items: list[Any], findings: list[Finding]) -> Result:
@@ -107,7 +142,7 @@ def _undecided(decisions: Iterable[Decision], header: Header) -> Iterator[Diagno
     for decision in decisions:
         if decision.decision == "unresolved":
             yield diagnostic("missing", [decision.id], f"{decision.id!r} has no verdict yet; it can be retried.")
-        elif header.is_prioritized and decision.survives and not decision.priority:
+        elif header.left_open(decision):
             yield diagnostic("missing_priority", [decision.id], f"{decision.id!r} has no priority; it can be retried.")
 
 
@@ -119,7 +154,7 @@ def _open_suggestions(suggestions: Iterable[Suggestion], entries: Entries, heade
 def _notes(batch: Batch, settled: Settlement) -> Iterator[Diagnostic]:
     yield from batch.notes
     if known := [each.id for each in batch.arrivals if each.kind == "known"]:
-        yield diagnostic("known_ids", known, f"{len(known):,} item(s) were known by ID, and count once.")
+        yield diagnostic("known_ids", known, f"{len(known):,} item(s) were held already, and count once.")
     for item in (each.id for each in batch.arrivals if each.kind == "changed" and each.id not in settled.waiting):
         fate = "left its old place" if item in settled.moved else "stays where it was"
         yield diagnostic("changed", [item], f"The text of {item!r} changed. It was judged again, and {fate}.")

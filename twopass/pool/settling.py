@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from twopass.grouping import grouped
 from twopass.models.decisions import Decision
 from twopass.models.links import ends_of
 from twopass.pool.arrivals import Arrival
 from twopass.pool.entries import Entries, Entry
+from twopass.pool.heirs import hand_over_groups
+from twopass.pool.recall import holders
 
 _PRIORITY = {"priority", "priority_justification", "priority_source"}
 
@@ -18,12 +19,8 @@ class Settlement(NamedTuple):
     """The changed items that left their groups."""
     waiting: set[str]
     """The changed items that got no verdict, and so keep their old text and place."""
-
-
-def holders(entries: Entries) -> dict[str, Entry]:
-    """Map each wording to the first entry that has it. A removed entry counts only if no other has it."""
-    living_first = sorted(entries.values(), key=lambda entry: entry.decision.home is None)
-    return {entry.wording: entry for entry in reversed(living_first)}
+    heirs: dict[str, str]
+    """For each survivor whose text changed, the item that now heads its group. That is itself, if it stayed."""
 
 
 def known_wordings(arrivals: Iterable[Arrival], entries: Entries) -> dict[str, Decision]:
@@ -38,6 +35,7 @@ def settle(
     verdicts: Mapping[str, Decision],
     vectors: Mapping[str, bytes],
     outgrown: Collection[tuple[str, str]],
+    batch: int,
 ) -> Settlement:
     """Return the entries after a batch's verdicts.
 
@@ -48,7 +46,7 @@ def settle(
     staying = {
         name: group
         for name, item in changed.items()
-        if verdicts[name].absorbed_into == (group := before[item].group) or (name, group) in outgrown
+        if verdicts[name].absorbed_into == (group := before[item].group) or (item == group and (name, item) in outgrown)
     }
     moved = {name: item for name, item in changed.items() if name not in staying and name not in waiting}
 
@@ -60,14 +58,17 @@ def settle(
             decisions[each.id] = decisions[each.id].model_copy(update=verdicts[each.id].model_dump(include=_PRIORITY))
         elif each.kind in ("new", "undecided") or each.name in moved:
             decisions[each.name] = _redirected(verdicts[each.name], staying, waiting)
-    decisions = _hand_over_groups(set(moved.values()), _follow_links(decisions))
+    decisions, heirs = hand_over_groups(set(moved.values()), _follow_links(decisions))
+    heirs = {former: moved.get(heir, heir) for former, heir in heirs.items()}
+    heirs |= {group: group for name, group in staying.items() if changed[name] == group}
     by_id = {moved.get(name, name): _renamed(decision, moved) for name, decision in decisions.items()}
 
     entries = {item: entry._replace(decision=by_id[item]) for item, entry in before.items()}
     for each in (each for each in arrivals if each.name not in waiting):
         vector = vectors.get(each.name) or before[each.id].vector
-        entries[each.id] = Entry(each.record, each.wording, each.content.get("scope", ""), vector, by_id[each.id])
-    return Settlement(entries, set(moved.values()), {changed[name] for name in waiting})
+        scope = each.content.get("scope", "")
+        entries[each.id] = Entry(each.record, each.wording, scope, vector, by_id[each.id], batch)
+    return Settlement(entries, set(moved.values()), {changed[name] for name in waiting}, heirs)
 
 
 def _renamed(decision: Decision, ids: Mapping[str, str]) -> Decision:
@@ -108,15 +109,3 @@ def _follow_links(decisions: Mapping[str, Decision]) -> dict[str, Decision]:
         return Decision(id=decision.id, decision="remove", reason=head.reason, justification=why, source="rule")
 
     return {**decisions, **{item: followed(decisions[item], decisions[end]) for item, end in ends.items()}}
-
-
-def _hand_over_groups(leavers: Collection[str], decisions: Mapping[str, Decision]) -> dict[str, Decision]:
-    """Drop the survivors whose text now says something else, and hand each one's group to a member."""
-    left = {item: decision for item, decision in decisions.items() if item not in leavers}
-    orphans = grouped((d.absorbed_into, d) for d in left.values() if d.absorbed_into and d.absorbed_into in leavers)
-    for former, members in orphans.items():
-        heir = min(members, key=lambda member: member.reason != "duplicate")
-        left |= {member.id: member.model_copy(update={"absorbed_into": heir.id}) for member in members}
-        why = f"Took over the group of {former!r}, whose text was changed."
-        left[heir.id] = decisions[former].model_copy(update={"id": heir.id, "justification": why, "source": "rule"})
-    return left

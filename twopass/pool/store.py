@@ -1,33 +1,42 @@
 """A pool's file. SQLite's transactions make each change whole or absent, and let one writer in at a time."""
 
 import json
+import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ConfigDict, TypeAdapter
 
 from twopass.errors import InputError
+from twopass.migrations import POOL_MIGRATIONS
 from twopass.models.decisions import Decision, Suggestion
 from twopass.models.validation import explained
-from twopass.pool.entries import Entries, Entry, Header, faults_in
+from twopass.pool.entries import Entries, Entry, Header, Held, Version, faults_in
 
-FORMAT_VERSION = 1
+T = TypeVar("T")
+
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"2pas")
 _RETRY_SECONDS = 0.2
-_TABLES = (
-    "header (one INTEGER PRIMARY KEY, value TEXT NOT NULL)",
-    """items (position INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, record TEXT NOT NULL, wording TEXT NOT NULL,
-        scope TEXT NOT NULL, decision TEXT NOT NULL, vector BLOB NOT NULL)""",
-    "earlier_versions (id TEXT NOT NULL, record TEXT NOT NULL, UNIQUE (id, record))",
-    "waiting (id TEXT PRIMARY KEY, record TEXT NOT NULL)",
-    "suggestions (value TEXT NOT NULL)",
-    "batches (digest TEXT PRIMARY KEY, first_position INTEGER NOT NULL)",
+_TRIES_WITHOUT_LOCK = 3
+_SCHEMA = (
+    "TABLE header (one INTEGER PRIMARY KEY, value TEXT NOT NULL)",
+    """TABLE items (position INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, record TEXT NOT NULL, wording TEXT NOT NULL,
+        scope TEXT NOT NULL, decision TEXT NOT NULL, vector BLOB NOT NULL, batch INTEGER NOT NULL)""",
+    "INDEX items_by_batch ON items (batch)",
+    """TABLE earlier_versions (position INTEGER PRIMARY KEY, id TEXT NOT NULL, former_id TEXT NOT NULL,
+        record TEXT NOT NULL, state TEXT NOT NULL)""",
+    "TABLE waiting (id TEXT PRIMARY KEY, record TEXT NOT NULL)",
+    "TABLE suggestions (value TEXT NOT NULL)",
 )
-_ROW = TypeAdapter(tuple[str, str, str, str, bytes, str], config=ConfigDict(strict=True)).validate_python
+_AMONG = "IN (SELECT atom FROM json_each(?))"
+_ROW = TypeAdapter(tuple[str, str, str, str, bytes, str, int], config=ConfigDict(strict=True)).validate_python
+_VECTOR_ROW = TypeAdapter(tuple[str, str, bytes], config=ConfigDict(strict=True)).validate_python
+_VERSION = TypeAdapter(tuple[str, Version]).validate_python
 _ITEM = TypeAdapter(str | dict[str, Any]).validate_python
 
 
@@ -43,12 +52,15 @@ class Store:
             )
         try:
             with self.reading():
-                is_new = self._is_new()
-            with self._refusing():  # so that until a commit, the file is whole without its journal
-                self._run_when_unlocked("PRAGMA cache_spill = OFF")
-            if is_new:
-                with self.writing():
-                    self._create()
+                is_current = self._format() == FORMAT_VERSION
+            with self._refusing():
+                self._run_when_unlocked("PRAGMA cache_spill = OFF")  # until a commit, the file is whole with no journal
+                self._run_when_unlocked("PRAGMA secure_delete = ON")
+            if not is_current:
+                if path and not os.access(path, os.W_OK):
+                    self._migrate_a_copy()
+                else:
+                    self._migrate()
         except InputError:
             self.close()
             raise
@@ -64,8 +76,29 @@ class Store:
             yield
 
     def writing(self) -> AbstractContextManager[None]:
-        """Hold the write lock, even while the judge works. Or else two adds could both admit one idea."""
         return self._transaction("BEGIN IMMEDIATE")
+
+    def change(self, prepare: Callable[[], Callable[[], T]]) -> T:
+        """Call `prepare` with no lock held, since it may wait for a model, and then the write that it returns.
+
+        If another writer came between, it is prepared again, or two adds could both admit one idea. The last try holds
+        the lock throughout, so that busy writers cannot starve a slow one.
+        """
+        for _ in range(_TRIES_WITHOUT_LOCK):
+            with self.reading():
+                revision = self._revision()
+            write = prepare()
+            with self.writing():
+                if self._revision() == revision:
+                    return write()
+        with self.writing():
+            return prepare()()
+
+    def held(self) -> Held | None:
+        with self.reading():
+            if not (header := self.header()):
+                return None
+            return Held(header, self.entries(), self.suggestions(), self.waiting(), self.versions())
 
     def header(self) -> Header | None:
         with explained(f"{self.name} is damaged: header"):
@@ -74,81 +107,119 @@ class Store:
             raise self.damaged("it has items but no header")
         return header
 
-    def entries(self) -> Entries:
-        rows = self._run("SELECT id, record, wording, scope, vector, decision FROM items ORDER BY position")
+    def entries(self, only: Collection[str] | None = None) -> Entries:
+        """Return all the entries, or `only` these and their survivors."""
+        select = "SELECT id, record, wording, scope, vector, decision, batch FROM items {} ORDER BY position"
+        if only is None:
+            rows = self._run(select.format(""))
+        else:
+            heads = f"SELECT json_extract(decision, '$.absorbed_into') FROM items WHERE id {_AMONG}"
+            rows = self._run(select.format(f"WHERE id {_AMONG} OR id IN ({heads})"), *[json.dumps(list(only))] * 2)
         with explained(f"{self.name} is damaged: item"):
             entries = {
-                item: Entry(_record(record), wording, scope, vector, Decision.model_validate_json(decision))
-                for item, record, wording, scope, vector, decision in map(_ROW, rows)
+                item: Entry(_record(record), wording, scope, vector, Decision.model_validate_json(decision), batch)
+                for item, record, wording, scope, vector, decision, batch in map(_ROW, rows)
             }
         if fault := next(faults_in(entries), None):
             raise self.damaged(fault)
         return entries
+
+    def vectors_after(self, batch: int) -> list[tuple[str, str, bytes]]:
+        """Return the ID, scope and vector of each item that a later batch sent."""
+        with explained(f"{self.name} is damaged: item"):
+            return list(map(_VECTOR_ROW, self._run("SELECT id, scope, vector FROM items WHERE batch > ?", batch)))
 
     def suggestions(self) -> list[Suggestion]:
         with explained(f"{self.name} is damaged: suggestion"):
             return [Suggestion.model_validate_json(text) for (text,) in self._run("SELECT value FROM suggestions")]
 
     def waiting(self) -> dict[str, Any]:
-        """Return the changed records that got no verdict, by ID."""
         with explained(f"{self.name} is damaged: changed item"):
             return {item: _record(record) for item, record in self._run("SELECT id, record FROM waiting")}
+
+    def versions(self) -> list[tuple[str, Version]]:
+        rows = self._run("SELECT id, former_id, record, state FROM earlier_versions ORDER BY position")
+        with explained(f"{self.name} is damaged: earlier version"):
+            return [_VERSION((item, (former, _record(record), state))) for item, former, record, state in rows]
 
     def damaged(self, fault: str) -> InputError:
         return InputError(f"{self.name} is damaged: {fault}")
 
-    def start_of_batch(self, digest: str) -> int | None:
-        """Return the position of the first item of the latest batch with this digest."""
-        return next((row[0] for row in self._run("SELECT first_position FROM batches WHERE digest = ?", digest)), None)
+    def put(self, held: Held, before: Held | None) -> None:
+        """Write what differs between the two."""
+        before = before or Held(held.header, {}, [], {}, [])
+        self.put_header(held.header)
+        self._run(f"DELETE FROM items WHERE id {_AMONG}", json.dumps(list(before.entries.keys() - held.entries.keys())))
+        self.put_entries(held.entries, before.entries)
+        if held.versions != before.versions:
+            rows = [(n, item, v.id, json.dumps(v.item), v.state) for n, (item, v) in enumerate(held.versions)]
+            self._rewrite("earlier_versions", rows)
+        self._rewrite("waiting", [(item, json.dumps(record)) for item, record in held.waiting.items()])
+        self.put_suggestions(held.suggestions)
 
     def put_header(self, header: Header) -> None:
         self._run("INSERT OR REPLACE INTO header VALUES (1, ?)", header.model_dump_json())
 
     def put_entries(self, entries: Entries, before: Entries) -> None:
         self._database.executemany(
-            """INSERT INTO items (id, record, wording, scope, decision, vector) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-            ON CONFLICT (id) DO UPDATE SET record = ?2, wording = ?3, scope = ?4, decision = ?5, vector = ?6""",
+            """INSERT INTO items (id, record, wording, scope, decision, vector, batch)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (id)
+            DO UPDATE SET record = ?2, wording = ?3, scope = ?4, decision = ?5, vector = ?6, batch = ?7""",
             (
-                (item, json.dumps(entry.record), entry.wording, entry.scope, _stored(entry.decision), entry.vector)
-                for item, entry in entries.items()
-                if entry != before.get(item)
+                (item, json.dumps(e.record), e.wording, e.scope, _stored(e.decision), e.vector, e.batch)
+                for item, e in entries.items()
+                if e != before.get(item)
             ),
         )
 
-    def put_versions(self, records: Iterable[tuple[str, Any]]) -> None:
-        rows = ((item, json.dumps(record)) for item, record in records)
-        self._database.executemany("INSERT OR IGNORE INTO earlier_versions VALUES (?, ?)", rows)
+    def put_suggestions(self, suggestions: Sequence[Suggestion]) -> None:
+        self._rewrite("suggestions", [(each.model_dump_json(),) for each in suggestions])
 
-    def put_waiting(self, records: Mapping[str, Any]) -> None:
-        self._run("DELETE FROM waiting")
-        self._database.executemany(
-            "INSERT INTO waiting VALUES (?, ?)", ((i, json.dumps(r)) for i, r in records.items())
-        )
+    def compact(self) -> None:
+        """Write the file anew. SQLite blanks a row that is deleted, but not the copies left by moving it earlier."""
+        try:
+            with self._lock:
+                self._run_when_unlocked("VACUUM")
+        except sqlite3.Error as error:
+            remedy = "the items have left, but traces of them may stay in the file until the next remove"
+            raise InputError(f"cannot compact {self.name}: {error}; {remedy}") from None
 
-    def put_suggestions(self, suggestions: Iterable[Suggestion]) -> None:
-        self._database.executemany("INSERT INTO suggestions VALUES (?)", ([s.model_dump_json()] for s in suggestions))
+    def _rewrite(self, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+        self._run(f"DELETE FROM {table}")
+        if rows:
+            self._database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
-    def drop_suggestions_about(self, items: Iterable[str]) -> None:
-        about = "SELECT 1 FROM json_each(suggestions.value, '$.ids') WHERE atom IN (SELECT atom FROM json_each(?))"
-        if ids := list(items):
-            self._run(f"DELETE FROM suggestions WHERE EXISTS ({about})", json.dumps(ids))
+    def _revision(self) -> tuple[int, int]:
+        """Return a value that changes with every write, by another connection or by this one."""
+        return self._run("PRAGMA data_version").fetchone()[0], self._database.total_changes
 
-    def put_batch(self, digest: str, first_position: int) -> None:
-        self._run("INSERT OR REPLACE INTO batches VALUES (?, ?)", digest, first_position)
-
-    def _is_new(self) -> bool:
+    def _format(self) -> int:
+        """Return the file's format version, which is 0 if it is empty."""
         ((application,),), ((version,),) = self._run("PRAGMA application_id"), self._run("PRAGMA user_version")
         if application != _APPLICATION_ID and self._run("SELECT 1 FROM sqlite_master").fetchall():
             raise InputError(f"{self.name} is a database, but not a twopass pool")
         if version > FORMAT_VERSION:
             raise InputError(f"{self.name} is in format {version}; this twopass reads {FORMAT_VERSION}, so upgrade it")
-        return bool(application != _APPLICATION_ID)
+        return int(version) if application == _APPLICATION_ID else 0
 
-    def _create(self) -> None:
-        for table in _TABLES:
-            self._run(f"CREATE TABLE IF NOT EXISTS {table}")
-        self._run(f"PRAGMA application_id = {_APPLICATION_ID}")
-        self._run(f"PRAGMA user_version = {FORMAT_VERSION}")
+    def _migrate(self) -> None:
+        """Make the tables, or bring those of an earlier format up to date."""
+        with self.writing():
+            version = self._format()
+            steps = POOL_MIGRATIONS[version - 1 :] if version else [[f"CREATE {each}" for each in _SCHEMA]]
+            for statement in (statement for step in steps for statement in step):
+                self._run(statement)
+            self._run(f"PRAGMA application_id = {_APPLICATION_ID}")
+            self._run(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _migrate_a_copy(self) -> None:
+        """Read a write-protected file through a copy in memory, which refuses writes as the file would."""
+        copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        with self._refusing(), closing(self._database):
+            self._database.backup(copy)
+        self._database = copy
+        self._migrate()
+        self._run("PRAGMA query_only = ON")
 
     def _run(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._database.execute(statement, values)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from twopass.cache import digest
 from twopass.graph.invocation import Invocation
@@ -22,9 +21,8 @@ from twopass.runtime import Setup
 
 
 def read_whole(store: Store) -> Result:
-    with store.reading():
-        if header := store.header():
-            return whole_result(header, store.entries(), store.suggestions(), store.waiting())
+    if held := store.held():
+        return whole_result(held)
     return Result(status="ok", decisions=[], survivors=[], items=[], calibration=Calibration.of(None, 0, 0))
 
 
@@ -39,25 +37,27 @@ def apply_to(store: Store, plan: str, name: str = "plan", *, approve_all: bool =
             unplaced = {} if reviewed.ranked_by else {"rank": None}
             decided = {d.id: entries[d.id]._replace(decision=d.model_copy(update=unplaced)) for d in reviewed.decisions}
             store.put_entries(decided, entries)
-            store.put_suggestions(s for s in reviewed.suggestions if s.approved and s not in whole.suggestions)
+            approved = [each for each in reviewed.suggestions if each.approved and each not in whole.suggestions]
+            store.put_suggestions([*store.suggestions(), *approved])
         return read_whole(store)
 
 
 def ordered(store: Store, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Result:
     """Order the survivors by `rank_by`. The order is stored, and made again only if they or the question change."""
-    with store.writing():
-        whole, header = read_whole(store), store.header()
+
+    def prepare() -> Callable[[], Result]:
+        if not (held := store.held()):
+            return lambda: read_whole(store)
+        whole = whole_result(held)
         standing = [(d.id, d.support, item) for d, item in zip(whole.decisions, whole.items, strict=True) if d.survives]
         asked = digest(setup.settings.rank_by, setup.settings.criteria, setup.judge_name, whole.context, standing)
-        if header is None or (header.ordered == asked and whole.ranked_by):
-            return whole
+        if held.header.ordered == asked and whole.ranked_by:
+            return lambda: whole
         run = _order(whole, setup, on_progress)
-        changes: dict[str, Any] = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None}
-        _keep_order(store, header.model_copy(update=changes), store.entries(), run)
-        whole = read_whole(store)
-    findings = [*whole.findings, *run.findings]
-    changes = {"status": status_of(findings), "findings": findings, "calls": run.calls, "route": run.route}
-    return whole.model_copy(update=changes)
+        changes = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None}
+        return lambda: _keep_order(store, held.header.model_copy(update=changes), held.entries, run)
+
+    return store.change(prepare)
 
 
 def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] | None) -> Result:
@@ -82,7 +82,7 @@ def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] 
     return Invocation(given, replace(setup, settings=settings, reading=reading), on_progress).run()
 
 
-def _keep_order(store: Store, header: Header, entries: Entries, run: Result) -> None:
+def _keep_order(store: Store, header: Header, entries: Entries, run: Result) -> Result:
     places = {
         d.id: {"rank": d.rank if run.ranked_by else None, "rank_justification": d.rank_justification}
         for d in run.decisions
@@ -93,3 +93,7 @@ def _keep_order(store: Store, header: Header, entries: Entries, run: Result) -> 
     }
     store.put_entries(placed, entries)
     store.put_header(header)
+    whole = read_whole(store)
+    findings = [*whole.findings, *run.findings]
+    changes = {"status": status_of(findings), "findings": findings, "calls": run.calls, "route": run.route}
+    return whole.model_copy(update=changes)

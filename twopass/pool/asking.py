@@ -1,0 +1,110 @@
+"""`check`, `search` and `history`: the questions to a pool, which store nothing and call no chat model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from twopass.checks.suggestions import rounded_down
+from twopass.errors import InputError
+from twopass.evidence.documents import whole_text
+from twopass.evidence.resemblance import NEIGHBOURHOOD
+from twopass.evidence.vectors import Vectors
+from twopass.intake.items import content_of, read_contents, read_records
+from twopass.pool.arrivals import spelled_as, wording_of
+from twopass.pool.encoding import LocalModels, vectors_by_text
+from twopass.pool.entries import Entries, Header, Version
+from twopass.pool.index import SignIndex
+from twopass.pool.recall import as_accepted, holders, recall, vectors_of
+from twopass.pool.removing import has_values
+from twopass.pool.store import Store
+from twopass.pool.updating import replaced_by
+
+_SHORTLIST = 4 * NEIGHBOURHOOD
+_ASKED = " asked"
+"""A name for the item in question. No ID that was read from a file begins with a space."""
+
+
+@dataclass(frozen=True)
+class Match:
+    """A survivor of the pool, as the answer to `check` or `search`. An item that is new matches none."""
+
+    status: Literal["new", "known", "conflicts"]
+    id: str | None = None
+    item: Any = None
+    score: float = 0.0
+    """From `check`, the pair score if the item is known, and else the cosine of the two, as from `search`."""
+
+
+class Asking:
+    def __init__(self, store: Store, models: LocalModels) -> None:
+        self._store, self._models, self._index = store, models, SignIndex(store)
+
+    def check(self, item: Any) -> Match:
+        """Put the item to the clustering that an add would, against the same wordings."""
+        records = read_records([item])
+        if not (header := self._header()):
+            return Match("new")
+        (record,) = spelled_as(header.fields, records)
+        (content,) = read_contents([record], header.fields.model_copy(update={"id": None}), prefix=_ASKED)
+        asked, scope = content["id"], content.get("scope", "")
+        vectors = self._models.encode([content], header.encoding)
+        near = recall(self._nearest(header, vectors[0], scope, _SHORTLIST)[0], vectors, [scope])
+        if copy := holders(near).get(wording_of(content)):
+            return Match("known", copy.group, near[copy.group].record, 1.0)
+        if not near:
+            return Match("new")
+        accepted = as_accepted(near, header.fields).contents
+        known = vectors_by_text(near, header) | {whole_text(content): vectors[0]}
+        matcher = self._models.matcher([*(each | {"is_fixed": True} for each in accepted), content], header, known)
+        home = matcher.group_of(asked)[0]
+        head = next((each.get("wording_of", home) for each in accepted if each["id"] == home), None)
+        # A survivor is never replaced, so an item that covers more than it is new.
+        if head and not all(matcher.is_broader(asked, other) for other in (home, head)):
+            return Match("known", head, near[head].record, rounded_down(matcher.scores([(home, asked)])[home, asked]))
+        if older := replaced_by(asked, record, vectors[0], near, header.fields, matcher):
+            return Match("conflicts", older[0], near[older[0]].record, _cosines(near, vectors[0])[older[0]])
+        return Match("new")
+
+    def search(self, text: str, k: int, where: Mapping[str, Any]) -> list[Match]:
+        """Rank the groups by their closest wording. The shortlist grows until it holds `k` that are wanted."""
+        if not isinstance(text, str) or not text.strip() or k < 1:
+            raise InputError("search needs a text to look for, and a k of at least 1")
+        if not (header := self._header()):
+            return []
+        fields, count, has_more = header.fields, max(_SHORTLIST, 4 * k), True
+        (where,) = spelled_as(fields, [dict(where)])
+        is_one_scope = fields.within and where.keys() >= set(fields.within) and not fields.labelled
+        scope = content_of("", {fields.text[0]: text, **where}, fields).get("scope") if is_one_scope else None
+        (vector,) = self._models.encode([content_of("", text, fields)], header.encoding)
+        found: dict[str, Match] = {}
+        while has_more and len(found) < k:
+            near, has_more = self._nearest(header, vector, scope, count)
+            found, count = {}, 4 * count
+            for item, score in sorted(_cosines(near, vector).items(), key=lambda each: -each[1]):
+                if (home := near[item].decision.home) and has_values(near[home].record, where):
+                    found.setdefault(home, Match("known", home, near[home].record, score))
+        return list(found.values())[:k]
+
+    def history(self, item: str) -> list[Version]:
+        with self._store.reading():
+            versions = self._store.versions()
+            if not self._store.entries([item]):
+                item = next((heir for heir, version in reversed(versions) if version.id == item), item)
+            if not (entry := self._store.entries([item]).get(item)):
+                raise InputError(f"{self._store.name} holds no item with the ID {item!r}")
+        return [*(version for heir, version in versions if heir == item), Version(item, entry.record, "current")]
+
+    def _header(self) -> Header | None:
+        with self._store.reading():
+            return self._store.header()
+
+    def _nearest(self, header: Header, vector: Vectors, scope: str | None, count: int) -> tuple[Entries, bool]:
+        with self._store.reading():
+            return self._index.nearest(self._store.header() or header, vector, scope, count)
+
+
+def _cosines(entries: Entries, vector: Vectors) -> dict[str, float]:
+    cosines = vectors_of(entries, list(entries)) @ vector if entries else np.zeros(0)
+    return {item: round(cosine, 3) for item, cosine in zip(entries, cosines.clip(0, 1).tolist(), strict=True)}

@@ -1,0 +1,104 @@
+"""Takes items out of a pool for good, with every trace of their text."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from functools import cache
+from typing import Any
+
+from twopass.errors import InputError
+from twopass.evidence.text.english import STOP_WORDS
+from twopass.evidence.text.words import stems, words_in
+from twopass.intake.fields import TEXT, field_named
+from twopass.intake.values import comparable, text_in, value_at
+from twopass.models.decisions import Decision
+from twopass.pool.encoding import LocalModels
+from twopass.pool.entries import Held
+from twopass.pool.heirs import without
+
+_WITHDRAWN = "The reason was erased with an item that it may have quoted."
+_REASONS = ("justification", "priority_justification", "rank_justification")
+
+
+def has_values(record: Any, where: Mapping[str, Any]) -> bool:
+    """Whether the record has all these values, however a file spelled them."""
+    values = record if isinstance(record, dict) else {TEXT: record}
+    return all(comparable(value_at(values, name)) == comparable(wanted) for name, wanted in where.items())
+
+
+def remove_from(held: Held, ids: Set[str], where: Mapping[str, Any], models: LocalModels) -> tuple[Held, int]:
+    """Erase the items, held or superseded, that have one of the IDs or all the values. Return how many they were."""
+    records = [*(entry.record for entry in held.entries.values()), *(version.item for _, version in held.versions)]
+    where = {field_named(name, records, "field") if records else name: value for name, value in where.items()}
+    if empty := [name for name, value in where.items() if not comparable(value)]:
+        raise InputError(f"give a value for {empty[0]!r}; with none, every item that lacks the field would be removed")
+
+    def is_meant(item: str, record: Any) -> bool:
+        return has_values(record, where) if where else item in ids
+
+    leavers = {item for item, entry in held.entries.items() if is_meant(item, entry.record)}
+    versions = [(item, version) for item, version in held.versions if is_meant(version.id, version.item)]
+    waiting = {item: record for item, record in held.waiting.items() if is_meant(item, record)}
+    rest = held._replace(
+        versions=[each for each in held.versions if not is_meant(each[1].id, each[1].item)],
+        waiting={item: record for item, record in held.waiting.items() if item not in waiting},
+    )
+    gone = [*(version.item for _, version in versions), *waiting.values()]
+    return erased(rest, leavers, models, gone), len(leavers | {version.id for _, version in versions})
+
+
+def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[Any] = ()) -> Held:
+    """Take out the leavers with their histories, and the reasons that may quote them or the records in `also`."""
+    records = [
+        *also,
+        *(held.entries[item].record for item in leavers),
+        *(record for item, record in held.waiting.items() if item in leavers),
+        *(version.item for item, version in held.versions if item in leavers),
+    ]
+    if not records:
+        return held
+    quotes, entries = _quoting(records, leavers), held.entries
+
+    def own(*items: str) -> list[Any]:
+        return [entries[item].record for item in items if item in entries and item not in leavers]
+
+    held = held._replace(
+        entries={
+            item: entry._replace(decision=_cleaned(entry.decision, quotes, own(item, entry.group)))
+            for item, entry in entries.items()
+        },
+        suggestions=[
+            each.model_copy(update={"reason": _WITHDRAWN}) if quotes(each.reason, own(*each.ids)) else each
+            for each in held.suggestions
+        ],
+        versions=[(item, version) for item, version in held.versions if item not in leavers],
+    )
+    return without(held, leavers, models)
+
+
+Quoting = Callable[[str, list[Any]], bool]
+
+
+def _quoting(records: list[Any], ids: Collection[str]) -> Quoting:
+    """Return a test of whether a reason names one of the IDs, or has a word of the records that its own items lack."""
+    erased_words = _words(text_in(records, with_numbers=True))
+
+    @cache
+    def shared_by(reason: str) -> set[str]:
+        return _words(reason) & erased_words
+
+    def quotes(reason: str, own: list[Any]) -> bool:
+        if any(part in ids for part in reason.split("'")[1:-1]):
+            return True
+        return bool(shared_by(reason)) and not shared_by(reason) <= _words(text_in(own, with_numbers=True))
+
+    return quotes
+
+
+def _words(text: str) -> set[str]:
+    return set(stems([word for word in words_in(text) if word not in STOP_WORDS]))
+
+
+def _cleaned(decision: Decision, quotes: Quoting, own: list[Any]) -> Decision:
+    reasons = decision.model_dump(include={*_REASONS, "group_name", "profile"}, exclude_none=True)
+    quoting = [name for name, value in reasons.items() if quotes(text_in(value), own)]
+    changes = {name: _WITHDRAWN if name in _REASONS else None for name in quoting}
+    return decision.model_copy(update=changes) if changes else decision
