@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
+from twopass.errors import InputError
 from twopass.models.settings import Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -23,7 +24,12 @@ def setting_options(leave_out: Collection[str] = ()) -> Callable[[Command], Comm
 
 def settings_from(flags: dict[str, Any]) -> Settings:
     """Build the settings from the flags. One that was not given leaves its `TWOPASS_` variable in force."""
-    return Settings.of(**{name: value for name, value in flags.items() if value not in (None, ())})
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    if names := given.pop("theme_names", None):
+        if "themes" in given:
+            raise InputError("give --themes or --theme, not both")
+        given["themes"] = names
+    return Settings.of(**given)
 
 
 def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
@@ -33,6 +39,11 @@ def _option(name: str, field: FieldInfo) -> Callable[[Command], Command]:
         "default": None,
         "help": f"{field.description}{shown.lower() if field.annotation is bool else shown}",
     }
+    if name == "near":
+        return click.option("--near", multiple=True, metavar="FIELD=N", help=field.description)
+    if name == "themes":
+        names = click.option("--theme", "theme_names", multiple=True, metavar="NAME", help="Or into themes of yours.")
+        return all_of(click.option("--themes", type=int, metavar="N", **common), names)
     if get_origin(field.annotation) is tuple:
         return click.option(f"--{flag.removesuffix('s')}", name, multiple=True, metavar="NAME", help=field.description)
     if field.annotation is bool:

@@ -3,7 +3,16 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from twopass.errors import InputError
@@ -13,6 +22,8 @@ Preset = Literal["ideas", "claims"]
 Strategy = Literal["coverage", "clusters", "mechanism", "pairs"]
 Effort = Literal["standard", "fast"]
 Band = tuple[float, float]
+Themes = PositiveInt | tuple[str, ...] | None
+"""A number of themes, or their names."""
 
 IDEAS_BAND: Band = (0.35, 0.70)
 MIN_SCORE = 0.3
@@ -48,6 +59,9 @@ class Settings(BaseSettings):
         (), description="A field to compare; chosen from the data if none."
     )
     within: Annotated[tuple[str, ...], NoDecode] = Field((), description="Items that differ in this field never merge.")
+    near: Annotated[dict[str, NonNegativeFloat], NoDecode] = Field(
+        {}, description="Items merge only if their numbers in FIELD differ by N or less."
+    )
     weight_field: str | None = Field(None, description="A number, such as votes, whose sum is a group's support.")
     category_field: str | None = Field(None, description="A category with no primary item gets one second look.")
 
@@ -75,6 +89,11 @@ class Settings(BaseSettings):
     similarity_checks: bool = Field(True, description="Check the judge's answers against similarity.")
     withhold_conflicts: bool = Field(True, description="Keep apart opposites and other numbers that a judge merges.")
     repair_rounds: int = Field(2, ge=0, le=20, description="Rounds of repair in each pass.")
+
+    name_groups: bool = Field(False, description="Give each survivor a short name, and each group a summary.")
+    language: str = Field("", description="The language of names, summaries and themes; the items' own if unset.")
+    split: bool = Field(False, description="Count an item that asks for two things towards both groups.")
+    themes: Annotated[Themes, NoDecode] = Field(None, description="Sort the survivors into this many themes.")
 
     model: str | None = Field(None, description="The chat model to ask. With none, the local judge decides.")
     base_url: str | None = Field(None, description="An OpenAI-compatible endpoint.")
@@ -106,6 +125,25 @@ class Settings(BaseSettings):
     @classmethod
     def _split_names(cls, value: object) -> object:
         return value.split(",") if isinstance(value, str) else value or ()
+
+    @field_validator("near", mode="before")
+    @classmethod
+    def _read_distances(cls, value: Any) -> object:
+        parts = value.split(",") if isinstance(value, str) else value or {}
+        if not isinstance(parts, list | tuple):
+            return parts
+        if not all("=" in str(part) for part in parts):
+            raise ValueError("give a field and a distance, such as line=5")
+        return dict(part.rsplit("=", 1) for part in parts)
+
+    @field_validator("themes", mode="before")
+    @classmethod
+    def _read_themes(cls, value: Any) -> object:
+        if isinstance(value, str) and not value.strip().lstrip("-").isdecimal():
+            value = value.split(",")
+        if isinstance(value, list | tuple):
+            return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in value)))) or None
+        return value
 
     @field_validator("band", mode="before")
     @classmethod
@@ -169,6 +207,7 @@ class Options(BaseModel):
     id_field: str | None = None
     text_fields: tuple[str, ...] = ()
     within: tuple[str, ...] = ()
+    near: dict[str, NonNegativeFloat] = {}
     weight_field: str | None = None
     category_field: str | None = None
     preset: Preset = "ideas"
@@ -178,3 +217,7 @@ class Options(BaseModel):
     allow_removal: bool = True
     prioritize: bool = True
     rank_by: str = ""
+    name_groups: bool = False
+    language: str = ""
+    split: bool = False
+    themes: Themes = None
