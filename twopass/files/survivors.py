@@ -66,8 +66,10 @@ def _serialize(result: Result, format: Format, roll_up: RollUp) -> str | bytes:
     if format == "jsonl":
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in plain(records))
 
-    header = list(dict.fromkeys([*(name for item in result.items for name in record_of(item)), *ADDED]))
-    separators = dict.fromkeys(roll_up.fields_in(result.items)[1], "; ") | {ABSORBED: ", ", ABSORBED_TEXT: " | "}
+    sums, collects = roll_up.fields_in(result.items)  # a nested one gets a column of its own
+    own = (name for item in result.items for name in record_of(item))
+    header = list(dict.fromkeys([*own, *sums, *collects, *ADDED]))
+    separators = dict.fromkeys(collects, "; ") | {ABSORBED: ", ", ABSORBED_TEXT: " | "}
     flat = (record | {name: _joined(record[name], by) for name, by in separators.items()} for record in records)
     rows: list[list[Any]] = [header, *([cells.get(name) for name in header] for cells in flat)]
     if format == "xlsx":

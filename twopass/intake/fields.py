@@ -5,7 +5,9 @@ from itertools import chain
 from typing import Any
 
 from twopass.errors import InputError
+from twopass.grouping import grouped
 from twopass.intake.columns import Column
+from twopass.intake.documents import METADATA, PAGE_CONTENT, is_document, lack_own_ids
 from twopass.intake.limits import MAX_DEPTH
 from twopass.intake.roles import Use, heading_among, is_about_the_record, labelled_among, uses_of
 from twopass.intake.values import text_in, value_at
@@ -39,9 +41,13 @@ def choose_fields(
     apart = [_named(name, rows, names, "within field") for name in within]
     text = [_named(name, rows, names, "text field") for name in text_fields]
     free = [name for name in names if name not in apart]
-    identifier = _named(id_field, rows, names, "ID field") if id_field else _id_field(free)
+    guessed = None if lack_own_ids(records) else _id_field(free)
+    identifier = _named(id_field, rows, names, "ID field") if id_field else guessed
     if text:
         return _comparing([Column.of(name, rows) for name in dict.fromkeys(text)], identifier, apart, {})
+    if PAGE_CONTENT in names and all(is_document(record) or isinstance(record, str) for record in records):
+        unread: dict[str, Role] = {METADATA: "nested"} if any(row.get(METADATA) for row in rows) else {}
+        return Fields(id=identifier, text=[PAGE_CONTENT], within=apart, left_out=unread)
 
     paths = (path for path in _paths(rows, [name for name in free if name != identifier]) if path not in apart)
     columns = [Column.of(path, rows) for path in paths if path != identifier]
@@ -120,8 +126,7 @@ def field_named(wanted: str, records: Sequence[Any], role: str) -> str:
 
 def field_names(records: Sequence[Any]) -> dict[str, str]:
     """Map the canonical name of every field, nested ones included, to the records' own spelling."""
-    rows, names = _as_table([record for record in records if isinstance(record, dict)])
-    return {canonical(name): name for name in _paths(rows, names, with_parents=True)}
+    return {canonical(name): name for name in _every_path(records)}
 
 
 def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
@@ -129,7 +134,7 @@ def _as_table(records: Sequence[Any]) -> tuple[list[dict[str, Any]], list[str]]:
     return rows, list(dict.fromkeys(chain.from_iterable(rows)))
 
 
-def _paths(rows: list[dict[str, Any]], names: list[str], *, with_parents: bool = False) -> Iterator[str]:
+def _paths(rows: list[dict[str, Any]], names: list[str]) -> Iterator[str]:
     """Yield the names, with each that holds only objects replaced by the dotted paths of their fields."""
     for name in names:
         cells = [cell for row in rows if (cell := value_at(row, name)) is not None]
@@ -140,14 +145,19 @@ def _paths(rows: list[dict[str, Any]], names: list[str], *, with_parents: bool =
             and name.count(".") < MAX_DEPTH
             and all(isinstance(key, str) and f"{name}.{key}" not in names for key in keys)
         )
-        if with_parents or not is_parent:
-            yield name
-        if is_parent:
-            yield from _paths(rows, [f"{name}.{key}" for key in keys], with_parents=with_parents)
+        yield from _paths(rows, [f"{name}.{key}" for key in keys]) if is_parent else [name]
+
+
+def _every_path(values: Sequence[Any], depth: int = MAX_DEPTH) -> Iterator[str]:
+    """Yield each field that any of these values has, and after it the dotted paths of those inside it."""
+    objects = (value for value in values if isinstance(value, dict) and depth)
+    for name, cells in grouped(pair for each in objects for pair in each.items()).items():
+        yield str(name)
+        yield from (f"{name}.{path}" for path in _every_path(cells, depth - 1))
 
 
 def _named(wanted: str, rows: list[dict[str, Any]], names: list[str], role: str) -> str:
-    known = names if wanted in names else list(_paths(rows, names, with_parents=True))
+    known = names if wanted in names else list(_every_path(rows))
     matches = [wanted] if wanted in known else [name for name in known if canonical(name) == canonical(wanted)]
     if not matches:
         raise InputError(f"no item has the {role} {wanted!r}; the fields are {', '.join(map(repr, known[:20]))}")

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from twopass.errors import InputError
+from twopass.intake.documents import lack_own_ids
 from twopass.intake.fields import TEXT, canonical, choose_fields, field_names
 from twopass.intake.frames import items_of, library_of
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
@@ -60,10 +61,16 @@ def read_contents(records: Sequence[Any], fields: Fields, noun: str = "item", pr
     return contents
 
 
+def has_field(records: Sequence[Any], name: str | None) -> bool:
+    """Whether any record has this field. Documents always have an `id`, which counts only if it names each."""
+    return name in field_names(records).values() and not (name == "id" and lack_own_ids(records))
+
+
 def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
     """Return the fields of `like` as these records spell them. With none of its text fields, choose anew."""
     names = field_names(records)
-    id_field = like.id if like.id and canonical(like.id) in names else None
+    id_field = names.get(canonical(like.id or ""))
+    id_field = id_field if has_field(records, id_field) else None
     text, within = ([name for name in wanted if canonical(name) in names] for wanted in (like.text, like.within))
     fields = choose_fields(records, id_field, text, within)
     if text:

@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 from twopass.cache import digest
 from twopass.errors import InputError
 from twopass.intake.columns import Column
+from twopass.intake.documents import is_document
 from twopass.intake.fields import canonical, choose_fields, field_named, with_ranking_fields
-from twopass.intake.items import content_of
+from twopass.intake.items import content_of, has_field
 from twopass.intake.roles import names_a_person
 from twopass.intake.values import comparable, value_at
 from twopass.models.content import Content, copy_key
@@ -125,10 +126,11 @@ def spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
 def notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
     known = {fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out}
     known |= {name.partition(".")[0] for name in known if name}
-    filled = (name for each in records if isinstance(each, dict) for name, value in each.items() if value)
+    rows = (each for each in records if isinstance(each, dict) and not is_document(each))
+    filled = (name for row in rows for name, value in row.items() if value)
     if others := [name for name in dict.fromkeys(filled) if name not in known]:
         message = f"Kept, but not read, since the pool's fields were fixed when it was made: {', '.join(others)}."
         yield diagnostic("unread_fields", [], message)
     for name, effect in ((fields.id, "count each time that they are sent"), (fields.weight, "weigh 0 if they are new")):
-        if name and records and not any(isinstance(each, dict) and name in each for each in records):
+        if name and records and not has_field(records, name):
             yield diagnostic("unread_fields", [], f"These items have no {name!r}, so they {effect}.")

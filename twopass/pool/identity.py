@@ -15,7 +15,7 @@ from twopass.grouping import grouped
 from twopass.intake.amounts import amounts_in
 from twopass.intake.fields import canonical
 from twopass.intake.intake import reading_notes
-from twopass.intake.items import content_of, id_of, read_contents, read_records
+from twopass.intake.items import content_of, has_field, id_of, read_contents, read_records
 from twopass.intake.values import value_at
 from twopass.models.content import Content, text_of
 from twopass.models.fields import Fields
@@ -40,7 +40,7 @@ def read_batch(items: list[Any], held: Held, models: LocalModels, mode: Mode) ->
     if fields.weight:
         amounts_in(spelled_as(fields, items), fields.weight)
     notes, displaced = [*reading_notes(items), *notes_on_unread_fields(records, fields)], 0
-    if fields.id and any(isinstance(each, dict) and fields.id in each for each in records):
+    if has_field(records, fields.id):
         given = _given_ids(records, header)
         matches = _match_by_id(records, given, held)
         changed = {place: each for place, each in matches.items() if each.kind == "changed"}
