@@ -60,7 +60,8 @@ def test_downloads_applied_one_after_another_end_as_the_last_one_alone(open_repo
             chance.choice(choices).click()
         page.keyboard.press("Escape")
         result = apply_plan(result, plan := plan_from(page))
-        assert (fates(result), caplog.text) == (fates(apply_plan(FIVE, plan)), "")
+        alone = apply_plan(FIVE, plan.partition("\nWAS")[0])
+        assert (fates(result), apply_plan(FIVE, plan), caplog.text) == (fates(alone), alone, "")
 
 
 def test_edits_survive_a_reload_and_reach_every_later_plan(open_report):

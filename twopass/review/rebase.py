@@ -119,7 +119,7 @@ def _with_moves(moves: Mapping[str, Ruling], result: Result) -> dict[str, Ruling
 
 
 def _sets_priority(ruling: Ruling, past: Past | None) -> bool:
-    before = {each.priority for each in past.rulings if not each.into} if past else set()
+    before = {past.rulings[0].priority, *(each.priority for each in past.rulings if not each.into)} if past else set()
     return bool(ruling.priority) and before != {ruling.priority}
 
 
