@@ -86,6 +86,16 @@ def test_approve_all_leaves_what_came_after_the_plan():
     assert {"2" in query[1:3] for query in queue_of(result)} == {True}
 
 
+def test_a_plan_applies_to_a_pool_that_has_forgotten_some_of_its_items(caplog):
+    texts = {"a": "Plant trees", "a1": "Plant trees", "b": "Lend books", "c": "Open a library", "d": "Night bus"}
+    with Pool(model=Scripted(), similarity_checks=False) as pool:
+        pool.add([{"id": item, "text": text} for item, text in texts.items()])
+        plan = plan_of(pool.result()) + "MERGE b c\nMERGE d a"
+        pool.remove(["a"])
+        assert fates(pool.apply(plan)) == {"a1": "keep", "b": "c", "c": "keep", "d": "keep"}
+    assert "written: 'd'" in caplog.text
+
+
 def test_apply_counts_a_refusal_whose_survivor_has_changed(cli, tmp_path):
     save_result(RESULT, tmp_path / "r.json")
     (tmp_path / "plan.txt").write_text(SWAP.replace("RETRACT  b1", "KEEP b1") + "APART b a1\nAPART c a1\nAPART d c")
