@@ -9,6 +9,7 @@ from twopass.cli.beliefs import beliefs
 from twopass.cli.dedup import dedup
 from twopass.cli.evaluate import evaluate
 from twopass.cli.log_lines import warnings_as_lines
+from twopass.cli.mcp import mcp
 from twopass.cli.pool import pool
 from twopass.cli.review import apply, corrections, labels, plan, report
 from twopass.errors import InputError
@@ -22,6 +23,7 @@ def twopass() -> None:
 
 twopass.add_command(dedup)
 twopass.add_command(pool)
+twopass.add_command(mcp)
 twopass.add_command(evaluate)
 twopass.add_command(beliefs)
 for command in (report, plan, apply, corrections, labels):
