@@ -31,6 +31,9 @@ class Matcher:
         self._document_rows = np.array([self._document_of[item] for item in ids], np.intp)
         self._lock = threading.RLock()
 
+    def document(self, item: str) -> Document:
+        return self._documents[self._document_of[item]]
+
     # Resemblance, which is cheap.
 
     def rows_of(self, ids: Sequence[str]) -> Indices:
