@@ -1,33 +1,41 @@
 """A pool.
 
-The two lists of `people/uses-whole` are labelled by people. Each is shuffled, and its first 1,000 items are used. Rows
+The two lists of `people/uses-whole` are labelled by people. Each is shuffled, and its first 500 items are used. Rows
 of the local judge are **measured** with the shipped weights. Those of the perfect judge are **simulated**.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
 from evals.publish import hardware, publish, quality_table, summary_of
-from evals.synthetic import one_liners
-from twopass import Pool, Result, deduplicate
+from twopass import Decision, Pool, Result, deduplicate
 from twopass.evaluation.cases import Case, Labels
 from twopass.evaluation.simulated import SimulatedChat
 from twopass.evaluation.suites import load_cases
 from twopass.evaluation.tables import table
 from twopass.evaluation.trials import SystemOutput, Trial
+from twopass.evidence.vectors import unit
+from twopass.grouping import grouped
+from twopass.models.content import text_of
+from twopass.pool.novelty import idea_sizes
+from twopass.pool.store import Store
 
-_ITEMS, _BATCH, _LARGE, _SMALL = 1_000, 100, 10_000, 10
+_ITEMS, _BATCH, _SMALL, _LARGE, _ASKED = 500, 50, 100, 100_000, 40
 
 
 def sections(data: Path) -> Iterator[str]:
     cases = [_sampled(case) for case in load_cases([data / "people" / "uses-whole"])]
-    summaries, forecasts = {}, []
-    for judge, effort in (("Local, standard", "standard"), ("Local, fast", "fast"), ("Perfect", "standard")):
+    summaries, agreements, forecasts = {}, [], []
+    for judge, effort in (("Local, standard", "standard"), ("Local, fast", "fast"), ("Perfect", "fast")):
         settings: list[dict[str, Any]] = [
             {"effort": effort, "prioritize": False, "model": SimulatedChat(case) if judge == "Perfect" else None}
             for case in cases
@@ -40,19 +48,39 @@ def sections(data: Path) -> Iterator[str]:
                 for case, result in zip(cases, results, strict=True)
             ]
             summaries[f"{judge}: {name}"] = summary_of(trials, cases)
+        wholes = [whole for whole, _ in grown]
+        ours, theirs = _pairs_in(wholes), _pairs_in(once)
+        counts = (
+            sum(len(result.survivors) for result in once),
+            sum(len(whole.survivors) for whole in wholes),
+            sum(len(idea_sizes(whole)) for whole in wholes),
+            sum(len(case.contents) - sum(len(group) - 1 for group in case.labels.groups if group) for case in cases),
+        )
+        agreements.append([judge, f"{2 * len(ours & theirs) / (len(ours) + len(theirs)):.3f}", *counts])
         pairs = [pair for _, own in grown for pair in own]
         means = (fmean(p for p, _ in pairs), fmean(a for _, a in pairs), fmean(abs(p - a) for p, a in pairs))
         forecasts.append([judge, len(pairs), *(f"{mean:.3f}" for mean in means)])
-    yield "## Ten adds of 100, and one run on 1,000\n\n" + quality_table("Judge", summaries)
+    yield "## Ten adds of 50, and one run on 500\n\n" + quality_table("Judge", summaries)
     yield (
-        "## Novelty\n\n`novelty` before each add but the first, beside the share of that add's 100 items that were new "
-        "ideas. Chance alone moves such a share by about 0.04.\n\n"
+        "Agreement is the F1 between the pairs that the two ways group. The counts are of both lists. Distinct is what "
+        "`fill` counts: the survivors, less the likely repeats.\n\n"
+        + table(["Judge", "Agreement", "Survivors, one run", "Ten adds", "Distinct", "Labelled ideas"], agreements)
+    )
+    yield (
+        "## Novelty\n\n`novelty` before each add but the first, beside the share of that add's 50 items whose idea was "
+        "new by the labels. Chance alone moves such a share by about 0.06.\n\n"
         + table(["Judge", "Adds", "Mean estimate", "Mean share that was new", "Mean absolute error"], forecasts)
     )
     yield (
-        f"## Adding {_SMALL} items to {_LARGE:,}\n\n**Measured** with the local judge, within one process that has "
-        f"loaded its models, on synthetic one-liners. The add includes opening the file. {hardware()}.\n\n"
-        + table(["Effort", "First add, s", "Later add, s", "Share"], [_timed(data, e) for e in ("standard", "fast")])
+        f"## Asking and adding\n\n**Measured** at standard effort on one-liners, as the median of {_ASKED} calls in a "
+        f"process that has loaded its models. Both pools hold the same {_SMALL} items. The large one is filled up with "
+        "made-up entries, written straight to the file, whose vectors are random. `check` is asked about other items "
+        "of the same list. The time is the process's CPU time, so it adds up that of all threads. "
+        f"{hardware()}.\n\n"
+        + table(
+            ["Items", "First call, ms", "`search`, ms", "`check`, ms", "Add of 10, s", "`remove`, s"],
+            [_timed(cases[0], size) for size in (_SMALL, _LARGE)],
+        )
     )
 
 
@@ -64,24 +92,56 @@ def _sampled(case: Case) -> Case:
     return replace(case, contents=contents, labels=Labels(groups=groups, either_way=either_way))
 
 
-def _timed(data: Path, effort: str) -> list[str]:
-    items, seconds = one_liners(data, _LARGE + _SMALL), []
-    with TemporaryDirectory() as folder:
-        for batch in (items[:_LARGE], items[_LARGE:]):
-            started = time.perf_counter()
-            with Pool(Path(folder, "pool.db"), effort=effort) as pool:
-                pool.add(batch).raise_for_status()
-            seconds.append(time.perf_counter() - started)
-    return [effort, f"{seconds[0]:.1f}", f"{seconds[1]:.2f}", f"{seconds[1] / seconds[0]:.3f}"]
+def _pairs_in(results: Sequence[Result]) -> set[tuple[object, ...]]:
+    groups = grouped(((number, d.home), d.id) for number, result in enumerate(results) for d in result.decisions)
+    return {(number, *pair) for (number, _), group in groups.items() for pair in combinations(group, 2)}
+
+
+def _timed(case: Case, size: int) -> list[str]:
+    def seconds(call: Callable[[Any], object], argument: object) -> float:
+        started = time.process_time()
+        call(argument)
+        return time.process_time() - started
+
+    texts = list(dict.fromkeys(map(text_of, case.contents)))
+    asked = texts[_SMALL : _SMALL + _ASKED]
+    with TemporaryDirectory() as folder, Pool(Path(folder, "pool.db"), effort="standard") as pool:
+        pool.add(texts[:_SMALL]).raise_for_status()
+        _fill_up(Path(folder, "pool.db"), size)
+        first = seconds(pool.search, asked[0])
+        medians = [median(seconds(call, text) for text in asked) for call in (pool.search, pool.check)]
+        changes = seconds(pool.add, asked[:10]), seconds(pool.remove, ["0"])
+    return [f"{size:,}", *(f"{1000 * each:.0f}" for each in (first, *medians)), *(f"{each:.1f}" for each in changes)]
+
+
+def _fill_up(path: Path, size: int) -> None:
+    with closing(Store(path)) as store, store.writing():
+        held = store.held()
+        assert held
+        like = held.entries["0"]
+        shape = size - len(held.entries), len(like.vector) // 4
+        vectors = unit(np.random.default_rng(0).standard_normal(shape, np.float32))
+        made_up = {
+            (item := f"made-up-{number}"): like._replace(
+                record=f"Entry {number}",
+                wording=item,
+                vector=vector.tobytes(),
+                decision=Decision(id=item, decision="keep", priority="secondary", justification="Made up."),
+            )
+            for number, vector in enumerate(vectors)
+        }
+        store.put_entries(made_up, {})
 
 
 def _grown(case: Case, settings: dict[str, Any]) -> tuple[Result, list[tuple[float, float]]]:
     """The whole pool, and each forecast with what came."""
     inputs, forecasts = dict(case.inputs), []
-    items = inputs.pop("items")
+    items, idea_of = inputs.pop("items"), {item: group[0] for group in case.labels.groups for item in group}
+    ideas = [idea_of.get(content["id"], content["id"]) for content in case.contents]
     with Pool(**inputs, **settings) as pool:
         for start in range(0, len(items), _BATCH):
-            forecasts.append((pool.novelty, len(pool.add(items[start : start + _BATCH]).survivors) / _BATCH))
+            forecasts.append((pool.novelty, len(set(ideas[start : start + _BATCH]) - set(ideas[:start])) / _BATCH))
+            pool.add(items[start : start + _BATCH])
         return pool.result(), forecasts[1:]
 
 

@@ -10,15 +10,15 @@ from scipy.cluster.hierarchy import DisjointSet
 from twopass.judges.local import LocalJudge
 from twopass.result import Result
 
-LIKELY_REPEAT = 0.1
+_LIKELY_REPEAT = 0.2
 
 
-def idea_sizes(whole: Result, least_score: float = LIKELY_REPEAT) -> list[int]:
+def idea_sizes(whole: Result) -> list[int]:
     """Count the items of each distinct idea. Two groups are one if an open suggestion makes that likely."""
     sizes = Counter(decision.home for decision in whole.decisions if decision.home)
     ideas = DisjointSet(sizes)
     for each in whole.suggestions if whole.judge == LocalJudge.name else ():
-        if each.score >= least_score and not each.approved:
+        if each.score >= _LIKELY_REPEAT and not each.approved:
             ideas.merge(*each.ids)
     return [sum(map(sizes.__getitem__, idea)) for idea in ideas.subsets()]
 
