@@ -5,6 +5,7 @@ of the local judge are **measured** with the shipped weights. Those of the perfe
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -56,15 +57,19 @@ def sections(data: Path) -> Iterator[str]:
             sum(len(idea_sizes(whole)) for whole in wholes),
             sum(len(case.contents) - sum(len(group) - 1 for group in case.labels.groups if group) for case in cases),
         )
-        agreements.append([judge, f"{2 * len(ours & theirs) / (len(ours) + len(theirs)):.3f}", *counts])
+        shares = fmean(_overlaps(wholes, once)), 2 * len(ours & theirs) / (len(ours) + len(theirs))
+        agreements.append([judge, *(f"{share:.3f}" for share in shares), *counts])
         pairs = [pair for _, own in grown for pair in own]
         means = (fmean(p for p, _ in pairs), fmean(a for _, a in pairs), fmean(abs(p - a) for p, a in pairs))
         forecasts.append([judge, len(pairs), *(f"{mean:.3f}" for mean in means)])
     yield "## Ten adds of 50, and one run on 500\n\n" + quality_table("Judge", summaries)
     yield (
-        "Agreement is the F1 between the pairs that the two ways group. The counts are of both lists. Distinct is what "
-        "`fill` counts: the survivors, less the likely repeats.\n\n"
-        + table(["Judge", "Agreement", "Survivors, one run", "Ten adds", "Distinct", "Labelled ideas"], agreements)
+        "The two ways agree *by item* as far as an item's two groups overlap (mean F1), and *by pair* as far as the "
+        "pairs that they group do (F1), which a few large groups decide. The counts are of both lists. Distinct is "
+        "what `fill` counts: the survivors, less the likely repeats.\n\n"
+        + table(
+            ["Judge", "By item", "By pair", "Survivors, one run", "Ten adds", "Distinct", "Labelled ideas"], agreements
+        )
     )
     yield (
         "## Novelty\n\n`novelty` before each add but the first, beside the share of that add's 50 items whose idea was "
@@ -90,6 +95,13 @@ def _sampled(case: Case) -> Case:
     groups = [[item for item in group if item in kept] for group in case.labels.groups]
     either_way = [pair for pair in case.labels.either_way if kept.issuperset(pair)]
     return replace(case, contents=contents, labels=Labels(groups=groups, either_way=either_way))
+
+
+def _overlaps(results: Sequence[Result], others: Sequence[Result]) -> Iterator[float]:
+    for result, other in zip(results, others, strict=True):
+        homes = [(a.home, b.home) for a, b in zip(result.decisions, other.decisions, strict=True)]
+        both, ours, theirs = Counter(homes), Counter(a for a, _ in homes), Counter(b for _, b in homes)
+        yield from (2 * both[a, b] / (ours[a] + theirs[b]) for a, b in homes)
 
 
 def _pairs_in(results: Sequence[Result]) -> set[tuple[object, ...]]:

@@ -120,6 +120,16 @@ def test_remove_leaves_no_trace_in_the_file(tmp_path):
         assert pool.add([secret]).survivors == [secret]
 
 
+def test_remove_erases_only_the_local_judges_reasons_that_quote_the_item(tmp_path):
+    texts = rows(a=WALL, b=f"{WALL}!", c="Give each group a score in Zanzibar", d="Give each group a score in Lisbon")
+    with Pool(tmp_path / "p.db") as pool:
+        before = pool.add(texts).decisions
+        assert "zanzibar" in before[3].justification
+        pool.remove("c")
+        assert [d.justification for d in pool.result().decisions[:2]] == [d.justification for d in before[:2]]
+        assert b"zanzibar" not in all_bytes(tmp_path)
+
+
 def test_remove_by_field_reaches_history_and_uses_no_number_twice(standard, tmp_path):
     with Pool(tmp_path / "p.db", within=["user"]) as pool:
         pool.add(of("bo", WALL) + of("ann", MUNICH, PEANUTS, BERLIN), supersede=True)
@@ -208,6 +218,16 @@ def test_the_last_of_a_batch_holds_however_often_it_is_sent(standard, facts):
             sound(pool.add(sheet, supersede=True))
             (survivor,) = pool.survivors
             assert (survivor["fact"], sorted(story(pool, survivor["id"]))) == (facts[-1], sorted(set(facts)))
+
+
+def test_a_fact_that_two_people_sent_in_one_batch_stays_for_the_one_who_has_not_moved(standard):
+    with Pool() as pool:
+        added = sound(
+            pool.add(
+                [{"user_id": u, "fact": f} for u, f in (("u1", MUNICH), ("u2", MUNICH), ("u1", BERLIN))], supersede=True
+            )
+        )
+        assert (fates(added), added.survivors) == ({"0": "remove", "1": "keep", "2": "keep"}, pool.survivors)
 
 
 def test_without_the_flag_both_stay_and_a_restatement_settles_it(standard):

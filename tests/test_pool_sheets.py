@@ -53,6 +53,24 @@ def test_a_second_file_that_is_numbered_from_1_loses_nothing_and_counts_once():
             pool.add([row | {"text": text} for row, text in zip(first, TEXTS, strict=False)], sync=True)
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        [["Search"], ["The search page crashes when the list of projects is empty"]],
+        [
+            [f"Customers ask for an integration with Microsoft {name}" for name in names]
+            for names in (["Teams", "Word"], ["Excel", "Visio"])
+        ],
+    ],
+    ids=["a word", "a template"],
+)
+def test_shared_words_do_not_make_another_file_an_edit(files):
+    with Pool() as pool:
+        for texts in files:
+            pool.add([{"id": n, "text": text} for n, text in enumerate(texts)])
+        assert [row["text"] for row in pool.result().items] == [*files[0], *files[1]]
+
+
 def test_a_column_that_was_not_sent_does_not_make_another_title_an_edit():
     body = "The harbour wall has cracked in three places, and the winter storms will widen every one of those cracks."
     with Pool() as pool:

@@ -51,7 +51,7 @@ class Adding:
         result = batch_result(header, batch, settled._replace(entries=held.entries), run, suggestions)
         pairs = [(new, old) for new, old in conflicts.pairs if batch.supersede and old not in batch.pinned]
         held, successors = retire(held, pairs, self.models) if pairs else (held, {})
-        return held, with_conflicts(result, conflicts, successors)
+        return held, with_conflicts(result, conflicts, successors, held.entries)
 
     def _settled(self, held: Held, batch: Batch) -> tuple[Settlement, Result | None]:
         worded = [each for each in batch.arrivals if each.kind in ("new", "changed")]
@@ -107,6 +107,7 @@ def _after(held: Held, batch: Batch, settled: Settlement, run: Result | None) ->
     if run:
         encoding = header.encoding.model_copy(update={"effort": run.effort})
         changes |= {"judge": run.judge, "models": run.models, "encoding": encoding}
+        changes["is_all_local"] = header.is_all_local and not run.calls
     edited = [each.id for each in batch.arrivals if each.kind == "changed" and each.id not in settled.waiting]
     waiting = {item: record for item, record in held.waiting.items() if item not in sent}
     return held._replace(

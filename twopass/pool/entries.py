@@ -58,6 +58,8 @@ class Header(BaseModel):
     is_prioritized: bool = True
     is_id_named: bool = False
     """The caller named the ID field, so it is no guess."""
+    is_all_local: bool = False
+    """No chat model has written a reason in it."""
     batches: int = 0
     arrived: int = 0
     """How many items it has ever held. Those with no ID are numbered on from here, so no number is used twice."""

@@ -46,7 +46,7 @@ def regrouped(held: Held, leavers: Set[str], heirs: Mapping[str, str], models: L
     passed_on = [
         (item, into) for item, into in merges if item != into and (into in heirs.values() or into not in leavers)
     ]
-    rulings = rulings.without(leavers).model_copy(update={"must_merge": passed_on})
+    rulings = rulings.without(leavers).model_copy(update={"must_merge": passed_on, "texts": {}})
     header, entries = held.header.model_copy(update={"corrections": rulings}), dict(held.entries)
     suggestions = [each for each in held.suggestions if leavers.isdisjoint(each.ids)]
 

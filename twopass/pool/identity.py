@@ -28,8 +28,7 @@ from twopass.pool.recall import around
 Mode = Literal["add", "sync", "forced_sync", "generated"]
 """What a generator makes is never an edit, or a sheet that is sent again."""
 
-_SMALL_EDIT = 90
-"""The percentage of their words that two texts share, if one is the other with a word or a number put right."""
+_WORDS_SHARED, _MOST_GROWTH = 90, 3
 _FEWEST_RESENT = 2
 
 
@@ -44,7 +43,7 @@ def read_batch(items: list[Any], held: Held, models: LocalModels, mode: Mode) ->
         given = _given_ids(records, header)
         matches = _match_by_id(records, given, held)
         changed = {place: each for place, each in matches.items() if each.kind == "changed"}
-        edits = set() if mode == "generated" else _edits_among(changed, records, held, models)
+        edits = set() if mode == "generated" else _edits_among(changed, len(matches), records, held, models)
         displaced = len(changed) - len(edits)
         matches = {place: each for place, each in matches.items() if is_sync or place not in changed or place in edits}
         ids = _spare_ids(given, matches, held)
@@ -102,19 +101,22 @@ def _match_by_id(records: Sequence[Any], given: Sequence[str], held: Held) -> di
     return {place: arrival_of(item, records[place], header, entries) for place, item in pairs.items()}
 
 
-def _edits_among(changed: Mapping[int, Arrival], records: Sequence[Any], held: Held, models: LocalModels) -> set[int]:
-    """Find the changed records that may take the place of the held text.
+def _edits_among(
+    changed: Mapping[int, Arrival], matched: int, records: Sequence[Any], held: Held, models: LocalModels
+) -> set[int]:
+    """Find the changed records that may take the place of the held text, of the `matched` that have a known ID.
 
-    By the merge rule, such a text can stand for the old one. Under an ID that is no guess, a small edit will do.
+    By the merge rule, such a text can stand for the old one. A small edit will do too, unless the ID is a guess, or so
+    many rows differ that this may be another file on the same template.
     """
+    is_same_sheet = _is_sure_id(held.header) and (len(changed) == 1 or 2 * len(changed) <= matched)
     fields, edits, unsure = held.header.fields, set[int](), dict[int, tuple[Content, Content]]()
     for place, each in changed.items():
         record, earlier = records[place], held.entries[each.id].record
         if isinstance(earlier, dict):  # a column that was not sent is no sign that the rest is the same
             earlier = {name: value for name, value in earlier.items() if name in record}
         new, old = content_of(each.name, record, fields), content_of(f"{each.id} (held)", earlier, fields)
-        shared = fuzz.token_set_ratio(text_of(new), text_of(old), processor=utils.default_process)
-        if _is_sure_id(held.header) and shared >= _SMALL_EDIT and new.get("scope") == old.get("scope"):
+        if is_same_sheet and _is_small_edit(text_of(old), text_of(new)) and new.get("scope") == old.get("scope"):
             edits.add(place)
         elif old["fields"]:
             unsure[place] = new, old
@@ -124,6 +126,12 @@ def _edits_among(changed: Mapping[int, Arrival], records: Sequence[Any], held: H
         pairs = {(new["id"], old["id"]): place for place, (new, old) in unsure.items()}
         edits.update(pairs[pair] for pair in matcher.allowed(list(pairs)))
     return edits
+
+
+def _is_small_edit(old: str, new: str) -> bool:
+    """Whether nearly all the words of one are in the other, and that is not many times as long."""
+    is_contained = fuzz.token_set_ratio(old, new, processor=utils.default_process) >= _WORDS_SHARED
+    return is_contained and max(len(old), len(new)) <= _MOST_GROWTH * min(len(old), len(new))
 
 
 def _spare_ids(given: Sequence[str], matches: Mapping[int, Arrival], held: Held) -> dict[int, str]:

@@ -5,8 +5,6 @@ The local judge keeps an item when in doubt, so its survivors overstate both. Li
 
 from collections import Counter
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from twopass.judges.local import LocalJudge
 from twopass.result import Result
 
@@ -14,13 +12,16 @@ _LIKELY_REPEAT = 0.2
 
 
 def idea_sizes(whole: Result) -> list[int]:
-    """Count the items of each distinct idea. Two groups are one if an open suggestion makes that likely."""
+    """Count the items of each distinct idea. A group joins another that it likely repeats, but never in a chain."""
     sizes = Counter(decision.home for decision in whole.decisions if decision.home)
-    ideas = DisjointSet(sizes)
+    joined: set[str] = set()
     for each in whole.suggestions if whole.judge == LocalJudge.name else ():
-        if each.score >= _LIKELY_REPEAT and not each.approved:
-            ideas.merge(*each.ids)
-    return [sum(map(sizes.__getitem__, idea)) for idea in ideas.subsets()]
+        head, repeat = sorted(each.ids, key=lambda item: item not in joined)
+        is_free = head in sizes and repeat in sizes and repeat not in joined
+        if is_free and each.score >= _LIKELY_REPEAT and not each.approved:
+            sizes[head] += sizes.pop(repeat)
+            joined.add(head)
+    return list(sizes.values())
 
 
 def novelty_of(whole: Result) -> float:

@@ -245,7 +245,7 @@ class Pool:
     def _first_header(self, records: Sequence[Any]) -> Header:
         settings = self._setup.settings
         fields, encoding = fields_for(records, None, settings), self._models.choose_encoding()
-        return Header(fields=fields, preset=settings.preset, encoding=encoding)
+        return Header(fields=fields, preset=settings.preset, encoding=encoding, is_all_local=True)
 
     def _updated_header(self, held: Held, records: Sequence[Any]) -> Header:
         """Apply the caller's settings to the header. One that is left at its default is taken from the pool."""

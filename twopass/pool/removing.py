@@ -1,5 +1,6 @@
 """Takes items out of a pool for good, with every trace of their text."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from functools import cache
 from typing import Any
@@ -15,6 +16,7 @@ from twopass.pool.entries import Held
 from twopass.pool.heirs import without
 
 _WITHDRAWN = "The reason was erased with an item that it may have quoted."
+_QUOTED = re.compile("“(.*?)”", re.DOTALL)
 _REASONS = ("justification", "priority_justification", "rank_justification")
 
 
@@ -55,7 +57,7 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
     ]
     if not records:
         return held
-    quotes, entries = _quoting(records, leavers), held.entries
+    quotes, entries = _quoting(records, leavers, held.header.is_all_local), held.entries
 
     def own(*items: str) -> list[Any]:
         return [entries[item].record for item in items if item in entries and item not in leavers]
@@ -77,13 +79,16 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
 Quoting = Callable[[str, list[Any]], bool]
 
 
-def _quoting(records: list[Any], ids: Collection[str]) -> Quoting:
-    """Return a test of whether a reason names one of the IDs, or has a word of the records that its own items lack."""
+def _quoting(records: list[Any], ids: Collection[str], is_all_local: bool) -> Quoting:
+    """Return a test of whether a reason names one of the IDs, or has a word of the records that its own items lack.
+
+    A model may use an item's words anywhere. The local judge has them only in quotation marks.
+    """
     erased_words = _words(text_in(records, with_numbers=True))
 
     @cache
     def shared_by(reason: str) -> set[str]:
-        return _words(reason) & erased_words
+        return _words(" ".join(_QUOTED.findall(reason)) if is_all_local else reason) & erased_words
 
     def quotes(reason: str, own: list[Any]) -> bool:
         if any(part in ids for part in reason.split("'")[1:-1]):

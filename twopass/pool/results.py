@@ -76,7 +76,7 @@ def batch_result(
     return with_items(with_standings(result), batch.items)
 
 
-def with_conflicts(result: Result, conflicts: Conflicts, successors: Mapping[str, str]) -> Result:
+def with_conflicts(result: Result, conflicts: Conflicts, successors: Mapping[str, str], entries: Entries) -> Result:
     """Add to a batch's result the facts that it retired, and the conflicts that stay in the pool."""
     retired = [
         diagnostic("superseded", [new, old], f"{new!r} supersedes {old!r}, which is now in its history.")
@@ -97,7 +97,8 @@ def with_conflicts(result: Result, conflicts: Conflicts, successors: Mapping[str
 
     def retired_if_so(decision: Decision) -> Decision:
         if decision.id not in successors:
-            return decision
+            lost_its_home = decision.absorbed_into in successors and not decision.into_accepted
+            return entries[decision.id].decision if lost_its_home else decision
         why = f"Superseded by {successors[decision.id]!r}."
         return Decision(id=decision.id, decision="remove", reason="irrelevant", justification=why, source="rule")
 

@@ -54,7 +54,7 @@ def ordered(store: Store, setup: Setup, on_progress: Callable[[Progress], None] 
         if held.header.ordered == asked and whole.ranked_by:
             return lambda: whole
         run = _order(whole, setup, on_progress)
-        changes = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None}
+        changes = {"ranked_by": run.ranked_by, "ordered": asked if run.status == "ok" else None, "is_all_local": False}
         return lambda: _keep_order(store, held.header.model_copy(update=changes), held.entries, run)
 
     return store.change(prepare)
