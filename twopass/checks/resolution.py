@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from twopass.checks.structure import broken_links, mend_links
+from twopass.models.content import Content
 from twopass.models.findings import Diagnostic
 from twopass.models.links import ends_of
 from twopass.models.verdicts import Pair, Verdicts, links
@@ -30,7 +31,8 @@ class Resolution:
     """Usable verdicts on free items, as they were given."""
     settled: Settled
     keep_apart: Sequence[Pair] = ()
-    scopes: Mapping[str, str] = field(default_factory=dict)
+    bounds: Mapping[str, Content] = field(default_factory=dict)
+    """The items that have a scope or a reach."""
     settled_alone: Settled = field(default_factory=Settled)
     """The part of `settled` that was answered with no other item in view."""
     verdicts: Verdicts = field(init=False)
@@ -38,7 +40,7 @@ class Resolution:
     mended: list[Diagnostic] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.verdicts, self.mended = mend_links(self.given, self.keep_apart, self.scopes)
+        self.verdicts, self.mended = mend_links(self.given, self.keep_apart, self.bounds)
 
     def is_decided(self, item: str) -> bool:
         return item in self.verdicts or item in self.fixed

@@ -3,23 +3,29 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from twopass.grouping import grouped
+from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.links import ends_of
+from twopass.models.reach import are_near, shared_by
 from twopass.models.verdicts import Pair, Verdict, Verdicts, keep, links
+
+_UNBOUND = Content(id="", fields={})
 
 
 def mend_links(
-    verdicts: Verdicts, keep_apart: Sequence[Pair], scopes: Mapping[str, str]
+    verdicts: Verdicts, keep_apart: Sequence[Pair], bounds: Mapping[str, Content]
 ) -> tuple[dict[str, Verdict], list[Diagnostic]]:
     """Mend the links that need no judge, and return the verdicts with a finding for each one mended.
 
-    The result is a view and is never stored: if B's merge into C is undone later, A goes back to B.
+    The result is a view and is never stored: if B's merge into C is undone later, A goes back to B. `bounds` has
+    the items that `within` or `near` restricts.
     """
     mended = dict(verdicts)
-    findings = list(_hold_to_scopes(mended, scopes))
+    findings = list(_hold_to_scopes(mended, bounds))
     if _chained(links(mended)):
         findings += [*_break_cycles(mended), *_follow_duplicates(mended)]
-    return mended, [*findings, *_hold_apart(mended, keep_apart)]
+    return mended, [*findings, *_hold_apart(mended, keep_apart), *_hold_groups_near(mended, bounds)]
 
 
 def broken_links(verdicts: Verdicts) -> list[Diagnostic]:
@@ -49,12 +55,28 @@ def nothing_survives(verdicts: Verdicts, count: int) -> list[Diagnostic]:
     ]
 
 
-def _hold_to_scopes(verdicts: dict[str, Verdict], scopes: Mapping[str, str]) -> Iterator[Diagnostic]:
-    """Undo each merge of items that differ in a field of `within`."""
-    for item, into in links(verdicts).items() if scopes else ():
-        if scopes.get(item) != scopes.get(into):
+def _hold_to_scopes(verdicts: dict[str, Verdict], bounds: Mapping[str, Content]) -> Iterator[Diagnostic]:
+    """Undo each merge of items that differ in a field of `within`, or are too far apart in one of `near`."""
+    for item, into in links(verdicts).items() if bounds else ():
+        one, other = (bounds.get(each, _UNBOUND) for each in (item, into))
+        if one.get("scope") != other.get("scope") or not are_near(each.get("reach", {}) for each in (one, other)):
             verdicts[item] = keep(f"Like {into!r}, but they differ in a field that keeps items apart.", "rule")
-            yield diagnostic("other_scope", [item, into], f"{item!r} and {into!r} differ in a field of `within`.")
+            message = f"{item!r} and {into!r} differ in a field of `within` or `near`."
+            yield diagnostic("other_scope", [item, into], message)
+
+
+def _hold_groups_near(verdicts: dict[str, Verdict], bounds: Mapping[str, Content]) -> Iterator[Diagnostic]:
+    """Take out each member that is too far from an earlier one, so that no chain of near items spans more."""
+    heads = {item: content.get("wording_of", item) for item, content in bounds.items() if "reach" in content}
+    shared = grouped((head, bounds[item]["reach"]) for item, head in heads.items())
+    targets = links(verdicts) if heads else {}
+    for item, head in ((item, heads[targets[item]]) for item in heads if targets.get(item) in heads):
+        if are_near(reaches := [*shared[head], bounds[item]["reach"]]):
+            shared[head] = [shared_by(reaches)]
+        else:
+            verdicts[item] = keep(f"Like {head!r}, but too far from another of its group.", "rule")
+            message = f"{item!r} is too far from another of the group of {head!r}, in a field of `near`."
+            yield diagnostic("other_scope", [item, targets[item]], message)
 
 
 def _break_cycles(verdicts: dict[str, Verdict]) -> Iterator[Diagnostic]:

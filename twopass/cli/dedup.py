@@ -84,7 +84,7 @@ def dedup(
     if not pool and (flag := next(filter(pool_flags.get, pool_flags), None)):
         raise InputError(f"--{flag} needs --pool")
     outputs.check(inputs=[file, context_file, decisions, *against, corrections], others=[checkpoint, pool])
-    columns = tuple(filter(None, (settings.id_field, *settings.text_fields, *settings.within)))
+    columns = tuple(filter(None, (settings.id_field, *settings.text_fields, *settings.within, *settings.near)))
     layout, against_layout = (replace(each, columns=columns, text_fields=settings.text_fields) for each in layouts)
     items = read_items(file, layout)
     if context_file:

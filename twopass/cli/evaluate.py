@@ -56,7 +56,7 @@ _STARTER_NOTE = "These lists are the starter suite, which is small, model-writte
 @click.option("--tolerance", default=0.02, type=SHARE, help="How much worse than the baseline a score may be. [0.02]")
 @click.option("--min-f1", type=SHARE, help="Exit 1 if any system is below this F1.")
 @click.option("--max-lost", type=SHARE, help="Exit 1 if any system loses more than this share.")
-@setting_options(leave_out={"model", "id_field", "text_fields", "within", "preset", "strategy"})
+@setting_options(leave_out={"model", "id_field", "text_fields", "within", "near", "preset", "strategy"})
 def evaluate(
     folders: tuple[Path, ...],
     only: str,

@@ -129,7 +129,7 @@ def _notes(result: Result) -> Iterator[str]:
     fields = result.fields
     parts = {
         "Compared": fields.text if fields.text != [TEXT] or fields.within or fields.left_out else [],
-        "Kept apart by": fields.within,
+        "Kept apart by": [*fields.within, *(f"{name} (more than {n:g} apart)" for name, n in fields.near.items())],
         "Left out": [f"{name} ({role})" for name, role in fields.left_out.items()],
         f"Effort: {result.effort}, with": result.models,
     }

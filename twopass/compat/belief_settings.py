@@ -9,6 +9,7 @@ AS_CLAIMS: dict[str, Any] = {
     "id_field": None,
     "text_fields": (),
     "within": (),
+    "near": {},
     "preset": "claims",
     "band": "off",
     "survivor": "general",

@@ -5,8 +5,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from twopass.evidence.text.markup import plain_text
+from twopass.evidence.text.places import without_place
 from twopass.grouping import grouped
 from twopass.models.content import Content, body_of, copy_key, heading_of
+from twopass.models.reach import Reach
 
 LONG = 45
 """The number of words from which a text is long."""
@@ -21,6 +23,7 @@ class Document(NamedTuple):
     body: str
     scope: str
     """Documents of different scopes never merge."""
+    reach: Reach
     settled_in: str | None
     """If it is pinned or was accepted earlier, the item that survives for it, which may be its own."""
 
@@ -36,10 +39,12 @@ def documents_of(contents: Sequence[Content]) -> list[Document]:
 
 def _document(copies: list[Content]) -> Document:
     heading, body = min((heading_of(content), body_of(content)) for content in copies)
+    reach = copies[0].get("reach", {})
+    heading, body = without_place(heading, reach), without_place(body, reach)
     fixed = [content for content in copies if content.get("is_fixed")]
     own = [each["id"] for each in fixed if "wording_of" not in each or each.get("is_merged_by_person")]
     settled_in = next(chain(own, (each["wording_of"] for each in fixed)), None)
-    return Document([each["id"] for each in copies], heading, body, copies[0].get("scope", ""), settled_in)
+    return Document([each["id"] for each in copies], heading, body, copies[0].get("scope", ""), reach, settled_in)
 
 
 def whole_text(content: Content) -> str:

@@ -54,7 +54,8 @@ class Matcher:
     def neighbours(self, rows: Indices, among: Indices) -> Neighbours:
         """Each row's nearest, with their resemblance."""
         documents, resemblance = self._document_rows, self._resemblance
-        near = search(resemblance.keys[documents], resemblance.scopes[documents], rows, among, NEIGHBOURS)
+        reaches = None if resemblance.reaches is None else resemblance.reaches[documents]
+        near = search(resemblance.keys[documents], resemblance.scopes[documents], rows, among, NEIGHBOURS, reaches)
         a, b = documents[near.rows], documents[near.others]
         return near._replace(scores=np.where(a == b, np.float32(1), resemblance.scores(a, b))).in_order()
 

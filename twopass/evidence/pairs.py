@@ -9,12 +9,14 @@ from scipy.special import expit, logit
 
 from twopass.evidence.documents import LONG, Document
 from twopass.evidence.reading.protocol import Reading
+from twopass.evidence.reading.trained import TrainedReader
 from twopass.evidence.resemblance import Resemblance
 from twopass.evidence.text.passages import passages_in
 from twopass.evidence.text.values import Values, differing_values, values_in
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Indices
 from twopass.evidence.weights import Features
+from twopass.grouping import grouped
 from twopass.models.settings import Preset
 
 RowPair = tuple[int, int]
@@ -23,6 +25,9 @@ _HIGHEST = 0.999
 """Only copies score 1."""
 _UNREAD = 0.5
 """The odds are even at best for a pair that no model has read and that its words do not confirm."""
+_ONE_SPOT, _ODDS_ON_ONE_SPOT = np.log(4), 2.5
+"""From this nearness on, the reader is told that two ideas are likelier to be one. Any more, and it confirms two faults
+of one thing, such as a regex that is recompiled and one that backtracks."""
 
 
 class Evidence(NamedTuple):
@@ -43,7 +48,7 @@ class Evidence(NamedTuple):
 
 
 COPY = Evidence(1, Reading(1, 1, 1, seen="they have the same text"))
-_OTHER_SCOPE = Reading(seen="they differ in a field that keeps items apart")
+_OTHER_SCOPE = Reading(seen="they differ in a field that keeps items apart", are_variants=True)
 
 
 class Scorer:
@@ -63,12 +68,13 @@ class Scorer:
             self._learn(unread)
         return [COPY if a == b else self.known[a, b] if a < b else self.known[b, a].reversed() for a, b in pairs]
 
-    def read(self, pairs: Sequence[RowPair]) -> list[Reading]:
-        return self._toolkit.reader.read([(self._documents[a].text, self._documents[b].text) for a, b in pairs])
+    def read(self, pairs: Sequence[RowPair], odds: float = 1) -> list[Reading]:
+        reader, texts = self._toolkit.reader, [(self._documents[a].text, self._documents[b].text) for a, b in pairs]
+        return reader.read(texts, odds) if isinstance(reader, TrainedReader) else reader.read(texts)
 
     def plain_difference(self, a: int, b: int) -> Reading | None:
-        """What keeps two documents apart with no need to read them: their scopes, or a number, a code or a path."""
-        if self._documents[a].scope != self._documents[b].scope:
+        """What keeps two documents apart with no need to read them: scope, reach, or a number, a code or a path."""
+        if self._documents[a].scope != self._documents[b].scope or not self._resemblance.are_near(a, b):
             return _OTHER_SCOPE
         if values := differing_values(self._values_of(a), self._values_of(b)):
             seen = f"one has “{values[0].text}” where the other has “{values[1].text}”"
@@ -104,15 +110,20 @@ class Scorer:
     def _learn(self, pairs: list[RowPair]) -> None:
         plain = {pair: Evidence(0, found) for pair in pairs if (found := self.plain_difference(*pair))}
         rest = [pair for pair in pairs if pair not in plain]
-        readings = self.read(rest)
-        scores = self._scores(rest, readings).clip(max=_HIGHEST).tolist()
-        self.known |= plain | dict(zip(rest, map(Evidence, scores, readings), strict=True))
+        self.known |= plain
+        on_one_spot = (self._resemblance.nearness(*sides_of(rest)) >= _ONE_SPOT) & (self._preset == "ideas")
+        for odds, own in grouped(zip(np.where(on_one_spot, _ODDS_ON_ONE_SPOT, 1).tolist(), rest, strict=True)).items():
+            readings = self.read(own, odds)
+            scores = self._scores(own, readings).clip(max=_HIGHEST).tolist()
+            self.known |= zip(own, map(Evidence, scores, readings), strict=True)
 
     def _scores(self, pairs: list[RowPair], readings: list[Reading]) -> np.ndarray:
-        """A graded reading is weighed together with the resemblance. Any other leaves the resemblance to speak."""
-        scores = self._resemblance.scores(*sides_of(pairs)) * [1 if each.overlap else _UNREAD for each in readings]
+        """A graded reading is weighed with resemblance and nearness. Any other leaves the resemblance to speak."""
+        unweighed = expit(self._resemblance.logits(*sides_of(pairs))).astype(np.float32)
+        scores = unweighed * [1 if each.overlap else _UNREAD for each in readings]
         if (fitted := self._toolkit.weights.read) and any(is_graded := [each.is_graded for each in readings]):
-            scores = np.where(is_graded, expit(fitted.logit(self.features(pairs, readings))), scores)
+            logits = fitted.logit(self.features(pairs, readings)) + self._resemblance.nearness(*sides_of(pairs))
+            scores = np.where(is_graded, expit(logits), scores)
         return np.asarray(scores)
 
 

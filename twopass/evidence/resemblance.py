@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from twopass.evidence.candidates import NEIGHBOURS, Neighbours, search
+from twopass.evidence.candidates import NEIGHBOURS, Neighbours, overlap, search
 from twopass.evidence.documents import Document
 from twopass.evidence.encoded import encode
 from twopass.evidence.text.terms import heaviest_words, tf_idf
@@ -37,6 +37,7 @@ class Resemblance:
     def __init__(self, documents: Sequence[Document], toolkit: Toolkit, preset: Preset) -> None:
         self._table, self._weights, self._is_claim = toolkit.table, toolkit.weights, float(preset == "claims")
         self.scopes = np.unique([each.scope for each in documents], return_inverse=True)[1]
+        self.reaches = _reaches_of(documents)
         encoded = encode(documents, toolkit)
         self.lengths, self._stem_names = encoded.lengths, encoded.stem_names
         plain = unit(np.hstack(list(encoded.wholes.values())))
@@ -55,13 +56,26 @@ class Resemblance:
             self._views[f"plain_{name}"] = wholes
             self._views[name] = unit(wholes - topics @ wholes)
             self._views[f"heading_{name}"] = unit(encoded.headings[name] - topics @ encoded.headings[name])
+        self._nearness = np.zeros(len(documents), np.float32)
+        """What being in its reach adds to the log odds: the fewer others there are, the more it says."""
+        if self.reaches is not None:
+            near = search(self.keys, self.scopes, everything, everything, NEIGHBOURHOOD, self.reaches)
+            rivals = np.bincount(near.rows, minlength=len(documents)).clip(min=1)
+            self._nearness[:] = np.log(NEIGHBOURHOOD / rivals) * [bool(each.reach) for each in documents]
         near = near.best(NEIGHBOURS)
         self.near = near._replace(scores=self.scores(near.rows, near.others)).in_order()
         """Each row's closest in the whole list."""
 
     def scores(self, a: Indices, b: Indices) -> Vectors:
         """The fitted chance that a pair is a duplicate, before anything has read it."""
-        return np.asarray(expit(self.logits(a, b)) * (self.scopes[a] == self.scopes[b]), np.float32)
+        may_merge = (self.scopes[a] == self.scopes[b]) & self.are_near(a, b)
+        return np.asarray(expit(self.logits(a, b) + self.nearness(a, b)) * may_merge, np.float32)
+
+    def are_near(self, a: Indices | int, b: Indices | int) -> np.ndarray | bool:
+        return self.reaches is None or overlap(self.reaches[a], self.reaches[b])
+
+    def nearness(self, a: Indices, b: Indices) -> Vectors:
+        return np.asarray(np.minimum(self._nearness[a], self._nearness[b]))
 
     def logits(self, a: Indices, b: Indices) -> Vectors:
         return np.asarray(np.minimum(self._weights.resemblance.logit(self.features(a, b)), _HIGHEST_LOGIT))
@@ -101,6 +115,12 @@ class Resemblance:
     def shared_words(self, a: Indices, b: Indices) -> Iterator[list[str]]:
         """For each pair, the most telling words that both have."""
         return heaviest_words(self._views["words"][a] * self._views["words"][b], self._stem_names, _WORDS_NAMED)
+
+
+def _reaches_of(documents: Sequence[Document]) -> np.ndarray | None:
+    """By document and field, a start and an end. Those that lack a number have a scope of their own."""
+    names = sorted({name for each in documents for name in each.reach})
+    return np.array([[each.reach.get(name, [0, 0]) for name in names] for each in documents]) if names else None
 
 
 def _weighted_neighbourhoods(near: Neighbours, keys: Vectors) -> sparse.csr_array:

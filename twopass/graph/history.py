@@ -12,10 +12,10 @@ from twopass.models.verdicts import Profile
 def resolution_of(state: State) -> Resolution:
     """Gather pass 1 so far, in the form that the checks take."""
     intake = state["intake"]
-    scopes = {content["id"]: content["scope"] for content in intake["contents"] if "scope" in content}
+    bounds = {content["id"]: content for content in intake["contents"] if "scope" in content or "reach" in content}
     fixed = dict.fromkeys(intake["fixed"])
     settled, alone = settled_in(state["attempts"]), settled_in(a for a in state["attempts"] if a.get("is_alone"))
-    return Resolution(intake["free"], fixed, state["verdicts"], settled, intake["keep_apart"], scopes, alone)
+    return Resolution(intake["free"], fixed, state["verdicts"], settled, intake["keep_apart"], bounds, alone)
 
 
 def latest_round(state: State) -> list[Attempt]:

@@ -3,7 +3,9 @@
 from twopass.checks.suggestions import bridges, suggestions_among, withheld_merges
 from twopass.graph.state import State
 from twopass.graph.survivors import accepted_wordings, stand_ins
+from twopass.grouping import grouped
 from twopass.models.decisions import Suggestion
+from twopass.models.reach import are_near
 from twopass.review.suggestions import still_open
 from twopass.runtime import Run
 
@@ -26,5 +28,7 @@ def suggestions_in(state: State, run: Run) -> list[Suggestion]:
     in_order = {names[own]: names[own] for own in sorted(names, key=matcher.row.__getitem__)}
     homes = {item: outcome[item]["absorbed_into"] or item for item in intake["free"]} | names
     refused = ([heads.get(home := homes.get(item, item), home) for item in pair] for pair in intake["keep_apart"])
-    named = (each.about(names[item] for item in each.ids) for each in found)
+    reaches = grouped((homes.get(own := c["id"], heads.get(own, own)), c.get("reach", {})) for c in intake["contents"])
+    near = (each for each in found if are_near(reach for item in each.ids for reach in reaches.get(names[item], ())))
+    named = (each.about(names[item] for item in each.ids) for each in near)
     return still_open(named, in_order, refused)

@@ -1,6 +1,6 @@
 """Which fields of the items are the ID, the heading and the compared text, and which keep items apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -33,11 +33,18 @@ def choose_fields(
     text_fields: Sequence[str] = (),
     within: Sequence[str] = (),
     preset: Preset = "ideas",
+    near: Mapping[str, float] | None = None,
 ) -> Fields:
     """Choose from the values whatever fields the caller did not name. With `text_fields`, no other is read."""
     rows, names = _as_table(records)
     if not rows:
         return Fields()
+    if near:
+        distances = {_named(name, rows, names, "near field"): distance for name, distance in near.items()}
+        text_fields = [name for name in text_fields if canonical(name) not in map(canonical, distances)]
+        fields = choose_fields(records, id_field, text_fields, [*within, *distances], preset)
+        equal = [name for name in fields.within if name not in distances or canonical(name) in map(canonical, within)]
+        return fields.model_copy(update={"within": equal, "near": distances})
     apart = [_named(name, rows, names, "within field") for name in within]
     text = [_named(name, rows, names, "text field") for name in text_fields]
     free = [name for name in names if name not in apart]
@@ -95,7 +102,7 @@ def with_ranking_fields(fields: Fields, records: Sequence[Any], settings: Settin
     wanted = {"weight field": settings.weight_field, "category field": settings.category_field}
     if not (records and any(wanted.values())):
         return fields
-    rows, names = _as_table(records)
+    (rows, names), near = _as_table(records), fields.near
     weight, category = (name and _named(name, rows, names, role) for role, name in wanted.items())
     if not settings.text_fields:
         roles: dict[str, Role] = {category or "": "status", weight or "": "weight"}
@@ -104,7 +111,7 @@ def with_ranking_fields(fields: Fields, records: Sequence[Any], settings: Settin
         within = [name for name in fields.within if name not in roles or canonical(name) in binding]
         left_out = fields.left_out | {name: role for name, role in roles.items() if name not in ("", *text, *within)}
         fields = _comparing([Column.of(name, rows) for name in text], fields.id, within, left_out)
-    return fields.model_copy(update={"weight": weight, "category": category})
+    return fields.model_copy(update={"weight": weight, "category": category, "near": near})
 
 
 def fact_fields(fields: Fields, records: Sequence[Any]) -> list[str]:

@@ -171,13 +171,15 @@ def as_given(intake: Intake) -> bytes:
 
 
 def _read(given: Mapping[str, Any], records: list[Any], settings: Settings) -> ReadItems:
-    fields = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
+    fields = choose_fields(
+        records, settings.id_field, settings.text_fields, settings.within, settings.preset, settings.near
+    )
     fields = with_ranking_fields(fields, records, settings)
     if fields.weight:
         amounts_in(given["items"], fields.weight)  # refuses a bad cell before any call is paid for
     contents = read_contents(records, fields)
     ids = {content["id"] for content in contents}
-    accepted = read_against(given["against"] or [], fields, ids, settings.within)
+    accepted = read_against(given["against"] or [], fields, ids, [*settings.within, *settings.near])
     if given["accepted_groups"]:
         add_groups(accepted, given["accepted_groups"], fields, ids)
     return ReadItems(fields, contents, accepted)

@@ -4,6 +4,7 @@ import dataclasses
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -14,7 +15,7 @@ from twopass.intake.documents import lack_own_ids
 from twopass.intake.fields import TEXT, canonical, choose_fields, field_names
 from twopass.intake.frames import items_of, library_of
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
-from twopass.intake.values import comparable, spelled_out, text_in, value_at
+from twopass.intake.values import as_span, comparable, spelled_out, text_in, value_at
 from twopass.models.content import Content
 from twopass.models.fields import Fields
 from twopass.models.plain import plain
@@ -72,7 +73,9 @@ def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:
     id_field = names.get(canonical(like.id or ""))
     id_field = id_field if has_field(records, id_field) else None
     text, within = ([name for name in wanted if canonical(name) in names] for wanted in (like.text, like.within))
-    fields = choose_fields(records, id_field, text, within)
+    near = {name: distance for name, distance in like.near.items() if canonical(name) in names}
+    fields = choose_fields(records, id_field, text, within, near=near)
+    fields.near = {name: distance for name, distance in like.near.items() if name not in near} | fields.near
     if text:
         fields.heading = like.heading and names.get(canonical(like.heading))
         fields.labelled = [names.get(canonical(name), name) for name in like.labelled]
@@ -102,6 +105,12 @@ def content_of(item_id: str, record: Any, fields: Fields) -> Content:
     scope = {canonical(name): text for name in fields.within if (text := _to_match(values, name, fields))}
     if labelled and len(labelled) == len(texts) and labelled[0] != fields.labelled[0]:
         scope[canonical(labelled[0])] = scope.get(canonical(labelled[0]), "")  # it answers another question than most
+    for name, distance in fields.near.items():
+        if span := as_span(value := value_at(values, name)):
+            end = float(Decimal(str(span[-1])) + Decimal(str(distance)))  # so that 0.8 is within 0.1 of 0.7
+            content.setdefault("reach", {})[canonical(name)] = [span[0], end]
+        else:  # as with `within`, it merges only with those that have the same instead
+            scope[canonical(name)] = comparable(value)
     if scope:
         content["scope"] = json.dumps(scope, sort_keys=True)
     if not texts:  # such as a skipped answer: it is known by what it has, and is like no other item

@@ -7,6 +7,7 @@ from typing import Any
 
 _THOUSANDS = re.compile(r"[-+]?\d{1,3}(,\d{3})+(\.\d+)?")
 _NUMBER = re.compile(r"(?i)[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?")
+_SPAN = re.compile(r"(?i)(?:lines? ?|L)?(-?\d+(?:\.\d+)?)(?:\s*(?:[-–—\n]|\.\.|to)\s*L?(-?\d+(?:\.\d+)?))?")
 _TRUTHS = {"yes": "true", "y": "true", "no": "false", "n": "false"}
 
 
@@ -42,6 +43,16 @@ def text_in(value: Any, *, with_numbers: bool = False) -> str:
 def as_number(text: str) -> float | None:
     digits = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
     return float(digits) if _NUMBER.fullmatch(digits) else None
+
+
+def as_span(value: Any) -> list[float]:
+    """Read a number, or the ends of a range such as "130-134" or `[130, 134]`. Any other value gives none."""
+    text = text_in(value, with_numbers=True)
+    if (number := as_number(text)) is not None:
+        return [number] if math.isfinite(number) else []
+    span = _SPAN.fullmatch(text)
+    ends = [float(end) for end in span.groups() if end] if span else []
+    return ends if ends == sorted(ends) and all(map(math.isfinite, ends)) else []  # "2031-04" is a month
 
 
 def comparable(value: Any) -> str:

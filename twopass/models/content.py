@@ -3,6 +3,7 @@
 import unicodedata
 from typing import NotRequired, TypedDict
 
+from twopass.models.reach import Reach
 from twopass.models.verdicts import Priority
 
 
@@ -17,6 +18,8 @@ class Content(TypedDict):
     """The fields whose names carry meaning, as `pros` and `cons` do. The body gives each with its name."""
     scope: NotRequired[str]
     """Items of different scopes never merge."""
+    reach: NotRequired[Reach]
+    """Nor do items that are not near each other."""
     is_fixed: NotRequired[bool]
     """It is pinned or accepted, and so survives."""
     wording_of: NotRequired[str]
@@ -47,13 +50,13 @@ def text_of(content: Content) -> str:
 
 
 def copy_key(content: Content) -> tuple[str, ...]:
-    """Return a key that is equal for exact copies: the same text, in the same fields and the same scope.
+    """Return a key that is equal for exact copies: the same text, in the same fields, scope and reach.
 
     Only the amount and kind of white space are ignored, and how Unicode composes a letter. Case, signs and markup
     can carry meaning (mW and MW, x < 5 and x > 5). Pools store digests of this key, so a change needs a migration.
     """
     text = unicodedata.normalize("NFC", " ".join(text_of(content).split()))
-    return text, content.get("scope", ""), *content["fields"]
+    return text, content.get("scope", ""), *content["fields"], *map(str, sorted(content.get("reach", {}).items()))
 
 
 def length_of(content: Content) -> int:

@@ -18,6 +18,8 @@ class Fields(BaseModel):
     """The text fields that were compared together with their names, the fullest first."""
     within: list[str] = []
     """Items that differ in one of these were kept apart. A field may be compared as text too."""
+    near: dict[str, float] = {}
+    """Items whose numbers in one of these differ by more than its distance were kept apart."""
     left_out: dict[str, Role] = {}
     """The other fields that hold anything, with what each was taken for. Empty if the caller named the text fields."""
     weight: str | None = None

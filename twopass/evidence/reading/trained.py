@@ -37,21 +37,21 @@ class PairModel:
     def __init__(self, network: Network, preset: Preset) -> None:
         self.models, self._network, self._preset = [network.name], network, preset
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    def read(self, pairs: Sequence[tuple[str, str]], odds: float = 1) -> list[Reading]:
         """The openings come first. Only a pair that they confirm is read to its end, and with its sides swapped."""
         cut = [windows(*pair, self._network.tokenize) for pair in pairs]
-        openings = self._run([opening for opening, *_ in cut])
+        openings = self._run([opening for opening, *_ in cut], odds)
         readings = [self._reading(chances[None]) for chances in openings]
         confirmed = [place for place, reading in enumerate(readings) if reading.overlap >= CONFIRMED]
-        swapped_openings = self._run([swapped(cut[place][0]) for place in confirmed])[:, _REVERSED]
-        rest = iter(self._run([window for place in confirmed for window in cut[place][1:]]))
+        swapped_openings = self._run([swapped(cut[place][0]) for place in confirmed], odds)[:, _REVERSED]
+        rest = iter(self._run([window for place in confirmed for window in cut[place][1:]], odds))
         for place, again in zip(confirmed, swapped_openings, strict=True):
             readings[place] = self._reading(np.array([openings[place], again, *(next(rest) for _ in cut[place][1:])]))
         return readings
 
-    def _run(self, inputs: list[Tokens]) -> Vectors:
+    def _run(self, inputs: list[Tokens], odds: float) -> Vectors:
         chances = self._network.run(inputs).reshape(-1, len(Relation))
-        chances[:, _SAME_POINT] *= _TRUST.get(self._network.name, 1)
+        chances[:, _SAME_POINT] *= odds * _TRUST.get(self._network.name, 1)
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def _reading(self, chances: Vectors) -> Reading:
@@ -84,12 +84,15 @@ class TrainedReader:
     def models(self) -> list[str]:
         return [name for reader in self._readers.values() for name in reader.models]
 
-    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+    def read(self, pairs: Sequence[tuple[str, str]], odds: float = 1) -> list[Reading]:
+        """`odds` is how much likelier than usual these pairs are to overlap. Only a model can weigh that."""
         readings: dict[tuple[str, str], Reading] = {}
         for model, own in grouped((_model_for(*pair), pair) for pair in pairs).items():
             if model not in self._readers:
                 self._readers[model] = self._reader_for(model)
-            readings.update(zip(own, self._readers[model].read(own), strict=True))
+            reader = self._readers[model]
+            found = reader.read(own, odds) if isinstance(reader, PairModel) else reader.read(own)
+            readings.update(zip(own, found, strict=True))
         return [readings[pair] for pair in pairs]
 
 
