@@ -14,7 +14,7 @@ from twopass.pool.arrivals import Arrival, Batch
 from twopass.pool.encoding import LocalModels, remembering, vectors_by_text
 from twopass.pool.entries import Held, Version
 from twopass.pool.heirs import regrouped
-from twopass.pool.recall import as_accepted, recall
+from twopass.pool.recall import as_accepted, in_reach, recall
 from twopass.pool.removing import erased
 from twopass.pool.results import batch_result, with_conflicts
 from twopass.pool.settling import Settlement, known_wordings, settle
@@ -75,6 +75,7 @@ class Adding:
         reopened = {each.id for each in arrivals if each.kind in ("undecided", "unranked")}
         settled = {item: entry for item, entry in held.entries.items() if entry.group not in reopened}
         named = {*(each.id for each in arrivals if each.kind == "changed"), *batch.corrections.named()}
+        named.update(in_reach(settled, contents, header.fields))
         near = recall(settled, vectors, [content.get("scope", "") for content in contents], named & settled.keys())
         known = vectors_by_text(near, header) | dict(zip(map(whole_text, contents), vectors, strict=True))
         changes: dict[str, Any] = {"preset": header.preset, "rank_by": ""}

@@ -51,7 +51,9 @@ class Batch(NamedTuple):
 def fields_for(records: Sequence[Any], header: Header | None, settings: Settings) -> Fields:
     """Choose a new pool's fields, or check the settings against its stored ones. Weight and category may change."""
     if header is None:
-        chosen = choose_fields(records, settings.id_field, settings.text_fields, settings.within, settings.preset)
+        chosen = choose_fields(
+            records, settings.id_field, settings.text_fields, settings.within, settings.preset, settings.near
+        )
         rows = [record for record in records if isinstance(record, dict)]
         if chosen.id and not settings.id_field and names_a_person(Column.of(chosen.id, rows)):  # who may send more
             whose = {} if chosen.id in chosen.within else {chosen.id: "person"}
@@ -62,6 +64,7 @@ def fields_for(records: Sequence[Any], header: Header | None, settings: Settings
         "id_field": ([settings.id_field] if settings.id_field else [], [fields.id] if fields.id else []),
         "text_fields": (settings.text_fields, fields.text),
         "within": (settings.within and [*settings.within, *fields.within], fields.within),  # twopass may add its own
+        "near": tuple([f"{name}={n:.15g}" for name, n in near.items()] for near in (settings.near, fields.near)),
     }
     for setting, (wanted, fixed) in named.items():
         if wanted and set(map(canonical, wanted)) != set(map(canonical, fixed)):
@@ -114,7 +117,7 @@ def refuse_misuse(batch: Batch) -> None:
 
 def spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
     """Rename the records' fields to the pool's spelling, since next week's export may write "Title" for "title"."""
-    own = [fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out]
+    own = [fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.near, *fields.left_out]
     spelling = {canonical(name): name for name in own if name}
     names = {name for record in records if isinstance(record, dict) for name in record if isinstance(name, str)}
     renamed = {name: spelling[canonical(name)] for name in names - set(own) if canonical(name) in spelling}
@@ -124,7 +127,7 @@ def spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
 
 
 def notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
-    known = {fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.left_out}
+    known = {fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.near, *fields.left_out}
     known |= {name.partition(".")[0] for name in known if name}
     rows = (each for each in records if isinstance(each, dict) and not is_document(each))
     filled = (name for row in rows for name, value in row.items() if value)

@@ -16,7 +16,7 @@ from twopass.pool.arrivals import spelled_as, wording_of
 from twopass.pool.encoding import LocalModels, vectors_by_text
 from twopass.pool.entries import Entries, Header, Version
 from twopass.pool.index import SignIndex
-from twopass.pool.recall import as_accepted, holders, recall, vectors_of
+from twopass.pool.recall import as_accepted, holders, in_reach, recall, vectors_of
 from twopass.pool.removing import has_values
 from twopass.pool.store import Store
 from twopass.pool.updating import replaced_by
@@ -50,7 +50,8 @@ class Asking:
         (content,) = read_contents([record], header.fields.model_copy(update={"id": None}), prefix=_ASKED)
         asked, scope = content["id"], content.get("scope", "")
         vectors = self._models.encode([content], header.encoding)
-        near = recall(self._nearest(header, vectors[0], scope, _SHORTLIST)[0], vectors, [scope])
+        held, _ = self._nearest(header, vectors[0], scope, header.arrived if header.fields.near else _SHORTLIST)
+        near = recall(held, vectors, [scope], in_reach(held, [content], header.fields))
         if copy := holders(near).get(wording_of(content)):
             return Match("known", copy.group, near[copy.group].record, 1.0)
         if not near:
@@ -75,7 +76,7 @@ class Asking:
             return []
         fields, count, has_more = header.fields, max(_SHORTLIST, 4 * k), True
         (where,) = spelled_as(fields, [dict(where)])
-        is_one_scope = fields.within and where.keys() >= set(fields.within) and not fields.labelled
+        is_one_scope = fields.within and where.keys() >= set(fields.within) and not (fields.labelled or fields.near)
         scope = content_of("", {fields.text[0]: text, **where}, fields).get("scope") if is_one_scope else None
         (vector,) = self._models.encode([content_of("", text, fields)], header.encoding)
         found: dict[str, Match] = {}

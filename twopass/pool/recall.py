@@ -9,7 +9,10 @@ from twopass.evidence.resemblance import NEIGHBOURHOOD
 from twopass.evidence.vectors import Vectors
 from twopass.grouping import grouped
 from twopass.intake.accepted import Accepted, KnownGroup
+from twopass.intake.items import content_of
+from twopass.models.content import Content
 from twopass.models.fields import Fields
+from twopass.models.reach import are_near, spanned_by
 from twopass.pool.entries import Entries, Entry
 
 
@@ -29,6 +32,19 @@ def recall(entries: Entries, vectors: Vectors, scopes: Sequence[str], also: Coll
         wanted.update(held[scope][row] for row in np.unique(found[found >= 0]))
     wanted.update([entries[item].group for item in wanted])
     return {item: entry for item, entry in entries.items() if item in wanted}
+
+
+def in_reach(entries: Entries, contents: Sequence[Content], fields: Fields) -> list[str]:
+    """List the whole groups that these may be near. The closest texts may lie far off, and any member can bar one."""
+    reaches = grouped((each.get("scope", ""), each["reach"]) for each in contents if "reach" in each)
+    spans = {scope: spanned_by(own) for scope, own in reaches.items()}
+    groups = {
+        entry.group
+        for item, entry in entries.items()
+        if entry.scope in spans
+        and are_near([spans[entry.scope], content_of(item, entry.record, fields).get("reach", {})])
+    }
+    return [item for item, entry in entries.items() if entry.group in groups]
 
 
 def around(entries: Entries, items: Sequence[str]) -> Entries:
