@@ -172,7 +172,8 @@ def test_only_a_place_is_taken_out_of_the_text(text, bare):
 
 def test_from_the_command_line(tmp_path, capsys):
     (path := tmp_path / "findings.csv").write_text(f"line,text\n130,{TEXT}\n132,{TEXT}\n240,{TEXT}\n")
-    assert main(["dedup", str(path), "--near", "line=5", "--json"]) == 0
+    with pytest.raises(SystemExit, match="0"):
+        main(["dedup", str(path), "--near", "line=5", "--json"])
     assert Result.model_validate_json(capsys.readouterr().out).redirects() == {"1": "0"}
 
 
