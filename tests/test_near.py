@@ -182,3 +182,13 @@ def test_nearness_merges_other_wordings_and_no_other_problems(standard):
     homes = by_twopass(listed, within=["file"], near={"line": 5})
     assert all(problems[item] == problems[home] for item, home in homes.items())
     assert len(set(homes.values())) <= 30
+
+
+@pytest.mark.parametrize(("line", "status", "left"), [(132, "conflicts", 1), (240, "new", 2)])
+def test_only_a_near_fact_is_superseded(standard, tmp_path, line, status, left):
+    pool = Pool(tmp_path / "pool", preset="claims", **NEAR)
+    pool.add([{"id": "old", "line": 130, "text": "The request has a timeout."}])
+    (newer,) = at(line)
+    assert pool.check(newer).status == status
+    pool.add([newer], supersede=True)
+    assert len(pool.search(TEXT)) == left

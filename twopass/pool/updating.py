@@ -21,6 +21,7 @@ from twopass.models.fields import Fields
 from twopass.models.findings import Finding
 from twopass.models.links import ends_of
 from twopass.models.questions import Answer, Ask, Question, shown_by
+from twopass.models.reach import are_near
 from twopass.models.verdicts import Pair
 from twopass.pool.arrivals import owner_of
 from twopass.pool.encoding import LocalModels
@@ -44,6 +45,7 @@ def replaced_by(item: str, record: Any, vector: Vectors, near: Entries, fields: 
     """List the survivors in `near` that an item from outside the pool would replace, the closest first."""
     owner = owner_of(record, fields)
     own = [e.group for e in near.values() if e.decision.home and owner_of(e.record, fields) == owner]
+    own = [group for group in own if _are_near(fields, record, near[group].record)]
     rivals = next(_closest(vector[None], near, list(dict.fromkeys(own)), _RIVALS)) if own else []
     return list(compress(rivals, supersedes(matcher, [(item, rival) for rival in rivals])))
 
@@ -133,7 +135,15 @@ def _candidates(held: Held, sent: Sequence[str]) -> Iterator[Pair]:
     for whose, newer in grouped((_whose(held, item), item) for item in place).items():
         closest = _closest(vectors_of(entries, newer), entries, rivals[whose], 2 * _RIVALS + 1)
         for item, others in zip(newer, closest, strict=True):
-            yield from [(item, other) for other in others if place.get(other, -1) < place[item]][:_RIVALS]
+            older = (other for other in others if place.get(other, -1) < place[item])
+            near = (
+                other for other in older if _are_near(held.header.fields, entries[item].record, entries[other].record)
+            )
+            yield from [(item, other) for other in near][:_RIVALS]
+
+
+def _are_near(fields: Fields, *records: Any) -> bool:
+    return not fields.near or are_near(content_of("", record, fields).get("reach", {}) for record in records)
 
 
 def _closest(vectors: Vectors, entries: Entries, among: Sequence[str], count: int) -> Iterator[list[str]]:
