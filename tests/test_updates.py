@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from evals.updates import counted
 from training import facts
 from twopass import effort as effort_module
 from twopass.effort import Models
@@ -95,3 +96,8 @@ def test_no_pairs(effort):
 def test_the_marks_of_the_training_text(newer, older, labels):
     found = facts.examples([facts.Topic("# en: letters", "a | b ~ c > d", ["e"])], random.Random(0))
     assert {each.replaces for each in found if (each.newer[0], each.older[0]) == (newer, older)} == labels
+
+
+def test_a_fact_retired_before_its_update_came_counts_as_a_true_one():
+    sequence = {"facts": list("abcdef"), "retires": [[4, 0], [5, 1]]}
+    assert counted(sequence, {0: 4, 1: 3, 2: 5}) == {"outdated": 2, "caught": 1, "true": 4, "wrong": 2}
