@@ -39,14 +39,14 @@ def sections(data: Path) -> Iterator[str]:
         "of one run, but one reader answered many prompts of a round. People labelled all but the levers, which are "
         "model-labelled. Tokens are counted with `cl100k_base`. `twopass-uncalibrated` has the band off."
     )
-    blind = read_recording(RECORDINGS / "blind.jsonl")
+    blind = read_recording(RECORDINGS / "blind.jsonl.gz")
     for title, patterns in _KINDS.items():
         yield _table(title, [trial for trial in blind if any(fnmatch(trial.case, each) for each in patterns)], known)
     yield (
         "## SmolLM3-3B\n\n**Measured.** The model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and "
         "with `--max-output-tokens 500`, since it can loop."
     )
-    yield _table("Short lists", read_recording(RECORDINGS / "smollm3.jsonl"), known)
+    yield _table("Short lists", read_recording(RECORDINGS / "smollm3.jsonl.gz"), known)
 
 
 def _table(title: str, recorded: Sequence[Trial], known: Sequence[Case]) -> str:

@@ -5,6 +5,7 @@ that have no reply yet as `NAME.prompt`, and reads the replies from `NAME.reply`
 """
 
 import asyncio
+import gzip
 from pathlib import Path
 
 import click
@@ -72,7 +73,7 @@ def record(data: Path, name: str, lists: list[str], systems: list[str], exchange
     if waiting := [f"{t.system}/{t.case}" for t in trials if (t.output.error or "").startswith(Abort.__name__)]:
         raise click.ClickException(f"replies are missing for {', '.join(waiting)}")
     lines = [without_text(trial).model_dump_json(exclude_defaults=True) + "\n" for trial in trials]
-    (RECORDINGS / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
+    (RECORDINGS / f"{name}.jsonl.gz").write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
 
 
 if __name__ == "__main__":

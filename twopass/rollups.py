@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from twopass.grouping import grouped
-from twopass.intake.amounts import amounts_in, cell_of, totals_by_home
-from twopass.intake.fields import TEXT, field_named
+from twopass.intake.amounts import amounts_in, cell_of, totals_by_survivor
+from twopass.intake.fields import TEXT, canonical, field_named
 from twopass.intake.items import contents_of, read_records
 from twopass.intake.values import comparable
 from twopass.models.content import heading_of, text_of
@@ -14,13 +14,12 @@ from twopass.models.plain import plain
 from twopass.models.result import ResultData
 
 # The prefix keeps them clear of a user's own columns, and lets a later run leave them out.
-PRIORITY, ABSORBED, ABSORBED_TEXT, RANK, SUPPORT = ADDED = (
-    "twopass_priority",
-    "twopass_absorbed",
-    "twopass_absorbed_text",
-    "twopass_rank",
-    "twopass_support",
+_PREFIX = "twopass_"
+PRIORITY, ABSORBED, ABSORBED_TEXT, RANK, SUPPORT = USUAL = tuple(
+    _PREFIX + name for name in ("priority", "absorbed", "absorbed_text", "rank", "support")
 )
+NAME, SUMMARY, THEME, CHANGE = (_PREFIX + name for name in ("name", "summary", "theme", "change"))
+ADDED = (*USUAL, NAME, SUMMARY, THEME, CHANGE)
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,21 @@ class RollUp:
     """Only this many, in the order of rank. With None it is all of them, in input order."""
     sums: Sequence[str] = ()
     collects: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    """Only these, in this order and with the best survivor first."""
+
+    def columns_in(self, items: Sequence[Any]) -> dict[str, str]:
+        """Map each chosen column to a key of the records. An item's own field comes first, if it is spelled alike."""
+        records = [record_of(item) for item in items] if self.columns else []
+        own = {name for record in records for name in record}
+
+        def key_of(name: str) -> str:
+            added = _PREFIX + canonical(name).removeprefix(_PREFIX)
+            if name not in own and added in ADDED:
+                return added
+            return field_named(name, records, "column") if records else name
+
+        return {name: key_of(name) for name in self.columns}
 
     def fields_in(self, items: Sequence[Any]) -> tuple[list[str], list[str]]:
         """Return the fields to sum and to collect, as the items spell them."""
@@ -38,19 +52,23 @@ class RollUp:
 
     def check(self, items: Sequence[Any], held: Sequence[Any] = ()) -> None:
         """Refuse a field that neither these nor the `held` items have, and a cell of these that cannot be summed."""
+        self.columns_in([*items, *held])
         for name in self.fields_in([*items, *held])[0]:
             amounts_in(items, name)
 
     def records(self, result: ResultData) -> dict[str, dict[str, Any]]:
         """Return each survivor's record by ID. A summed or collected field holds the whole group's value."""
         (sums, collects), contents, groups = self.fields_in(result.items), contents_of(result), result.groups()
-        ids, homes = [d.id for d in result.decisions], [d.home for d in result.decisions]
-        totals = {name: totals_by_home(homes, amounts_in(result.items, name, ids)) for name in sums}
+        ids = [decision.id for decision in result.decisions]
+        totals = {name: totals_by_survivor(result.decisions, amounts_in(result.items, name, ids)) for name in sums}
         pairs = list(zip(result.decisions, result.items, strict=True))
         members = grouped((d.home, item) for d, item in sorted(pairs, key=lambda pair: not pair[0].survives))
         survivors = [pair for pair in pairs if pair[0].survives]
-        if self.top is not None:
+        if self.top is not None or self.columns:
             survivors = sorted(survivors, key=lambda pair: pair[0].rank or 0)[: self.top]
+        fields = {NAME: "group_name", SUMMARY: "summary", THEME: "theme"}
+        described = {key: name for key, name in fields.items() if any(getattr(d, name) for d, _ in survivors)}
+        described |= {CHANGE: "change"} if CHANGE in self.columns_in(result.items).values() else {}
         return {
             decision.id: {
                 **record_of(item),
@@ -61,6 +79,7 @@ class RollUp:
                 ABSORBED_TEXT: [heading_of(contents[each]) or text_of(contents[each]) for each in absorbed],
                 RANK: decision.rank,
                 SUPPORT: decision.support,
+                **{key: getattr(decision, field) for key, field in described.items()},
             }
             for decision, item in survivors
         }

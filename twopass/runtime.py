@@ -127,6 +127,8 @@ def set_up(
     chat = None if judge else _chat_for(settings.model if model is None else model, settings)
     if not (chat or judge):
         settings.refuse_without_model("base_url", "strategy", "cascade", "criteria", "prompts_dir", "rank_by")
+    if not chat and settings.language.casefold() not in ("english", "en"):  # with no model, wordings are only chosen
+        settings.refuse_without_model("language")
     if embeddings is None and settings.embedding_model:
         embeddings = sentence_transformer(settings.embedding_model)
     name = name_of(chat) if chat else str(getattr(judge or LocalJudge, "name", "custom"))
@@ -191,7 +193,7 @@ class Run:
     def matcher(self, contents: Sequence[Content]) -> Matcher:
         """Return the list's evidence. `prepare` is the first to ask for it, except in a resumed run."""
         with self._lock:
-            self._matcher = self._matcher or self._build_evidence(contents)
+            self._matcher = self._matcher or self.evidence_for(contents)
             return self._matcher
 
     def judge(self, contents: Sequence[Content]) -> Judge:
@@ -205,6 +207,12 @@ class Run:
         declared: Capacity = getattr(self.judge(contents), "capacity", None) or usual
         return replace(declared, items=size, grouped_items=size) if (size := self.settings.batch_size) else declared
 
+    def caller(self) -> Caller:
+        """Return a way to ask the run's chat model, within the run's budget."""
+        assert self.setup.chat
+        parts = {"budget": self._budget, "stop": self.setup.stop, "is_checkpointed": self.setup.is_checkpointed}
+        return caller_for(self.setup.chat, self.settings, self.setup.earlier_calls, **parts)
+
     def limit_to_one_batch(self) -> None:
         if self._budget.max_calls is None or self._budget.max_calls > ONE_BATCH_REQUESTS:
             self._budget.max_calls = ONE_BATCH_REQUESTS
@@ -215,7 +223,7 @@ class Run:
         if self._work:
             self._work.remove()
 
-    def _build_evidence(self, contents: Sequence[Content]) -> Matcher:
+    def evidence_for(self, contents: Sequence[Content]) -> Matcher:
         """Choose the local models and build the evidence. No run's evidence is built anywhere else."""
         documents = documents_of(contents)
         if self.settings.cache_embeddings and (self.setup.is_checkpointed or len(documents) >= _WORTH_RESUMING):
@@ -238,9 +246,7 @@ class Run:
         if setup.chat:
             from twopass.judges.llm.judge import LLMJudge
 
-            parts = {"budget": self._budget, "stop": setup.stop, "is_checkpointed": setup.is_checkpointed}
-            caller = caller_for(setup.chat, self.settings, setup.earlier_calls, **parts)
-            return LLMJudge(caller, self.settings)
+            return LLMJudge(self.caller(), self.settings)
         return cast(JudgeFactory, setup.judge)(self.matcher(contents)) if self._is_factory else cast(Judge, setup.judge)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +26,9 @@ from twopass.files.items import read_items_or_result
 from twopass.files.results import is_result, load_corrections
 from twopass.intake.items import as_list
 from twopass.models.rows import ItemList
+from twopass.models.settings import Settings
 from twopass.result import Result
+from twopass.rollups import CHANGE, NAME, SUMMARY, THEME
 
 
 @click.command(cls=SectionedCommand)
@@ -103,6 +105,7 @@ def dedup(
     }
     held = result_in(pool).items if pool and is_pool(pool) and outputs.survivors else []
     outputs.roll_up.check(inputs["items"], held)  # before any call is paid for
+    inputs["settings"] = _for_columns(settings, outputs.roll_up.columns_in([*items, *held]), has_pool=bool(pool))
     if dry_run:
         cost = twopass.estimate(**inputs)
         click.echo(json.dumps({"calls": cost.calls, **vars(cost)}) if outputs.as_json else estimate_summary(cost))
@@ -114,6 +117,16 @@ def dedup(
         else:
             result, whole = twopass.deduplicate(**inputs, checkpointer=checkpointer), None
     return outputs.deliver(result, whole)
+
+
+def _for_columns(settings: Settings, columns: Mapping[str, str], *, has_pool: bool) -> Settings:
+    """Turn on the naming that a column shows, and refuse a column that would be empty."""
+    keys = set(columns.values())
+    if THEME in keys and not settings.themes:
+        raise InputError("the column theme needs --themes or --theme")
+    if CHANGE in keys and not has_pool:
+        raise InputError("the column change needs --pool")
+    return Settings.of(settings, name_groups=True) if keys & {NAME, SUMMARY} else settings
 
 
 def _add_to_pool(path: Path, inputs: dict[str, Any], *, reembed: bool, **how: Any) -> tuple[Result, Result]:

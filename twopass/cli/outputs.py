@@ -24,6 +24,12 @@ def output_options(command: Command) -> Command:
         click.option("-o", "--output", type=FILE, help="Save the result as JSON."),
         click.option("--survivors", type=FILE, help="Save the survivors, in the format of this file's extension."),
         click.option("--top", type=click.IntRange(1), metavar="N", help="Print and save only the best N, best first."),
+        click.option(
+            "--columns",
+            default="",
+            metavar="A,B,C",
+            help="In --survivors, only these: your fields, or rank, name, summary, theme, support, change.",
+        ),
         click.option("--sum", "sums", multiple=True, metavar="FIELD", help="In --survivors, add this up by group."),
         click.option("--collect", "collects", multiple=True, metavar="FIELD", help="Likewise, list a group's values."),
     )(command)
@@ -39,14 +45,15 @@ class Outputs:
     @classmethod
     def take(cls, flags: dict[str, Any]) -> Self:
         """Build the outputs from their flags, and remove those from `flags`."""
-        roll_up = RollUp(flags.pop("top"), flags.pop("sums"), flags.pop("collects"))
+        columns = [name for each in flags.pop("columns").split(",") if (name := each.strip())]
+        roll_up = RollUp(flags.pop("top"), flags.pop("sums"), flags.pop("collects"), columns)
         return cls(flags.pop("output"), flags.pop("survivors"), flags.pop("as_json"), roll_up)
 
     def check(self, inputs: Sequence[Path | None], others: Sequence[Path | None] = ()) -> None:
         if self.survivors:
             check_columns(self.survivors, self.roll_up)
-        elif self.roll_up.sums or self.roll_up.collects:
-            raise InputError("--sum and --collect need --survivors FILE")
+        elif self.roll_up.sums or self.roll_up.collects or self.roll_up.columns:
+            raise InputError("--columns, --sum and --collect need --survivors FILE")
         check_outputs([self.result, self.survivors, *others], inputs)
 
     def deliver(self, result: Result, pool: Result | None = None) -> int:

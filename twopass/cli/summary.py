@@ -31,7 +31,12 @@ _POOL_NOTES = {
 def summary(result: Result, top: int | None = None) -> str:
     listing = _Listing(result)
     return _printed(
-        listing.best(top) if top else listing.all(), [""], listing.suggestions(), _notes(result), _totals(result)
+        listing.best(top) if top else listing.all(),
+        [""],
+        _themes(result),
+        listing.suggestions(),
+        _notes(result),
+        _totals(result),
     )
 
 
@@ -53,7 +58,13 @@ def add_summary(added: Result, pool: Result, top: int | None = None) -> str:
     ]
     changes = [f"{_POOL_NOTES[f.kind]:11}{f.message}" for f in added.findings if f.kind in _POOL_NOTES]
     return _printed(
-        _Listing(pool).best(top) if top else listing.all(), changes, [""], listing.suggestions(), _notes(added), totals
+        _Listing(pool).best(top) if top else listing.all(),
+        changes,
+        [""],
+        _themes(pool),
+        listing.suggestions(),
+        _notes(added),
+        totals,
     )
 
 
@@ -81,6 +92,7 @@ class _Listing:
         self._titles = {item: _title(content) for item, content in contents_of(result).items()}
         self._titled = with_titles(self._titles)
         self._shown = [decision for decision in result.decisions if decision.id not in hidden]
+        self._lenders = grouped((other, decision.id) for decision in self._shown for other in decision.also_supports)
         self._members = grouped((decision.absorbed_into, decision) for decision in self._shown)
 
     def all(self) -> Iterator[str]:
@@ -88,9 +100,14 @@ class _Listing:
             yield f"{self._labels[0] or decision.priority or 'kept':11}{self._named(decision.id)}"
             if decision.group_name:
                 yield f"{'':11}group: {decision.group_name}"
+            if decision.summary:
+                yield f"{'':11}summary: {decision.summary}"
+            if decision.theme:
+                yield f"{'':11}theme: {decision.theme}"
             if decision.decision == "unresolved":
                 yield f"{'':11}! {self._titled(decision.justification)}"
             yield from self._absorbed_by(decision.id)
+            yield from (f"{'':11}+ part of {self._named(item)}" for item in self._lenders.get(decision.id, ()))
         for item in filter(self._members.__contains__, self._result.accepted):
             yield f"{self._labels[1]:11}{self._named(item)}"
             yield from self._absorbed_by(item)
@@ -119,6 +136,13 @@ class _Listing:
 
     def _named(self, item: str) -> str:
         return f"{self._titles[item]} [{item}]"
+
+
+def _themes(result: Result) -> Iterator[str]:
+    if result.themes:
+        yield "Support Groups  Theme"
+        yield from (f"{theme.support:7,} {len(theme.survivors):6,}  {theme.name}" for theme in result.themes)
+        yield ""
 
 
 def _printed(*parts: Iterable[str]) -> str:

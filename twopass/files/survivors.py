@@ -15,27 +15,37 @@ from twopass.files.workbooks import cell_text, fit_cell, write_sheet
 from twopass.files.writing import write_atomically
 from twopass.intake.fields import canonical
 from twopass.intake.items import contents_of
+from twopass.intake.values import value_at
 from twopass.models.content import text_of
 from twopass.models.plain import plain
 from twopass.models.rows import TableRow
 from twopass.result import Result
-from twopass.rollups import ABSORBED, ABSORBED_TEXT, ADDED, PRIORITY, SUPPORT, RollUp, record_of
+from twopass.rollups import ABSORBED, ABSORBED_TEXT, ADDED, PRIORITY, SUPPORT, USUAL, RollUp, record_of
 
 
 def check_columns(path: Path | str, roll_up: RollUp) -> Format:
     """Return the format that a name's extension stands for, or refuse one that cannot hold the roll-up."""
     if not (format := format_by_extension(path)):
         raise InputError(f"cannot tell the format of {path}; end its name in one of {', '.join(EXTENSIONS)}")
-    if format in ("lines", "markdown") and (roll_up.sums or roll_up.collects):
-        raise InputError(f"{path} has no columns to sum or collect; write .csv, .xlsx or .json")
+    if format in ("lines", "markdown") and (roll_up.sums or roll_up.collects or roll_up.columns):
+        raise InputError(f"{path} has no columns to choose, sum or collect; write .csv, .xlsx or .json")
     return format
 
 
 def write_survivors(
-    result: Result, path: Path | str, *, top: int | None = None, sums: Sequence[str] = (), collects: Sequence[str] = ()
+    result: Result,
+    path: Path | str,
+    *,
+    top: int | None = None,
+    sums: Sequence[str] = (),
+    collects: Sequence[str] = (),
+    columns: Sequence[str] = (),
 ) -> None:
-    """Write the survivors, or the best `top`. `sums` and `collects` name fields to aggregate over each group."""
-    format = check_columns(path, roll_up := RollUp(top, sums, collects))
+    """Write the survivors, or the best `top`.
+
+    `sums` and `collects` name fields to aggregate over each group, and `columns` chooses and orders what is written.
+    """
+    format = check_columns(path, roll_up := RollUp(top, sums, collects, columns))
     try:
         content = _serialize(result, format, roll_up)
     except InputError as error:
@@ -60,18 +70,20 @@ def _serialize(result: Result, format: Format, roll_up: RollUp) -> str | bytes:
         texts = {item: " ".join(text_of(contents[item]).split()) for item in rolled}
         return "".join(f"{text}\n" if format == "lines" else _bullet(text, rolled[i]) for i, text in texts.items())
 
-    records = list(rolled.values())
-    if format == "json":
-        return json.dumps(plain(records), ensure_ascii=False, indent=2) + "\n"
-    if format == "jsonl":
+    records, columns = list(rolled.values()), roll_up.columns_in(result.items)
+    if format in ("json", "jsonl"):
+        records = [
+            {name: value_at(each, key) for name, key in columns.items()} if columns else each for each in records
+        ]
+        if format == "json":
+            return json.dumps(plain(records), ensure_ascii=False, indent=2) + "\n"
         return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in plain(records))
 
-    sums, collects = roll_up.fields_in(result.items)  # a nested one gets a column of its own
     own = (name for item in result.items for name in record_of(item))
-    header = list(dict.fromkeys([*own, *sums, *collects, *ADDED]))
-    separators = dict.fromkeys(collects, "; ") | {ABSORBED: ", ", ABSORBED_TEXT: " | "}
+    columns = columns or {name: name for name in (*own, *USUAL, *(name for each in records[:1] for name in each))}
+    separators = dict.fromkeys(roll_up.fields_in(result.items)[1], "; ") | {ABSORBED: ", ", ABSORBED_TEXT: " | "}
     flat = (record | {name: _joined(record[name], by) for name, by in separators.items()} for record in records)
-    rows: list[list[Any]] = [header, *([cells.get(name) for name in header] for cells in flat)]
+    rows: list[list[Any]] = [[*columns], *([value_at(cells, key) for key in columns.values()] for cells in flat)]
     if format == "xlsx":
         return write_sheet(rows)
     return _delimited(rows, "\t" if format == "tsv" else ",")

@@ -1,6 +1,6 @@
 """The graph: its nodes, edges and routers.
 
-    prepare → resolve_overlaps → validate_survivors → prioritize → [order] → finalize
+    prepare → resolve_overlaps → validate_survivors → prioritize → [order] → finalize → [describe]
                                    ↑    │       │         ↑   │
                                    │    ↓       ↓         │   ↓
                                    repair ← calibrate     repair
@@ -23,6 +23,7 @@ from langgraph.types import Checkpointer, Send
 from twopass.graph.calibrate import calibrate
 from twopass.graph.check_conflicts import check_conflicts
 from twopass.graph.compiled import Graph
+from twopass.graph.describe import describe
 from twopass.graph.finalize import finalize
 from twopass.graph.order import order
 from twopass.graph.prepare import prepare
@@ -60,6 +61,7 @@ def _deduplication(with_review: bool) -> Any:
     graph.add_node("order", order)
     graph.add_node("repair", repair)
     graph.add_node("finalize", finalize)
+    graph.add_node("describe", describe)
 
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "resolve_overlaps")
@@ -78,12 +80,11 @@ def _deduplication(with_review: bool) -> Any:
     graph.add_node("judge_priorities", ask_judge).add_edge("judge_priorities", "prioritize")
     graph.add_node("judge_orders", ask_judge).add_edge("judge_orders", "order")
 
+    last = "review" if with_review else END
+    graph.add_conditional_edges("finalize", needs_describing, {True: "describe", False: last})
+    graph.add_edge("describe", last)
     if with_review:
-        graph.add_node("review", review)
-        graph.add_edge("finalize", "review")
-        graph.add_edge("review", END)
-    else:
-        graph.add_edge("finalize", END)
+        graph.add_node("review", review).add_edge("review", END)
     return graph.compile(name="twopass")
 
 
@@ -136,6 +137,10 @@ def after_ordering(state: State, runtime: Runtime[Context]) -> list[Send] | Lite
 def after_repairing(state: State, runtime: Runtime[Context]) -> list[Send]:
     workers = {"overlap": "judge_repairs", "priority": "judge_priorities", "order": "judge_orders"}
     return send_batches(workers[phase_of(state)], state, runtime)
+
+
+def needs_describing(state: State, runtime: Runtime[Context]) -> bool:
+    return run_of(state, runtime).settings.describes
 
 
 def after_checking_conflicts(state: State, runtime: Runtime[Context]) -> list[Send] | str:

@@ -117,7 +117,7 @@ class Invocation:
         job, intake = migrate_job(saved["job"], self._setup.job(None)), migrate_intake(saved["intake"])
         if difference := self._setup.difference_from(job) if as_given(intake) == self._as_given else "input":
             raise InputError(f"cannot resume {self._thread_id!r}: it was begun with different {difference}")
-        result: Result | None = as_result(saved.get("result"))
+        result: Result | None = None if "branch:to:describe" in saved else as_result(saved.get("result"))
         if result and not _is_worth_another_try(result):
             return result
         if halted := result or (starts and as_result(starts[0].checkpoint["channel_values"].get("result"))):

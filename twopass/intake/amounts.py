@@ -7,6 +7,7 @@ from typing import Any
 from twopass.errors import InputError
 from twopass.grouping import grouped
 from twopass.intake.values import as_number, text_in, value_at
+from twopass.models.decisions import Decision
 from twopass.models.plain import plain
 from twopass.models.rows import place_of
 
@@ -34,6 +35,12 @@ def totals_by_home(homes: Sequence[str | None], amounts: Sequence[float]) -> dic
     )
     totals = {home: sum(group) for home, group in groups.items()}
     return {home: int(total) if total == int(total) else float(total) for home, total in totals.items()}
+
+
+def totals_by_survivor(decisions: Sequence[Decision], amounts: Sequence[float]) -> dict[str, int | float]:
+    """Add up each item's amount for its survivor, and for the others that it supports."""
+    counted = [(home, amount) for each, amount in zip(decisions, amounts, strict=True) for home in each.supported]
+    return totals_by_home([home for home, _ in counted], [amount for _, amount in counted])
 
 
 def cell_of(item: Any, field: str) -> Any:

@@ -19,10 +19,10 @@ _ESCAPES = str.maketrans({"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u
 
 def item_line(content: Content, limit: int, *, is_ranking: bool = False) -> str:
     if is_ranking and length_of(content) > (excerpt := min(limit, EXCERPT_CHARS)):
-        return _as_json(": ".join(_shortened(content["fields"], excerpt).values()))
+        return as_json(": ".join(_shortened(content["fields"], excerpt).values()))
     fields = _shortened(content["fields"], limit) if length_of(content) > limit else content["fields"]
     fields = fields | content.get("facts", {})
-    return _as_json(fields["text"] if list(fields) == ["text"] else fields)
+    return as_json(fields["text"] if list(fields) == ["text"] else fields)
 
 
 def item_tokens(content: Content, limit: int, *, is_ranking: bool = False) -> int:
@@ -34,7 +34,7 @@ def context_line(context: str, asks: Sequence[Ask]) -> str:
     context = context.strip()
     if asks and all("proposal" in ask for ask in asks):
         context = context[:_OPENING_CHARS] + "…" * (len(context) > _OPENING_CHARS)
-    return f"Context: {_as_json(context)}\n\n" if context else ""
+    return f"Context: {as_json(context)}\n\n" if context else ""
 
 
 def _shortened(fields: Mapping[str, str], limit: int) -> dict[str, str]:
@@ -49,6 +49,7 @@ def _shortened(fields: Mapping[str, str], limit: int) -> dict[str, str]:
     return {n: text[: allowed[n]] + "…" * (allowed[n] < len(text)) for n, text in fields.items() if n in allowed}
 
 
-def _as_json(value: object) -> str:
+def as_json(value: object) -> str:
+    """Write a value as one line of JSON."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return text.translate(_ESCAPES).replace("<|", "\\u003c|")

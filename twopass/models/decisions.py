@@ -7,6 +7,8 @@ from pydantic import BaseModel
 
 from twopass.models.verdicts import Outcome, Priority, PrioritySource, Profile, Reason, Source
 
+OTHER_THEME = "other"
+
 
 class Decision(BaseModel):
     """What became of one item, and why."""
@@ -33,7 +35,17 @@ class Decision(BaseModel):
     profile: Profile | None = None
     """What the `mechanism` strategy's judge made of it."""
     group_name: str | None = None
-    """What the `clusters` strategy's judge called a survivor's group."""
+    """A survivor's short name, with `name_groups` or the `clusters` strategy."""
+    summary: str | None = None
+    """With `name_groups`, one wording of a survivor's group that keeps what its members add."""
+    theme: str | None = None
+    """With `themes`, the theme of its group."""
+    parts: list[str] | None = None
+    """With `split`, the separate things that it says. Empty if it says one."""
+    also_supports: list[str] = []
+    """With `split`, the other survivors that it counts towards."""
+    change: int | float | None = None
+    """In a pool, how much support a survivor gained in the latest add."""
     approved: bool = False
     """A person let it stand. That binds no later run."""
 
@@ -44,6 +56,11 @@ class Decision(BaseModel):
     @property
     def survives(self) -> bool:
         return self.decision in ("keep", "unresolved")
+
+    @property
+    def supported(self) -> list[str]:
+        """The survivors that it counts towards."""
+        return [self.home, *self.also_supports] if self.home is not None else []
 
     @property
     def home(self) -> str | None:
@@ -64,3 +81,13 @@ class Suggestion(BaseModel):
     def about(self, ids: Iterable[str]) -> Self:
         """Return the same suggestion about these two items."""
         return self.model_copy(update={"ids": tuple(ids)})
+
+
+class Theme(BaseModel):
+    """Survivors that are about one thing, though they are no duplicates."""
+
+    name: str
+    survivors: list[str]
+    """Their IDs, the best first."""
+    support: int | float
+    """The number of items in their groups, or the sum of `weight_field` over those."""

@@ -45,6 +45,7 @@ FindingKind = Literal[
     "uniform_priority",
     "overlooked_category",
     "missing_place",
+    "undescribed",
     "reading",
     "shortened",
     "other_scope",

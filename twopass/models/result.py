@@ -11,7 +11,7 @@ from twopass.migrations import migrate_result
 from twopass.models.calibration import Calibration
 from twopass.models.calls import Call
 from twopass.models.corrections import Corrections
-from twopass.models.decisions import Decision, Suggestion
+from twopass.models.decisions import Decision, Suggestion, Theme
 from twopass.models.fields import Fields
 from twopass.models.findings import HALTS, Finding, Status
 from twopass.models.plain import plain
@@ -48,6 +48,8 @@ class ResultData(BaseModel):
     """The encoders and the readers that gave the evidence."""
     ranked_by: str | None = None
     """The criterion by which a judge ordered the survivors. With none, they go by priority and then support."""
+    themes: list[Theme] = []
+    """The best supported first, and "other" last."""
 
     @field_serializer("survivors", "items", "accepted")
     def _as_plain_data(self, value: Any) -> Any:

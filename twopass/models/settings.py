@@ -188,6 +188,11 @@ class Settings(BaseSettings):
         """Whether the evidence forms the groups, and a model is asked only about the close calls."""
         return self.cascade or self.strategy == "pairs"
 
+    @property
+    def describes(self) -> bool:
+        """Whether a run adds names, splits or themes to its result."""
+        return bool(self.name_groups or self.split or self.themes)
+
     def refuse_without_model(self, *names: str) -> None:
         """The local judge would ignore these, and the user would believe that a model had answered."""
         for name in names:

@@ -11,6 +11,7 @@ from twopass.intake.intake import ReadItems
 from twopass.models.decisions import Suggestion
 from twopass.models.questions import Progress
 from twopass.pool.arrivals import Arrival, Batch
+from twopass.pool.descriptions import UNDESCRIBED
 from twopass.pool.encoding import LocalModels, remembering, vectors_by_text
 from twopass.pool.entries import Held, Version
 from twopass.pool.heirs import regrouped
@@ -78,7 +79,7 @@ class Adding:
         named.update(in_reach(settled, contents, header.fields))
         near = recall(settled, vectors, [content.get("scope", "") for content in contents], named & settled.keys())
         known = vectors_by_text(near, header) | dict(zip(map(whole_text, contents), vectors, strict=True))
-        changes: dict[str, Any] = {"preset": header.preset, "rank_by": ""}
+        changes: dict[str, Any] = {"preset": header.preset, "rank_by": "", **UNDESCRIBED}
         if held.entries and self.setup.settings.band == "preset":
             changes["band"] = "off"  # how much of a later batch is new says nothing about the judge
         setup = replace(

@@ -24,6 +24,7 @@ from twopass.models.validation import explained
 from twopass.pool.adding import Adding
 from twopass.pool.arrivals import Batch, arrival_of, fields_for, refuse_misuse
 from twopass.pool.asking import Asking, Match
+from twopass.pool.descriptions import described, with_gains
 from twopass.pool.encoding import LocalModels
 from twopass.pool.entries import Header, Held, Version, survivors_in
 from twopass.pool.filling import Filling, Goal
@@ -228,8 +229,9 @@ class Pool:
             after, result = Adding(self._store, self._models, self._for_a_run(paid), self._on_progress).add(
                 held, read(held)
             )
+            after, result = described(after, held, result, self._for_a_run([*paid, *result.calls]))
             paid.extend([call for call in result.calls if not (call.cached and paid)])
-            return partial(self._put, after, before, result.model_copy(update={"calls": paid}))
+            return partial(self._put, with_gains(after, held), before, result.model_copy(update={"calls": paid}))
 
         result = self._store.change(prepare)
         with self._store.reading():

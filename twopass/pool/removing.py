@@ -64,7 +64,7 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
 
     held = held._replace(
         entries={
-            item: entry._replace(decision=_cleaned(entry.decision, quotes, own(item, entry.group)))
+            item: entry._replace(decision=_cleaned(entry.decision, quotes, own(item, entry.group), leavers))
             for item, entry in entries.items()
         },
         suggestions=[
@@ -102,8 +102,12 @@ def _words(text: str) -> set[str]:
     return set(stems([word for word in words_in(text) if word not in STOP_WORDS]))
 
 
-def _cleaned(decision: Decision, quotes: Quoting, own: list[Any]) -> Decision:
-    reasons = decision.model_dump(include={*_REASONS, "group_name", "profile"}, exclude_none=True)
+def _cleaned(decision: Decision, quotes: Quoting, own: list[Any], leavers: Set[str]) -> Decision:
+    reasons = decision.model_dump(include={*_REASONS, "group_name", "summary", "theme", "profile"}, exclude_none=True)
     quoting = [name for name, value in reasons.items() if quotes(text_in(value), own)]
     changes = {name: _WITHDRAWN if name in _REASONS else None for name in quoting}
+    if not leavers.isdisjoint(decision.also_supports):
+        decision = decision.model_copy(
+            update={"also_supports": [i for i in decision.also_supports if i not in leavers]}
+        )
     return decision.model_copy(update=changes) if changes else decision

@@ -13,13 +13,13 @@ from twopass.pool.settling import Settlement
 from twopass.pool.updating import Conflicts
 from twopass.result import Result, survivors_among, with_items
 from twopass.review.suggestions import still_open
-from twopass.standings import by_support, supports_of, with_standings
+from twopass.standings import with_fresh_heuristic, with_standings
 
 
 def whole_result(held: Held) -> Result:
     header, entries, suggestions, waiting, _ = held
     items = [entry.record for entry in entries.values()]
-    decisions = _with_fresh_heuristic([entry.decision for entry in entries.values()], items, header)
+    decisions = [entry.decision for entry in entries.values()]
     places = {decision.id: decision.rank for decision in decisions if decision.rank}
     findings = [Finding(**found, state="open") for found in _undecided(decisions, header)]
     for item in waiting:
@@ -36,7 +36,7 @@ def whole_result(held: Held) -> Result:
             "ranked_by": header.ranked_by if places else None,
         }
     )
-    return with_standings(result, places)
+    return with_standings(with_fresh_heuristic(result), places)
 
 
 def batch_result(
@@ -126,17 +126,6 @@ def _result(header: Header, decisions: list[Decision], items: list[Any], finding
         effort=header.encoding.effort,
         models=header.models,
     )
-
-
-def _with_fresh_heuristic(decisions: list[Decision], items: list[Any], header: Header) -> list[Decision]:
-    """Work out the heuristic priorities again, since support grows. A judge's or a person's priority stays."""
-    supports = supports_of([decision.home for decision in decisions], items, header.fields.weight)
-    guessed = sorted((d for d in decisions if d.priority_source == "heuristic"), key=lambda d: d.priority != "primary")
-    changes: Mapping[str, dict[str, Any]] = {
-        item: {"priority": rank["priority"], "priority_justification": rank["justification"]}
-        for item, rank in by_support({decision.id: supports[decision.id] for decision in guessed}).items()
-    }
-    return [d.model_copy(update=changes[d.id]) if d.id in changes else d for d in decisions]
 
 
 def _undecided(decisions: Iterable[Decision], header: Header) -> Iterator[Diagnostic]:

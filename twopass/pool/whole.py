@@ -12,6 +12,7 @@ from twopass.models.calibration import Calibration
 from twopass.models.corrections import Corrections
 from twopass.models.findings import status_of
 from twopass.models.questions import Progress
+from twopass.pool.descriptions import UNDESCRIBED
 from twopass.pool.entries import Entries, Header
 from twopass.pool.results import whole_result
 from twopass.pool.store import Store
@@ -70,6 +71,7 @@ def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] 
         "similarity_checks": False,
         "band": "off",
         "survivor": "general",
+        **UNDESCRIBED,
     }
     given = {
         "items": list(kept.values()),

@@ -30,6 +30,10 @@ def page_data(result: Result, *, new_only: bool = False) -> dict[str, Any]:
     removed = [decision.id for decision in result.decisions if decision.decision == "remove"]
     if new_only:
         items = _without_reviewed(items, groups, queue)
+    else:  # these may quote items that the other page does not hold
+        for decision in (decision for decision in result.decisions if decision.survives):
+            described = {"name": decision.group_name, "summary": decision.summary, "theme": decision.theme}
+            items[decision.id] |= {key: text for key, text in described.items() if text}
     position = {item: number for number, item in enumerate(items)}
 
     def positions(ids: Iterable[str]) -> list[int]:
@@ -72,6 +76,8 @@ def _items(result: Result) -> dict[str, dict[str, Any]]:
     if field := result.fields.weight:
         for item, weight in zip(decisions, amounts_in(result.items, field), strict=True):
             items[item]["weight"] = weight
+    for item, other in ((d.id, other) for d in result.decisions for other in d.also_supports if other in items):
+        items[other]["lent"] = items[other].get("lent", 0) + items[item].get("weight", 1)
     return items
 
 

@@ -14,6 +14,7 @@ _PURPOSES = {
     "prioritize": "sorts the survivors into primary and secondary.",
     "order": "ranks them by your criterion.",
     "finalize": "writes the result.",
+    "describe": "names the groups, splits items and finds themes.",
     "review": "waits for a person's edits.",
 }
 

@@ -9,7 +9,7 @@ from twopass.intake.frames import library_of, rows_of
 from twopass.models.decisions import Decision
 from twopass.models.result import ResultData
 from twopass.models.rows import ItemList
-from twopass.rollups import ADDED, RollUp
+from twopass.rollups import ADDED, USUAL, RollUp
 
 
 def decisions_frame(result: ResultData) -> Any:
@@ -24,7 +24,8 @@ def survivors_frame(result: ResultData, roll_up: RollUp) -> Any:
     frame, records = _frame_of(result), roll_up.records(result)
     place = {decision.id: number for number, decision in enumerate(result.decisions)}
     sums, collects = roll_up.fields_in(result.items)
-    columns = {name: [record[name] for record in records.values()] for name in (*sums, *collects, *ADDED)}
+    added = [name for name in ADDED if name in USUAL or any(name in record for record in records.values())]
+    columns = {name: [record[name] for record in records.values()] for name in (*sums, *collects, *added)}
     return _with_columns(rows_of(frame, [place[item] for item in records]), columns)
 
 

@@ -41,7 +41,10 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
     if after == before and seen == result.suggestions and not read.apart:
         return result
 
-    decisions = list(after.values())
+    regrouped = {
+        each.home for item, old in before.items() if old.home != after[item].home for each in (old, after[item])
+    }
+    decisions = [d.model_copy(update={"summary": None}) if d.id in regrouped else d for d in after.values()]
     corrections = corrections_after(result, decisions, touched, read.apart)
     homes = {item: item for item in result.accepted} | {decision.id: decision.home for decision in decisions}
     suggestions = still_open(seen, homes, corrections.keep_apart)

@@ -1,12 +1,13 @@
 """Questions as requests. The wording lives in prompts/."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from twopass.chat.protocol import Request
 from twopass.grouping import grouped
-from twopass.judges.lines import context_line, item_line
+from twopass.judges.lines import as_json, context_line, item_line
 from twopass.judges.llm import schemas
+from twopass.judges.llm.schemas import Schema
 from twopass.judges.llm.templates import Templates
 from twopass.models.calls import Message
 from twopass.models.questions import Capacity, Question
@@ -81,13 +82,21 @@ class Prompts:
     def conflicts(self, question: Question) -> Request:
         return Request(self._messages("contradictions", question, asked=_answers_wanted(question)), schemas.CONFLICTS)
 
+    def listing(self, task: str, context: str, values: Sequence[object], schema: Schema, **others: str) -> Request:
+        """Write a request that shows each value as a numbered line."""
+        lines = (f"{number} {as_json(value)}" for number, value in enumerate(values, 1))
+        asked = f"Go through every line from 1 to {len(values)}."
+        return Request(self._filled(task, context_line(context, ()), lines, asked=asked, **others), schema)
+
     def _messages(self, task: str, question: Question, **values: str) -> list[Message]:
-        criteria, preset = self._settings.criteria.strip(), self._fill(f"preset_{self._settings.preset}")
+        definition = self._fill(f"preset_{self._settings.preset}") + "\n" if task in ("coverage", *schemas.ROWS) else ""
+        lines = self._pair_lines(question) if task == "pairs" else self._lines(question, task)
+        return self._filled(task, context_line(question.context, question.asks) + definition, lines, **values)
+
+    def _filled(self, task: str, opening: str, lines: Iterable[str], **values: str) -> list[Message]:
+        criteria = self._settings.criteria.strip()
         system = self._fill("system", criteria=criteria and f"Also apply these criteria: {criteria}")
-        definition = f"{preset}\n" if task in ("coverage", *schemas.ROWS) else ""
-        items = "\n".join(self._pair_lines(question) if task == "pairs" else self._lines(question, task))
-        opening = context_line(question.context, question.asks) + definition
-        user = opening + self._fill(task, items=items, **values)
+        user = opening + self._fill(task, items="\n".join(lines), **values)
         return [Message(role="system", content=system), Message(role="user", content=user)]
 
     def _lines(self, question: Question, task: str) -> Iterator[str]:

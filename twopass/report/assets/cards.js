@@ -40,6 +40,7 @@ class Cards {
       });
     }
     const isLast = this.page.counts.survivors + this.page.counts.absorbed === 1;
+    const isAsJudged = () => edits.judged.every((fate, other) => (fate === head) === (edits.fates[other] === head));
     const support = edits.supportOf(group).toLocaleString(undefined, { maximumFractionDigits: 6 });
     return this.#item(head, {
       comparedWith,
@@ -47,8 +48,14 @@ class Cards {
         fate === "unresolved" ? tag("unresolved", "degraded") : tag("kept", "ok"),
         item.rank && tag(`rank ${item.rank.toLocaleString()}`, "plain"),
         tag(`support ${support}`, "plain"),
+        item.theme && tag(`theme: ${item.theme}`, "plain"),
       ],
-      whys: this.#whysOf(group, [why, !edits.hasNewPriority(head) && item.priorityWhy, item.rankWhy]),
+      whys: [
+        item.name && `Name: ${item.name}`,
+        item.summary && isAsJudged() && `Summary: ${item.summary}`,
+        item.lent && `${item.lent.toLocaleString()} of its support comes from items that say this among other things.`,
+        ...this.#whysOf(group, [why, !edits.hasNewPriority(head) && item.priorityWhy, item.rankWhy]),
+      ],
       controls: [
         this.#priority(head),
         fate === "unresolved" && this.#button(head, "Keep", () => edits.keeping(head, `Kept ${name}`)),

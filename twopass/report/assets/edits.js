@@ -119,7 +119,8 @@ class Edits {
   }
 
   supportOf({ head, members }) {
-    return [head, ...members].reduce((sum, item) => sum + (this.items[item].weight ?? 1), 0);
+    const items = [head, ...members].map((item) => this.items[item]);
+    return items.reduce((sum, { weight = 1, lent = 0 }) => sum + weight + lent, 0);
   }
 
   // These make steps, for `take`.

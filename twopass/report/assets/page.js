@@ -43,7 +43,7 @@ class Page {
   matches(number) {
     if (!this.words.length) return true;
     const item = this.edits.items[number];
-    this.#searchable[number] ??= folded([item.id, textOf(item), item.reason, item.why].join(" "));
+    this.#searchable[number] ??= folded([item.id, textOf(item), item.reason, item.why, item.name, item.theme].join(" "));
     return this.words.every((word) => this.#searchable[number].includes(word));
   }
 

@@ -1,0 +1,235 @@
+"""Names, summaries, splits and themes, and the sheet that shows them."""
+
+import csv
+import json
+import re
+
+import openpyxl
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+
+from tests.support.data import DISTINCT, ROOT
+from tests.support.lists import WORDS
+from tests.support.promises import kinds
+from tests.support.scripted import Scripted, by_key, shown
+from twopass import InputError, Pool, Result, adeduplicate, deduplicate
+from twopass.chat import Abort, ChatError
+from twopass.report import report_of
+from twopass.review import apply_plan, plan_of
+
+SURVEY = (ROOT / "examples" / "survey.txt").read_text().splitlines()
+REQUESTS = [
+    {"id": "gantt", "text": "Gantt view", "votes": 3},
+    {"id": "pdf", "text": "Export reports to PDF", "votes": 4},
+    {"id": "both", "text": "Gantt view and the ability to export reports to PDF", "votes": 10},
+    {"id": "salt", "text": "Search and replace in comments", "votes": 5},
+]
+
+
+def writer(prompt):
+    """Names a group by its first word, parts items at "and", and sorts them by the length of their text."""
+    lines = shown(prompt)
+    if 'a "name"' in prompt:
+        rows = [{"item": n, "name": line[0].split()[0], "summary": " / ".join(line)} for n, line in lines.items()]
+    elif "separate things" in prompt:
+        rows = [{"item": n, "parts": text.split(" and ")} for n, text in lines.items() if "view and" in text]
+    elif "do both ask for" in prompt:
+        rows = [{"item": n, "same": one.split()[-1] == other.split()[-1]} for n, (one, other) in lines.items()]
+    elif "Propose" in prompt:
+        return json.dumps({"themes": ["Even", "Odd", "Other"]})
+    elif "\nThemes: " in prompt:
+        rows = [{"item": n, "theme": 0 if "Ban" in text else 1 + len(text) % 2} for n, text in lines.items()]
+    else:
+        return by_key(lambda text: text.lower().removeprefix("please "))(prompt)
+    return json.dumps({"rows": rows})
+
+
+def field(result, name):
+    return {decision.id: getattr(decision, name) for decision in result.decisions}
+
+
+def test_with_no_key_a_name_is_the_plainest_wording_and_no_text_changes(standard):
+    items = ["Could you please add a dark mode to the app?", "Dark mode", "Add a dark mode.", "word " * 40]
+    result = deduplicate(items, name_groups=True)
+    group, lone = (decision for decision in result.decisions if decision.survives)
+    assert (group.group_name, lone.summary, result.items) == ("Dark mode", None, items)
+    assert "dark mode" in group.summary.lower()
+    assert (len(lone.group_name) <= 61, lone.group_name[-5:]) == (True, "word…")
+
+
+def test_with_no_key_a_summary_keeps_what_members_add_and_english_can_be_preferred():
+    items = ["Dunkelmodus für die App", "A dark mode for the app", "Dark mode that follows the system"]
+    rows = [{"id": 0, "decision": "keep"}, {"id": 1, "decision": "absorb", "absorbed_into": 0, "reason": "duplicate"}]
+    rows.append({"id": 2, "decision": "absorb", "absorbed_into": 0, "reason": "subset"})
+    head = deduplicate(items, decisions=rows, similarity_checks=False, name_groups=True, language="English").decisions[
+        0
+    ]
+    assert (head.group_name, head.summary) == (items[1], f"{items[0]}; {items[2]}")
+    with pytest.raises(InputError, match="language needs a model"):
+        deduplicate(items, name_groups=True, language="French")
+
+
+async def test_a_model_names_fifty_groups_in_a_call_in_the_language_asked_for():
+    items = [*(" ".join(WORDS[n::3001][:5]) for n in range(0, 3000, 25)), "Plant trees", "Please plant trees"]
+    result = await adeduplicate(items, model=Scripted(then=writer), name_groups=True, language="Welsh")
+    prompts = [call.messages[1].content for call in result.calls if call.node == "describe"]
+    assert (result.status, len(prompts), all("Write in Welsh." in prompt for prompt in prompts)) == ("ok", 3, True)
+    assert all(decision.group_name for decision in result.decisions if decision.survives)
+    assert [d.summary for d in result.decisions if d.summary] == ["Plant trees / Please plant trees"]
+    assert result.route[-2:] == ["finalize", "describe"]
+
+
+@pytest.mark.parametrize("failure", ["What?", ChatError("fatal", "no key")])
+@pytest.mark.parametrize("wish", [{"name_groups": True}, {"themes": 2}, {"split": True}])
+def test_a_model_that_fails_to_describe_degrades_the_run_and_loses_nothing(wish, failure):
+    result = deduplicate(DISTINCT[:3], model=Scripted(writer, writer, then=failure), **wish)
+    assert (result.status, kinds(result, "open"), result.survivors) == ("degraded", {"undescribed"}, DISTINCT[:3])
+
+
+def test_a_run_that_stopped_while_describing_resumes_there():
+    saved = {"checkpointer": InMemorySaver(), "name_groups": True}
+    with pytest.raises(Abort):
+        deduplicate(DISTINCT[:3], model=Scripted(writer, writer, Abort()), **saved)
+    result = deduplicate(DISTINCT[:3], model=(model := Scripted(then=writer)), **saved)
+    assert (list(field(result, "group_name").values()), len(model.prompts)) == (["Repair", "Train", "Digitise"], 1)
+
+
+@pytest.mark.parametrize("model", [None, Scripted(then=writer)], ids=["reader", "model"])
+def test_an_item_that_asks_for_two_things_counts_towards_both_with_its_votes(standard, model):
+    result = deduplicate(REQUESTS, model=model, split=True, weight_field="votes")
+    assert field(result, "also_supports") == {"gantt": [], "pdf": [], "both": ["gantt", "pdf"], "salt": []}
+    assert field(result, "support") == {"gantt": 13, "pdf": 14, "both": 10, "salt": 5}
+    assert Result.model_validate_json(result.model_dump_json()).decisions == result.decisions
+
+
+def test_a_part_stays_within_its_scope(standard):
+    rows = [row | {"team": "b" if row["id"] == "pdf" else "a"} for row in REQUESTS]
+    assert field(deduplicate(rows, split=True, within=["team"]), "also_supports")["both"] == ["gantt"]
+
+
+def test_with_no_key_a_number_of_themes_is_found(standard):
+    result = deduplicate(SURVEY, themes=6)
+    theme = dict(zip(SURVEY, field(result, "theme").values(), strict=True))
+    assert len([each for each in result.themes if each.name != "other"]) == 6
+    assert sum(each.support for each in result.themes) == len(SURVEY)
+    assert sorted(item for each in result.themes for item in each.survivors) == sorted(
+        decision.id for decision in result.decisions if decision.survives
+    )
+    assert theme[SURVEY[0]] == theme[SURVEY[1]] != theme[SURVEY[5]] == theme[SURVEY[9]]
+
+
+def test_with_no_key_answers_go_into_the_users_own_themes_or_other(standard):
+    result = deduplicate(SURVEY, themes=["Price", "Customer support", "Integrations", "Other"])
+    theme = dict(zip(SURVEY, field(result, "theme").values(), strict=True))
+    assert [theme[SURVEY[n]] for n in (1, 9, 23, 13)] == ["Price", "Customer support", "Integrations", "other"]
+    assert result.themes[-1].name == "other"
+
+
+@pytest.mark.parametrize("themes", [2, ["Even", "Odd"]])
+def test_a_model_sorts_into_themes_and_may_leave_one_out(themes):
+    result = deduplicate(DISTINCT[:4], model=Scripted(then=writer), themes=themes)
+    assert {theme.name: theme.survivors for theme in result.themes} == {
+        "Odd": ["0", "1"],
+        "Even": ["2"],
+        "other": ["3"],
+    }
+    assert sum(call.node == "describe" for call in result.calls) == (2 if themes == 2 else 1)
+
+
+@pytest.mark.parametrize("items", [[], ["One"], ["Same", "Same"], DISTINCT[:2]])
+@pytest.mark.parametrize("themes", [1, 5, ["Sport"], ["other"]])
+def test_a_list_may_be_shorter_than_its_themes(items, themes):
+    result = deduplicate(items, themes=themes, split=True, name_groups=True)
+    assert (result.status, sum(theme.support for theme in result.themes)) == ("ok", len(items))
+
+
+@pytest.mark.parametrize("themes", [0, -1, 2.5, {"a": 1}])
+def test_a_bad_number_of_themes_is_refused(themes):
+    with pytest.raises(InputError, match="themes"):
+        deduplicate(DISTINCT, themes=themes)
+
+
+def test_a_review_recounts_the_themes_and_drops_a_summary_that_no_longer_holds():
+    result = deduplicate(["Plant trees", "Please plant trees"], model=Scripted(then=writer), themes=1, name_groups=True)
+    reviewed = apply_plan(result, re.sub(r"(?m)^\s*ABSORB\b", "KEEP", plan_of(result)))
+    assert (len(reviewed.survivors), set(field(reviewed, "summary").values())) == (2, {None})
+    assert [(len(theme.survivors), theme.support) for theme in reviewed.themes] == [(2, 2)]
+
+
+def test_the_report_shows_themes_as_text():
+    page = report_of(deduplicate(DISTINCT[:2], model=Scripted(then=writer), themes=["<b>One</b>", "<b>Two</b>"]))
+    assert ("&lt;b&gt;Two&lt;/b&gt;" in page, "<b>Two" in page) == (True, False)
+
+
+def test_a_pool_keeps_its_names_and_themes_and_asks_only_about_what_is_new(tmp_path):
+    wishes = {"name_groups": True, "themes": 2}
+    with Pool(tmp_path / "pool.db", model=Scripted(then=writer), **wishes) as pool:
+        pool.add(DISTINCT[:3])
+        before = pool.result()
+
+    def renames(prompt):
+        return writer(prompt).replace('"name": "', '"name": "New ')
+
+    with Pool(tmp_path / "pool.db", model=Scripted(then=renames), **wishes) as pool:
+        added = pool.add([f"Please {DISTINCT[0].lower()}", DISTINCT[4]])
+        after = pool.result()
+    assert [d.group_name for d in after.decisions if d.survives] == ["Repair", "Train", "Digitise", "New Subsidise"]
+    assert [d.theme for d in after.decisions[:3]] == [d.theme for d in before.decisions]
+    assert ("Please repair" in after.decisions[0].summary, added.decisions[1].group_name) == (True, "New Subsidise")
+    assert [len(shown(call.messages[1].content)) for call in added.calls if call.node == "describe"] == [2, 1]
+    assert [d.change for d in after.decisions if d.survives] == [1, 0, 0, 1]
+
+
+def test_a_pool_counts_an_earlier_item_towards_a_later_group(standard):
+    with Pool(split=True) as pool:
+        pool.add(REQUESTS[2:])
+        pool.add(REQUESTS[:1])
+        assert field(pool.result(), "support")["gantt"] == 2
+        pool.remove(["gantt"])
+        assert field(pool.result(), "also_supports")["both"] == []
+
+
+def test_what_a_pool_forgets_is_not_left_in_a_name_a_summary_or_a_theme(tmp_path):
+    with Pool(path := tmp_path / "pool.db", name_groups=True, themes=1) as pool:
+        pool.add([{"id": "a", "text": "Plant trees"}, {"id": "b", "text": "Plant trees in Zanzibar"}])
+        pool.add([{"id": "c", "text": "Zanzibar"}])
+        assert b"Zanzibar" in path.read_bytes()
+        pool.remove(["b", "c"])
+    assert b"zanzibar" not in path.read_bytes().lower()
+
+
+def test_one_command_a_week_makes_the_workbook(cli, tmp_path, standard):
+    columns = ["rank", "name", "summary", "theme", "support", "change", "customer"]
+    flags = ["--pool", tmp_path / "pool.db", "--weight-field", "votes", "--themes", 2, "--collect", "customer"]
+    flags += ["--survivors", tmp_path / "sheet.xlsx", "--columns", ", ".join(columns)]
+    for week in (1, 2):
+        code, out, _ = cli("dedup", ROOT / "examples" / f"requests-week-{week}.csv", *flags)
+    header, *rows = openpyxl.load_workbook(tmp_path / "sheet.xlsx").active.values
+    assert (code, list(header), "Support Groups  Theme" in out) == (0, columns, True)
+    assert [(row[0], row[4], row[5]) for row in rows[:2]] == [(1, 1250, 50), (2, 59, 4)]
+    assert (rows[1][1], rows[1][6].count(";")) == ("Add dark mode", 2)
+
+
+def test_a_column_of_the_users_own_comes_before_one_of_ours(cli, tmp_path):
+    (tmp_path / "in.json").write_text(json.dumps([{"name": "Plant trees", "meta": {"by": "=ann"}}]))
+    columns = "name,twopass_name,Rank,meta.by"
+    assert cli("dedup", tmp_path / "in.json", "--survivors", tmp_path / "out.csv", "--columns", columns)[0] == 0
+    written = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))
+    assert written == [columns.split(","), ["Plant trees", "Plant trees", "1", "'=ann"]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--survivors", "out.csv", "--columns", "rank,vots"], "vots"),
+        (["--survivors", "out.csv", "--columns", "theme"], "needs --themes"),
+        (["--survivors", "out.csv", "--columns", "change"], "needs --pool"),
+        (["--survivors", "out.md", "--columns", "rank"], "has no columns"),
+        (["--columns", "rank"], "need --survivors"),
+        (["--themes", "3", "--theme", "Price"], "not both"),
+    ],
+)
+def test_a_sheet_that_cannot_be_made_is_refused_before_the_run(cli, tmp_path, monkeypatch, flags, message):
+    monkeypatch.chdir(tmp_path)
+    code, _, err = cli("dedup", ROOT / "examples" / "requests-week-1.csv", *flags)
+    assert (code, message in err, list(tmp_path.iterdir())) == (2, True, [])

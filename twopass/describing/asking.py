@@ -1,0 +1,75 @@
+"""Puts numbered lines to the run's chat model, in batches, and reads a row for each."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from twopass.chat.caller import Exchange
+from twopass.chat.salvage import read_rows
+from twopass.chat.tokens import estimate_tokens
+from twopass.judges.lines import as_json
+from twopass.judges.llm.prompts import Prompts
+from twopass.judges.llm.schemas import Schema
+from twopass.models.calls import Call
+from twopass.models.findings import Finding
+from twopass.runtime import Run
+
+Row = dict[str, Any]
+Lines = Mapping[str, Any]
+"""What a prompt shows of each item, by ID."""
+
+
+class Asker:
+    """Asks one result's questions, and keeps their calls and what was left unanswered."""
+
+    def __init__(self, run: Run, context: str) -> None:
+        self._caller, self._prompts, self._context = run.caller(), Prompts(run.settings), context
+        self._tokens, self._rounds = run.settings.batch_tokens, run.settings.repair_rounds
+        self.language = f"Write in {run.settings.language or 'the language that most of the items have'}."
+        self.calls: list[Call] = []
+        self.findings: list[Finding] = []
+
+    async def rows(
+        self, task: str, lines: Lines, schema: Schema, size: int, is_usable: Callable[[Row], bool], **values: str
+    ) -> dict[str, Row]:
+        """Get a usable row for each line. Those that get none are asked again in batches of half the size.
+
+        `is_usable` is given an empty row for a line that a whole reply leaves out.
+        """
+        found: dict[str, Row] = {}
+        for round in range(1 + self._rounds):
+            batches = self.batches({item: line for item, line in lines.items() if item not in found}, size >> round)
+            for rows in await asyncio.gather(*(self._rows(task, batch, schema, values) for batch in batches)):
+                found |= {item: row for item, row in rows.items() if is_usable(row)}
+        self.note_missing(task, [item for item in lines if item not in found])
+        return found
+
+    async def ask(self, task: str, lines: Lines, schema: Schema, **values: str) -> Exchange:
+        request = self._prompts.listing(task, self._context, list(lines.values()), schema, **values)
+        exchange = await self._caller.ask(request, "describe", usable=lambda reply: bool(read_rows(reply)))
+        self.calls += exchange.calls
+        return exchange
+
+    def batches(self, lines: Lines, size: int) -> Iterator[dict[str, Any]]:
+        batch: dict[str, Any] = {}
+        used = 0
+        for item, line in lines.items():
+            used += (tokens := estimate_tokens(as_json(line)))
+            if batch and (len(batch) >= size or used > self._tokens):
+                yield batch
+                batch, used = {}, tokens
+            batch[item] = line
+        yield from [batch] if batch else []
+
+    def note_missing(self, task: str, items: Sequence[str]) -> None:
+        if items:
+            cause = f" ({self._caller.halt['message']})" if self._caller.halt else ""
+            message = f"The model gave no {task} for {len(items):,} items{cause}."
+            self.findings.append(Finding(kind="undescribed", ids=list(items), message=message, state="open"))
+
+    async def _rows(self, task: str, batch: Lines, schema: Schema, values: Mapping[str, str]) -> dict[str, Row]:
+        exchange = await self.ask(task, batch, schema, **values)
+        ids = {str(number): item for number, item in enumerate(batch, 1)}
+        is_whole = bool(exchange.text) and not exchange.calls[-1].was_cut
+        given = {ids[number]: row for row in read_rows(exchange.text) if (number := str(row.get("item"))) in ids}
+        return {item: Row() for item in batch if is_whole} | given

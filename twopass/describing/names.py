@@ -1,0 +1,86 @@
+"""A short name for each survivor, and a summary for each group."""
+
+from collections import Counter
+from collections.abc import Sequence, Set
+from statistics import fmean
+
+from twopass.describing.asking import Asker
+from twopass.evidence.text.markup import plain_text
+from twopass.evidence.text.spelling import is_english
+from twopass.evidence.text.words import stems, words_in
+from twopass.grouping import grouped
+from twopass.intake.items import contents_of
+from twopass.judges.llm.schemas import rows, schema_of
+from twopass.models.content import Content, heading_of, text_of
+from twopass.models.decisions import Decision
+from twopass.result import Result
+from twopass.standings import Changes
+
+_SCHEMA = schema_of(rows=rows(item=int, name=str, summary=str))
+_GROUPS_A_CALL, _WORDINGS_SHOWN, _DETAILS_KEPT = 50, 12, 4
+_NAME_CHARS, _WORDING_CHARS, _SUMMARY_CHARS = 60, 500, 1_000
+
+
+async def name_groups(result: Result, asker: Asker | None, fresh: Set[str], language: str) -> Changes:
+    """Name the survivors that have no name, and sum up the groups that hold a fresh item."""
+    contents, survivors = contents_of(result), {d.id: d for d in result.decisions if d.survives}
+    groups = {
+        home: group
+        for home, group in groups_in(result).items()
+        if not survivors[home].group_name or (len(group) > 1 and (_holds(group, fresh) or not survivors[home].summary))
+    }
+    if asker:
+        lines = {home: _wordings(group, contents)[:_WORDINGS_SHOWN] for home, group in groups.items()}
+        said = await asker.rows(
+            "names", lines, _SCHEMA, _GROUPS_A_CALL, lambda row: bool(row.get("name")), language=asker.language
+        )
+        written = {home: (str(row["name"]), str(row.get("summary") or lines[home][0])) for home, row in said.items()}
+    else:
+        written = {h: (plain_name(g, contents, language), _plain_summary(g, contents)) for h, g in groups.items()}
+    return {
+        home: {
+            "group_name": (home not in fresh and survivors[home].group_name) or shortened(name, _NAME_CHARS),
+            "summary": shortened(summary, _SUMMARY_CHARS) if len(groups[home]) > 1 else None,
+        }
+        for home, (name, summary) in written.items()
+    }
+
+
+def groups_in(result: Result) -> dict[str, list[Decision]]:
+    """Map each survivor to its group: itself, then the members that add a detail, then the rest."""
+    ordered = sorted(result.decisions, key=lambda decision: (not decision.survives, decision.reason != "subset"))
+    return grouped((d.home, d) for d in ordered if d.home is not None and not d.into_accepted)
+
+
+def plain_name(group: Sequence[Decision], contents: dict[str, Content], language: str = "") -> str:
+    """Choose the short wording whose words the group uses most. One that is narrower cannot name the group."""
+    wordings = [contents[decision.id] for decision in group if decision.reason != "subset"]
+    names = [" ".join(plain_text(heading_of(each) or text_of(each)).split()).rstrip(".") for each in wordings]
+    words = {name: set(stems(words_in(name))) for name in names}
+    uses = Counter(word for name in names for word in words[name])
+
+    def oddness(name: str) -> tuple[bool, bool, float, int]:
+        is_foreign = bool(language) and not is_english(name)
+        return is_foreign, len(name) > _NAME_CHARS, -fmean([uses[word] for word in words[name]] or [0]), len(name)
+
+    return shortened(min(words, key=oddness), _NAME_CHARS)
+
+
+def shortened(text: str, limit: int) -> str:
+    """Put a text on one line, and cut it at a space if it is longer than the limit."""
+    text = " ".join(text.encode(errors="replace").decode().split())
+    return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + "…"
+
+
+def _holds(group: Sequence[Decision], items: Set[str]) -> bool:
+    return any(decision.id in items for decision in group)
+
+
+def _wordings(group: Sequence[Decision], contents: dict[str, Content]) -> list[str]:
+    return list(dict.fromkeys(shortened(text_of(contents[decision.id]), _WORDING_CHARS) for decision in group))
+
+
+def _plain_summary(group: Sequence[Decision], contents: dict[str, Content]) -> str:
+    """Join the survivor's wording with those of the members that add a detail."""
+    adding = [decision for decision in group if decision.reason != "duplicate"]
+    return "; ".join(wording.rstrip(".") for wording in _wordings(adding, contents)[: 1 + _DETAILS_KEPT])

@@ -1,0 +1,97 @@
+"""Finds the items that say several things, and the other groups that those things belong to."""
+
+from collections.abc import Mapping, Sequence, Set
+
+import regex
+
+from twopass.chat.threads import in_thread
+from twopass.describing.asking import Asker
+from twopass.evidence.documents import LONG
+from twopass.evidence.matcher import Matcher
+from twopass.evidence.text.passages import passages_in
+from twopass.evidence.text.words import length_in_words
+from twopass.grouping import grouped
+from twopass.intake.items import contents_of
+from twopass.judges.llm.schemas import rows, schema_of
+from twopass.models.content import Content, heading_of, text_of
+from twopass.models.verdicts import Pair
+from twopass.result import Result
+from twopass.runtime import Run
+from twopass.standings import Changes
+
+_PARTS = schema_of(rows=rows(item=int, parts=list[str]))
+_FITS = schema_of(rows=rows(item=int, same=bool))
+_ITEMS_A_CALL, _MOST_PARTS = 200, 8
+_CANDIDATES, _WORTH_READING = 3, 0.02
+_JOINT = regex.compile(
+    r"(?i)[;,、，；]\s*(?:and |also |plus )*|和|以及|"
+    r"\s(?:and also|and|as well as|plus|&|\+|und|sowie|et|y|e|en|och|og|и)\s"
+)
+"""Where a text may hold a second thing. A wrong cut costs nothing, since the reader then confirms no part."""
+
+
+async def split_items(result: Result, run: Run, asker: Asker | None, fresh: Set[str]) -> Changes:
+    """Give each item its parts, and the survivors other than its own that stand for one of them."""
+    contents, homes = contents_of(result), {d.id: d.home for d in result.decisions if d.home is not None}
+    parts = {d.id: d.parts for d in result.decisions if d.parts is not None and d.home and d.id not in fresh}
+    found = await _parts_of({item: contents[item] for item in homes if item not in parts}, asker)
+    parts |= {item: own[:_MOST_PARTS] if len(own) > 1 else [] for item, own in found.items()}
+
+    # An ID has no line break, so these meet none.
+    owners = {f"{item}\n{place}": item for item, own in parts.items() for place in range(len(own))}
+    pieces = [_piece(f"{i}\n{n}", text, contents[i]) for i, own in parts.items() for n, text in enumerate(own)]
+    survivors = [contents[decision.id] for decision in result.decisions if decision.survives]
+    if not (pieces and survivors):
+        return {item: {"parts": own, "also_supports": []} for item, own in parts.items()}
+    matcher = await in_thread(lambda: run.evidence_for([*survivors, *pieces]))
+    candidates = await in_thread(lambda: _candidates(matcher, owners, homes))
+    texts = {content["id"]: text_of(content) for content in (*survivors, *pieces)}
+    fitting = await (_asked(candidates, texts, asker) if asker else in_thread(lambda: _read(candidates, matcher)))
+
+    best = {piece: home for home, piece in reversed(fitting)}
+    others = grouped((owners[piece], best[piece]) for piece in owners if piece in best)
+    return {i: {"parts": own, "also_supports": [*dict.fromkeys(others.get(i, ()))]} for i, own in parts.items()}
+
+
+async def _parts_of(contents: Mapping[str, Content], asker: Asker | None) -> dict[str, list[str]]:
+    points = {item: _point_of(content) for item, content in contents.items()}
+    if not asker:
+        return {item: _cut(point) for item, point in points.items()}
+    said = await asker.rows("parts", points, _PARTS, _ITEMS_A_CALL, lambda row: isinstance(row.get("parts", []), list))
+    return {item: [str(part) for part in row.get("parts", ()) if str(part).strip()] for item, row in said.items()}
+
+
+def _point_of(content: Content) -> str:
+    """Return what an item asks for. A long one says that in its heading or first sentence, and then explains it."""
+    text = text_of(content)
+    return text if length_in_words(text) < LONG else heading_of(content) or passages_in(text)[0]
+
+
+def _cut(text: str) -> list[str]:
+    return [part for passage in passages_in(text) for each in _JOINT.split(passage) if (part := each.strip(" .!?"))]
+
+
+def _piece(name: str, text: str, whole: Content) -> Content:
+    piece = Content(id=name, fields={"text": text})
+    return piece | {"scope": whole["scope"]} if "scope" in whole else piece
+
+
+def _candidates(matcher: Matcher, owners: Mapping[str, str], homes: Mapping[str, str]) -> list[Pair]:
+    """Pair each part with its closest survivors, the best first. Its own item already counts for its own."""
+    survivors = [item for item in matcher.ids if item not in owners]
+    return [
+        (survivor, piece)
+        for piece, matches in matcher.closest(list(owners), survivors, _CANDIDATES).items()
+        for survivor, score in matches
+        if score >= _WORTH_READING and survivor != homes[owners[piece]]
+    ]
+
+
+def _read(candidates: Sequence[Pair], matcher: Matcher) -> list[Pair]:
+    return [(survivor, piece) for survivor, piece in matcher.allowed(candidates) if matcher.covers(survivor, piece)]
+
+
+async def _asked(candidates: Sequence[Pair], texts: Mapping[str, str], asker: Asker) -> list[Pair]:
+    lines = {f"{piece}\n{survivor}": [texts[survivor], texts[piece]] for survivor, piece in candidates}
+    said = await asker.rows("fits", lines, _FITS, _ITEMS_A_CALL, lambda row: isinstance(row.get("same"), bool))
+    return [(survivor, piece) for survivor, piece in candidates if said.get(f"{piece}\n{survivor}", {}).get("same")]

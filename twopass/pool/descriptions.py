@@ -1,0 +1,71 @@
+"""Keeps a pool's names, splits, themes and changes of support up to date after an add."""
+
+from dataclasses import replace
+from functools import partial
+
+from anyio.from_thread import start_blocking_portal
+
+from twopass.describing import describe
+from twopass.intake.amounts import amounts_in, totals_by_survivor
+from twopass.models.findings import status_of
+from twopass.pool.encoding import remembering, vectors_by_text
+from twopass.pool.entries import Held
+from twopass.pool.results import whole_result
+from twopass.result import Result
+from twopass.runtime import Run, Setup
+from twopass.standings import Changes
+
+UNDESCRIBED = {"name_groups": False, "split": False, "themes": None}
+"""The settings of a run on a part of the pool, since these are worked out for the whole."""
+_FIELDS = {"group_name", "summary", "theme", "parts", "also_supports"}
+
+
+def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[Held, Result]:
+    """Describe the whole pool, and give the batch's result its share of that, with the calls that it took."""
+    if not (setup.settings.describes and after.entries):
+        return after, added
+    header, old = after.header, before.entries
+    fresh = [item for item, entry in after.entries.items() if item not in old or old[item].wording != entry.wording]
+    known = vectors_by_text(after.entries, header)
+    setup = replace(
+        setup,
+        settings=setup.settings.model_copy(update={"preset": header.preset}),
+        adapt_toolkit=lambda toolkit: remembering(toolkit, header.encoding.encoder, known),
+    )
+    with start_blocking_portal() as portal:
+        whole = portal.call(partial(describe, whole_result(after), Run(setup, setup.job(None), (0, 0)), fresh))
+
+    changes = {decision.id: decision.model_dump(include=_FIELDS) for decision in whole.decisions}
+    findings = [*added.findings, *(finding for finding in whole.findings if finding.kind == "undescribed")]
+    return _changed(after, changes), added.model_copy(
+        update={
+            "decisions": [d.model_copy(update=changes.get(d.id, {})) for d in added.decisions],
+            "themes": whole.themes,
+            "findings": findings,
+            "status": status_of(findings, has_failed=added.status == "failed"),
+            "calls": [*added.calls, *whole.calls],
+        }
+    )
+
+
+def with_gains(after: Held, before: Held) -> Held:
+    """Record how much support each survivor has gained over the group that it was in before."""
+    now, then = _supports(after), _supports(before)
+    was_in = {item: entry.decision.home or "" for item, entry in before.entries.items()}
+    gains = {item: round(support - then.get(was_in.get(item, ""), 0), 9) for item, support in now.items()}
+    return _changed(after, {item: {"change": gains.get(item)} for item in after.entries})
+
+
+def _supports(held: Held) -> dict[str, int | float]:
+    entries, weight = held.entries.values(), held.header.fields.weight
+    amounts = amounts_in([entry.record for entry in entries], weight) if weight else [1] * len(entries)
+    return totals_by_survivor([entry.decision for entry in entries], amounts)
+
+
+def _changed(held: Held, changes: Changes) -> Held:
+    changed = {
+        item: entry._replace(decision=entry.decision.model_copy(update=changes[item]))
+        for item, entry in held.entries.items()
+        if any(getattr(entry.decision, name) != value for name, value in changes[item].items())
+    }
+    return held._replace(entries=held.entries | changed)
