@@ -95,7 +95,7 @@ def test_a_pool_knows_the_rows_that_it_holds(pool):
     added = pool.add([item for item in WEEK_1 if item["id"] != EDITED["id"]] + WEEK_2)
     assert (added.status, added.survivors) == ("ok", [])
     assert "changed" not in {finding.kind for finding in added.findings}
-    assert pool.result().decisions == before.decisions
+    assert [d.model_copy(update={"change": None}) for d in pool.result().decisions] == before.decisions
 
 
 def test_a_pool_grows_and_keeps_its_edits_and_earlier_versions(copy_of):

@@ -30,10 +30,10 @@ def hand_over_groups(
     for former, members in orphans.items():
         heir = heirs[former] = min(members, key=lambda d: (d.source == "person", d.reason != "duplicate")).id
         left |= {member.id: member.model_copy(update={"absorbed_into": heir}) for member in members}
-        priority = decisions[former].model_dump(include=_PRIORITY)
+        inherited = decisions[former].model_dump(include={*_PRIORITY, "group_name", "theme"})
         why = "Took over its group, whose survivor left it."
         left[heir] = Decision(
-            id=heir, decision=decisions[former].decision, justification=why, source="rule", **priority
+            id=heir, decision=decisions[former].decision, justification=why, source="rule", **inherited
         )
         left[heir].priority_justification = left[heir].priority and "That of its group."
     return left, heirs

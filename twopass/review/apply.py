@@ -99,7 +99,7 @@ def _decided(old: Decision, ruling: Ruling) -> Decision:
     now = {"keep": "Kept", "absorb": "Merged", "remove": "Removed"}[ruling.decision]
     why = f"{now} by a person. It had been {was.get(old.decision, 'unresolved')}."
     new = Decision(id=old.id, decision=ruling.decision, absorbed_into=ruling.into, justification=why, source="person")
-    new.profile = old.profile
+    new = new.model_copy(update=old.model_dump(include={"profile", "theme", "parts", "also_supports"}))
     if new.survives:
         return new.model_copy(update=old.model_dump(include={"priority", "priority_justification", "priority_source"}))
     return new.model_copy(update={"reason": "duplicate" if new.decision == "absorb" else "irrelevant"})
