@@ -150,7 +150,7 @@ def test_a_bad_number_of_themes_is_refused(themes):
 
 
 def test_a_review_recounts_the_themes_and_drops_a_summary_that_no_longer_holds():
-    result = deduplicate(["Plant trees", "Please plant trees"], model=Scripted(then=writer), themes=1, name_groups=True)
+    result = deduplicate(["Plant trees", "Please plant trees"], model=Scripted(then=writer), themes=2, name_groups=True)
     reviewed = apply_plan(result, re.sub(r"(?m)^RETRACT\b", "KEEP", plan_of(result)))
     assert (len(reviewed.survivors), set(field(reviewed, "summary").values())) == (2, {None})
     assert [(len(theme.survivors), theme.support) for theme in reviewed.themes] == [(2, 2)]
