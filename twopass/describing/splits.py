@@ -1,6 +1,7 @@
 """Finds the items that say several things, and the other groups that those things belong to."""
 
 from collections.abc import Mapping, Sequence, Set
+from typing import cast
 
 import regex
 
@@ -72,8 +73,9 @@ def _cut(text: str) -> list[str]:
 
 
 def _piece(name: str, text: str, whole: Content) -> Content:
-    piece = Content(id=name, fields={"text": text})
-    return piece | {"scope": whole["scope"]} if "scope" in whole else piece
+    """Make a part an item of its own, which is held to the same scope and reach as the whole."""
+    limits = {key: value for key, value in whole.items() if key in ("scope", "reach")}
+    return cast(Content, {"id": name, "fields": {"text": text}, **limits})
 
 
 def _candidates(matcher: Matcher, owners: Mapping[str, str], homes: Mapping[str, str]) -> list[Pair]:

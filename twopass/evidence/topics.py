@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
 
-from twopass.evidence.documents import Document
+from twopass.evidence.documents import Document, documents_of
 from twopass.evidence.encoded import encode
 from twopass.evidence.toolkit import Toolkit
 from twopass.evidence.vectors import Vectors, unit
-from twopass.models.content import Content, body_of, heading_of
+from twopass.models.content import Content
 
 _MOST_WORDS, _MOST_LINKED, _ROUNDS = 1_000, 2_000, 5
 _SMALLEST_SHARE = 0.3
@@ -59,7 +59,7 @@ def closest_topics(vectors: Vectors, topics: Vectors) -> list[int | None]:
 
 
 def _documents(contents: Sequence[Content]) -> list[Document]:
-    return [Document([each["id"]], heading_of(each), body_of(each), "", None) for each in contents]
+    return [document for content in contents for document in documents_of([content])]
 
 
 def _centred(*views: Vectors) -> Vectors:

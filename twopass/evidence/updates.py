@@ -39,8 +39,8 @@ def supersedes(matcher: Matcher, pairs: Sequence[Pair]) -> list[bool]:
 
 
 def for_updates(model: HubModel) -> HubModel:
-    """A reader's model with its adapter for updates, whose path starts from the readers' own."""
-    return model._replace(adapter=f"../../weights/updates-{model.adapter}")
+    """Return a reader's model with its adapter for updates."""
+    return model._replace(adapter=f"updates-{model.adapter}")
 
 
 class _UpdateModel:
@@ -77,8 +77,8 @@ def _update_reader(reader: Reader) -> Reader:
         return _Denials()
 
     def reader_for(model: HubModel) -> Reader:
-        if not isinstance(own := reader._reader_for(model), PairModel):
+        if not isinstance(own := reader.reader_for(model), PairModel):
             return _Denials()
-        return _UpdateModel(Network(for_updates(model), own._network._runner.folder, own._network._compute))
+        return _UpdateModel(own.network.with_model(for_updates(model)))
 
     return TrainedReader(reader_for)

@@ -18,6 +18,7 @@ from twopass.pool.heirs import without
 _WITHDRAWN = "The reason was erased with an item that it may have quoted."
 _QUOTED = re.compile("“(.*?)”", re.DOTALL)
 _REASONS = ("justification", "priority_justification", "rank_justification")
+_DESCRIPTIONS = ("group_name", "summary", "theme", "profile")
 
 
 def has_values(record: Any, where: Mapping[str, Any]) -> bool:
@@ -57,14 +58,15 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
     ]
     if not records:
         return held
-    quotes, entries = _quoting(records, leavers, held.header.is_all_local), held.entries
+    quotes, borrows = _quoting(records, leavers, held.header.is_all_local), _quoting(records, leavers, False)
+    entries = held.entries
 
     def own(*items: str) -> list[Any]:
         return [entries[item].record for item in items if item in entries and item not in leavers]
 
     held = held._replace(
         entries={
-            item: entry._replace(decision=_cleaned(entry.decision, quotes, own(item, entry.group), leavers))
+            item: entry._replace(decision=_cleaned(entry.decision, quotes, borrows, own(item, entry.group), leavers))
             for item, entry in entries.items()
         },
         suggestions=[
@@ -102,12 +104,12 @@ def _words(text: str) -> set[str]:
     return set(stems([word for word in words_in(text) if word not in STOP_WORDS]))
 
 
-def _cleaned(decision: Decision, quotes: Quoting, own: list[Any], leavers: Set[str]) -> Decision:
-    reasons = decision.model_dump(include={*_REASONS, "group_name", "summary", "theme", "profile"}, exclude_none=True)
-    quoting = [name for name, value in reasons.items() if quotes(text_in(value), own)]
-    changes = {name: _WITHDRAWN if name in _REASONS else None for name in quoting}
+def _cleaned(decision: Decision, quotes: Quoting, borrows: Quoting, own: list[Any], leavers: Set[str]) -> Decision:
+    """Withdraw the reasons that quote a leaver, and the descriptions that borrow its words with no quotation marks."""
+    changes: dict[str, Any] = {}
+    for name, value in decision.model_dump(include={*_REASONS, *_DESCRIPTIONS}, exclude_none=True).items():
+        if (quotes if name in _REASONS else borrows)(text_in(value), own):
+            changes[name] = _WITHDRAWN if name in _REASONS else None
     if not leavers.isdisjoint(decision.also_supports):
-        decision = decision.model_copy(
-            update={"also_supports": [i for i in decision.also_supports if i not in leavers]}
-        )
+        changes["also_supports"] = [item for item in decision.also_supports if item not in leavers]
     return decision.model_copy(update=changes) if changes else decision

@@ -26,6 +26,10 @@ class Network:
     def __init__(self, model: HubModel, folder: Path, compute: Compute = HERE) -> None:
         self.name, self._runner, self._compute = model.name, Runner(model, folder, compute.provider), compute
 
+    def with_model(self, model: HubModel) -> "Network":
+        """Return the same pretrained weights under another adapter."""
+        return Network(model, self._runner.folder, self._compute)
+
     @property
     def tokenizer(self) -> Tokenizer:
         return _tokenizer(self._runner.folder / self._runner.model.tokenizer.name)

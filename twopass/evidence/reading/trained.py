@@ -35,11 +35,11 @@ class PairModel:
     """Reads pairs with one model."""
 
     def __init__(self, network: Network, preset: Preset) -> None:
-        self.models, self._network, self._preset = [network.name], network, preset
+        self.models, self.network, self._preset = [network.name], network, preset
 
     def read(self, pairs: Sequence[tuple[str, str]], odds: float = 1) -> list[Reading]:
         """The openings come first. Only a pair that they confirm is read to its end, and with its sides swapped."""
-        cut = [windows(*pair, self._network.tokenize) for pair in pairs]
+        cut = [windows(*pair, self.network.tokenize) for pair in pairs]
         openings = self._run([opening for opening, *_ in cut], odds)
         readings = [self._reading(chances[None]) for chances in openings]
         confirmed = [place for place, reading in enumerate(readings) if reading.overlap >= CONFIRMED]
@@ -50,8 +50,8 @@ class PairModel:
         return readings
 
     def _run(self, inputs: list[Tokens], odds: float) -> Vectors:
-        chances = self._network.run(inputs).reshape(-1, len(Relation))
-        chances[:, _SAME_POINT] *= odds * _TRUST.get(self._network.name, 1)
+        chances = self.network.run(inputs).reshape(-1, len(Relation))
+        chances[:, _SAME_POINT] *= odds * _TRUST.get(self.network.name, 1)
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def _reading(self, chances: Vectors) -> Reading:
@@ -77,7 +77,7 @@ class TrainedReader:
     """Gives each pair to the small English model if it can, and else to the multilingual one, loaded only then."""
 
     def __init__(self, reader_for: Callable[[HubModel], Reader]) -> None:
-        self._reader_for = reader_for
+        self.reader_for = reader_for
         self._readers = {ENGLISH_READER: reader_for(ENGLISH_READER)}
 
     @property
@@ -89,7 +89,7 @@ class TrainedReader:
         readings: dict[tuple[str, str], Reading] = {}
         for model, own in grouped((_model_for(*pair), pair) for pair in pairs).items():
             if model not in self._readers:
-                self._readers[model] = self._reader_for(model)
+                self._readers[model] = self.reader_for(model)
             reader = self._readers[model]
             found = reader.read(own, odds) if isinstance(reader, PairModel) else reader.read(own)
             readings.update(zip(own, found, strict=True))
