@@ -17,7 +17,7 @@ runs once for each batch, concurrently. `build_graph(review=True)` adds a node `
 ```
 
 `served.py` holds the entry points that `langgraph.json` names. `auth.py` and `tokens.py` decide who may call them,
-and `metered.py` and `ledger.py` count what each run spends: see [serving](../docs/serving.md#serve-the-graph).
+and `metered.py` and `ledger.py` count what each run spends: see [serving](../docs/integrations.md#serve-the-graph).
 """
 
 

@@ -104,10 +104,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_setting_is_documented():
-    documented = re.findall(
-        r"^\| `(\w+)` \|", (ROOT / "docs" / "settings.md").read_text(encoding="utf-8"), re.MULTILINE
-    )
-    assert documented == list(Settings.model_fields)
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    section = page.partition("\n## Settings\n")[2].partition("\n## ")[0]
+    assert re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE) == list(Settings.model_fields)
 
 
 def test_the_readme_names_every_page():

@@ -16,12 +16,12 @@ from twopass.models.findings import Finding, FindingKind
 
 
 def test_the_published_schema_is_the_models():
-    """docs/result.md says how to write it again."""
+    """docs/reference.md says how to write it again."""
     assert json.loads((ROOT / "docs" / "result.schema.json").read_text()) == Result.model_json_schema()
 
 
 def test_the_page_names_every_field_and_finding():
-    page = (ROOT / "docs" / "result.md").read_text()
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8").partition("\n## The result\n")[2]
     models = (Result, Decision, Finding, Call, Calibration, Fields, Corrections)
     names = [*(name for model in models for name in model.model_fields), *get_args(FindingKind)]
     assert [name for name in names if f"`{name}`" not in page] == []
