@@ -4,12 +4,12 @@
 recorded runs on the lever lists. A wrong merge goes into an item with similar words. This shows what the graph mends,
 not how good any model is. Whether a real model repeats a mistake when asked again is not known, so both extremes are
 given. A judge that repeats a miss does so whichever of the two items it is asked about. Lever lists have seven seeds
-each and the others one. The local judge's rows are **measured**, with the shipped weights, which were fitted on these
-lists.
+each and the others one. The local judge's rows are **measured**, with the shipped reader, which was trained on some of
+these lists.
 
 The checks of shape (missing rows, cycles, chains) keep the promises, and cannot be switched off. "Validator off"
 switches off its similarity checks; "Pass 1 alone" scores the first reply as it came. With repair off, what is in doubt
-survives as unresolved. Pass 2 is off throughout.
+survives. Pass 2 is off throughout.
 """
 
 from collections import Counter

@@ -2,11 +2,9 @@
 
 The judge is **simulated**: it answers from the labels through the real prompts, with reasons of 8 words, so what is
 missed is what it was never shown together. It keeps apart the pairs on which the labellers disagree. Pass 2 is off
-except where it is named. Tokens are estimated, at four bytes each. The cascade's thresholds were chosen while looking
-at people/uses-whole. Each idea of the 10,000 items joins the name of one real lever to passages from three others, and
-appears in one to three wordings that each drop 35% of the words. The local judge's rows are **measured**. It clusters
-the whole list whatever the batch size, so on the pools they show only that the graph loses none of that. Its discount
-for long lists was chosen while looking at synthetic lists like this one.
+except where it is named. Tokens are estimated, at four bytes each. The local judge's rows are **measured**. It clusters
+the whole list whatever the batch size, so on the pools they show only that the graph loses none of that. The reader was
+trained on some of these lists.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,7 +13,6 @@ from statistics import fmean
 from typing import Any
 
 from evals.publish import publish, quality_table, run, summary_of
-from evals.synthetic import grouped_list
 from twopass.evaluation.cases import Case
 from twopass.evaluation.runner import PlannedTrial
 from twopass.evaluation.simulated import SimulatedChat
@@ -33,16 +30,16 @@ _VARIANTS: dict[str, dict[str, Any]] = {
 
 def sections(data: Path) -> Iterator[str]:
     yield _cascade("people/uses-whole", load_cases([data / "people" / "uses-whole"]))
-    yield _cascade("10,000 items with known groups", [grouped_list(data, 10_000)])
-
     pools = load_cases([data / "lists"], "pool-*")
+    yield _cascade("The three pool lists", pools)
+
     summaries = {}
     for label, changes in (("one batch", _ONE_BATCH), ("batches of 20", {"batch_size": 20})):
         system = twopass_system("twopass", prioritize=False, **changes)
         simulated = run(PlannedTrial(system, case, "simulated", SimulatedChat(case)) for case in pools)
         summaries[f"Simulated, {label}"] = summary_of(simulated, pools)
         summaries[f"Local, {label}"] = summary_of(run(PlannedTrial(system, case) for case in pools), pools)
-    yield "## The three pool lists\n\n" + quality_table(
+    yield "## Those lists in small batches\n\n" + quality_table(
         "Judge", dict(sorted(summaries.items())), degraded=lambda s: s.degraded, calls=lambda s: f"{s.calls:.1f}"
     )
 

@@ -2,7 +2,7 @@
 
 Each of the 315 recorded runs (PlanExe-prompt-lab; seven models) is **replayed** as it was answered, and then given to
 the graph as `decisions`, where the local judge is **measured** as it repairs them. The last row of each table ignores
-the recorded answer. The local judge has fast effort, whose weights were fitted on all but the silo lists. Four runs
+the recorded answer. The local judge has fast effort, whose weights were fitted on some of these lists. Four runs
 have no rows at all; as in the data's own figures, an item with no row survives.
 """
 

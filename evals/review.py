@@ -1,7 +1,7 @@
 """The review queue.
 
-**Measured**, with the local judge at standard effort and the shipped weights, which were fitted on all these lists but
-the starter suite. The queue's order was chosen while looking at these figures, so none is held out. A merge is wrong if
+**Measured**, with the local judge at standard effort and the shipped reader, which was trained on some of
+these lists. The queue's order was chosen while looking at these figures, so none is held out. A merge is wrong if
 the labels put its two items in different groups and do not call the pair borderline. A suggestion is right if they put
 its two in one group. Each list has its own queue, whose first fifth is rounded up, and the counts are
 pooled. Suggestions lengthen a queue, so the share is also given for the queue of merges alone.
