@@ -3,9 +3,9 @@
 Each list holds the arguments of one side of one motion in ArgKP's development set that people matched to exactly one
 key point. Each system is told how many key points there are, and is scored by the adjusted Rand index against them,
 where 0 is chance and 1 is perfect. "Other" counts as one more theme. The method with no key was chosen on the first
-four lists. The rows with no model are **measured**. K-means has ten starts. The rows with a model score
-**model-written** blind replies from `evals/recordings/themes`, one run each, in which twopass themes the items as they
-are, with no pass 1.
+four lists, and changed once after a first run on all eight. The rows with no model are **measured**. K-means has ten
+starts. The rows with a model score **model-written** blind replies from `evals/recordings/themes`, one run each, in
+which twopass themes the items as they are, with no pass 1.
 """
 
 import asyncio

@@ -45,6 +45,14 @@ def test_nor_does_one_that_makes_many_groups_of_unrelated_items():
     assert (result.status, len(result.survivors)) == ("degraded", 120)
 
 
+@pytest.mark.parametrize("removes", [False, True])
+def test_nor_can_it_lose_a_small_batch_beside_a_large_accepted_set(removes):
+    accepted = [" ".join(WORDS[n::3001][:5]) for n in range(0, 750, 25)]
+    model = by_key(lambda item: "new" if item in DISTINCT else item, lambda item: removes and item in DISTINCT)
+    result = deduplicate(DISTINCT, "A town plan", model=Scripted(then=model), against=accepted)
+    assert (result.status, result.survivors) == ("degraded", DISTINCT)
+
+
 def test_a_model_that_takes_its_one_group_back_ends_with_the_true_ones():
     case = invented(8)
     group = groups_of(case)

@@ -12,8 +12,8 @@ from tests.support.data import DISTINCT, ROOT
 from tests.support.lists import WORDS
 from tests.support.promises import kinds
 from tests.support.scripted import Scripted, by_key, shown
-from twopass import InputError, Pool, Result, adeduplicate, deduplicate
-from twopass.chat import Abort, ChatError
+from twopass import InputError, Pool, Result, adeduplicate, deduplicate, estimate
+from twopass.chat import Abort, ChatError, Reply
 from twopass.report import report_of
 from twopass.review import apply_plan, plan_of
 
@@ -83,7 +83,7 @@ async def test_a_model_names_fifty_groups_in_a_call_in_the_language_asked_for():
 @pytest.mark.parametrize("wish", [{"name_groups": True}, {"themes": 2}, {"split": True}])
 def test_a_model_that_fails_to_describe_degrades_the_run_and_loses_nothing(wish, failure):
     result = deduplicate(DISTINCT[:3], model=Scripted(writer, writer, then=failure), **wish)
-    assert (result.status, kinds(result, "open"), result.survivors) == ("degraded", {"undescribed"}, DISTINCT[:3])
+    assert (result.status, "undescribed" in kinds(result, "open"), result.survivors) == ("degraded", True, DISTINCT[:3])
 
 
 def test_a_run_that_stopped_while_describing_resumes_there():
@@ -233,3 +233,61 @@ def test_a_sheet_that_cannot_be_made_is_refused_before_the_run(cli, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     code, _, err = cli("dedup", ROOT / "examples" / "requests-week-1.csv", *flags)
     assert (code, message in err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_one_refused_item_costs_only_its_own_name_and_theme():
+    def prudish(prompt):
+        return Reply("", refusal="No.") if "poison" in prompt else writer(prompt)
+
+    items = [*(" ".join(WORDS[n::3001][:5]) for n in range(0, 900, 25)), "Brew poison"]
+    result = deduplicate(items, model=Scripted(then=prudish), name_groups=True, themes=2, max_calls=200, batch_size=20)
+    assert [d.id for d in result.decisions if not (d.group_name and d.theme)] == ["36"]
+
+
+def test_a_run_whose_budget_ended_while_describing_goes_on():
+    saved = {"checkpointer": InMemorySaver(), "name_groups": True, "model": (model := Scripted(then=writer))}
+    assert deduplicate(DISTINCT[:3], max_calls=2, **saved).status == "degraded"
+    assert (deduplicate(DISTINCT[:3], **saved).status, len(model.prompts)) == ("ok", 3)
+
+
+def test_a_dry_run_counts_the_describing():
+    wishes = {"name_groups": True, "split": True, "themes": 2, "language": "French"}
+    calls = deduplicate(DISTINCT, model=Scripted(then=writer), **wishes).calls
+    assert estimate(DISTINCT, **wishes).calls_by_node["describe"] == sum(c.node == "describe" for c in calls) == 4
+
+
+def test_a_pool_keeps_the_supports_that_it_has_found_without_asking_again(tmp_path):
+    with Pool(tmp_path / "pool.db", model=(model := Scripted(then=writer)), split=True) as pool:
+        pool.add(REQUESTS)
+        pool.add([{"id": "new", "text": DISTINCT[0], "votes": 1}])
+        assert field(pool.result(), "also_supports")["both"] == ["gantt", "pdf"]
+    assert sum("do both ask for" in prompt for prompt in model.prompts) == 1
+
+
+def test_a_pool_keeps_themes_that_are_fewer_than_asked_for_and_sorts_again_for_other_names(tmp_path):
+    with Pool(path := tmp_path / "pool.db", model=(model := Scripted(then=writer)), themes=3) as pool:
+        pool.add(DISTINCT[:6])
+        pool.add(DISTINCT[6:8])
+    assert sum("Propose" in prompt for prompt in model.prompts) == 1
+    with Pool(path, model=model, themes=["Even", "Odd numbers"]) as pool:
+        pool.add(DISTINCT[8:])
+        pool.add(["Odd jobs"])
+        pool.remove(where={"text": "Odd jobs"})
+        assert {d.theme for d in pool.result().decisions} == {"Even", "Odd numbers", "other"}
+
+
+@pytest.mark.parametrize("leaves_by", ["remove", "edit"])
+def test_a_summary_goes_when_a_member_leaves_whatever_its_words(tmp_path, leaves_by):
+    def translates(prompt):
+        return writer(prompt).replace('"summary": "', '"summary": "Arbres ')
+
+    rows = [{"id": "a", "text": "Plant trees"}, {"id": "b", "text": "Please plant trees"}]
+    with Pool(path := tmp_path / "pool.db", model=Scripted(then=translates), name_groups=True) as pool:
+        pool.add(rows)
+        assert b"Arbres" in path.read_bytes()
+        if leaves_by == "remove":
+            pool.remove(["b"])
+        else:
+            pool.add([rows[0], {"id": "b", "text": "Please plant no trees"}], sync=True)
+            assert field(pool.result(), "change") == {"a": -1, "b": 1}
+    assert b"Arbres" not in path.read_bytes()

@@ -156,3 +156,7 @@ def test_plain_text_from_a_chat(read):
 def test_a_no_break_space_after_one_number_does_not_join_two_items(tmp_path):
     (tmp_path / "ideas.md").write_text("1. Night buses\n2.\xa0Street trees\n3. Sunday library\n", encoding="utf-8")
     assert read_items(tmp_path / "ideas.md") == ["Night buses", "Street trees", "Sunday library"]
+
+
+def test_a_terminals_colour_codes_hide_no_item(read):
+    assert read("1. Plant trees\n\x1b[1m2.\x1b[0m Open a library\n") == ["Plant trees", "Open a library"]

@@ -8,7 +8,7 @@ from tests.support.lists import WORDS
 from training.written import blocks
 from twopass.evidence.neural.catalogue import ENGLISH_READER
 from twopass.evidence.neural.hub import folder_of
-from twopass.evidence.neural.networks import Network
+from twopass.evidence.neural.networks import OnnxModel
 from twopass.evidence.reading.windows import SIDE, differing_passages, windows
 from twopass.evidence.reading.words import WordComparison
 from twopass.evidence.text.spelling import is_english
@@ -50,7 +50,7 @@ def test_a_passage_that_differs_keeps_its_label():
 
 
 def test_letters_that_the_vocabulary_lacks_are_still_told_apart(models):
-    network = Network(ENGLISH_READER, folder_of(ENGLISH_READER, None, 0))
+    network = OnnxModel(ENGLISH_READER, folder_of(ENGLISH_READER, None, 0))
     assert network.tokenize("Label it 鮭") != network.tokenize("Label it 鯖")
 
 

@@ -18,7 +18,7 @@ from training.mixture import MIXTURES, examples_for, new_examples
 from training.network import ReaderNetwork
 from training.noise import with_noise
 from twopass.evidence.neural.hub import folder_of
-from twopass.evidence.neural.networks import Network
+from twopass.evidence.neural.networks import OnnxModel
 from twopass.evidence.reading.relations import Relation
 from twopass.evidence.reading.windows import Tokens, windows
 from twopass.grouping import parts
@@ -39,7 +39,7 @@ _Folder = click.Path(exists=True, file_okay=False, path_type=Path)
 def main(reader: str, data: Path, patterns: tuple[str, ...], suites: tuple[Path, ...]) -> None:
     mixture, chance, path = MIXTURES[reader], random.Random(0), ADAPTERS / f"{reader}.safetensors"
     folder = folder_of(mixture.base, None, patience=60)
-    tokenize = Network(mixture.base, folder).tokenize
+    tokenize = OnnxModel(mixture.base, folder).tokenize
     torch.manual_seed(0)
     network = ReaderNetwork(folder / mixture.base.weights.name, mixture.adapted_layers)
     if new := list(new_examples(patterns, suites, chance)):

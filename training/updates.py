@@ -17,7 +17,7 @@ from training.network import ReaderNetwork
 from twopass.evidence.neural import sessions
 from twopass.evidence.neural.catalogue import ENGLISH_READER, MULTILINGUAL_READER, HubModel
 from twopass.evidence.neural.hub import folder_of
-from twopass.evidence.neural.networks import Network
+from twopass.evidence.neural.networks import OnnxModel
 from twopass.evidence.reading.relations import Relation
 from twopass.evidence.reading.windows import windows
 from twopass.evidence.text.spelling import is_english
@@ -47,7 +47,7 @@ def main(readers: tuple[str, ...]) -> None:
 
 def _fit(model: HubModel) -> None:
     folder, chance = folder_of(model, None, patience=60), random.Random(0)
-    network, tokenize = ReaderNetwork(folder / model.weights.name, adapted_layers=0), Network(model, folder).tokenize
+    network, tokenize = ReaderNetwork(folder / model.weights.name, adapted_layers=0), OnnxModel(model, folder).tokenize
     network.adapter = _thinned(load_file(_ADAPTERS / model.adapter))
 
     def logits(batch: Sequence[Example]) -> Tensor:

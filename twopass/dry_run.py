@@ -8,6 +8,7 @@ from typing import Any
 from twopass.api import deduplicate
 from twopass.chat.protocol import Request
 from twopass.chat.tokens import prompt_tokens
+from twopass.describing.cost import estimate_describing
 from twopass.evidence.matcher import Matcher
 from twopass.judges.llm.prompts import Prompts
 from twopass.judges.local import LocalJudge
@@ -39,7 +40,12 @@ def estimate(items: Iterable[Any], context: str = "", *, settings: Settings | No
     inputs.pop("model", None)  # the estimate is the same for every model
     changes = {name: inputs.pop(name) for name in list(inputs) if name in Settings.model_fields}
     chosen = Settings.of(settings, **changes)
-    deduplicate(items, context, settings=chosen, judge=lambda matcher: _Meter(matcher, chosen, total), **inputs)
+    plain = Settings.of(chosen, name_groups=False, split=False, themes=None, language="")
+    result = deduplicate(items, context, settings=plain, judge=lambda matcher: _Meter(matcher, chosen, total), **inputs)
+    for calls, read, written in estimate_describing(result, chosen):
+        total.calls_by_node["describe"] += calls
+        total.input_tokens += read
+        total.output_tokens += written
     return total
 
 

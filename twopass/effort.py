@@ -7,7 +7,7 @@ from twopass.evidence.compute import HERE, Compute
 from twopass.evidence.encoders import Encoder
 from twopass.evidence.neural.catalogue import ENCODER, ENGLISH_READER, HubModel
 from twopass.evidence.neural.hub import Unavailable, folder_of
-from twopass.evidence.neural.networks import Network, SentenceEncoder
+from twopass.evidence.neural.networks import OnnxModel, SentenceEncoder
 from twopass.evidence.reading.protocol import Reader
 from twopass.evidence.reading.trained import PairModel, TrainedReader
 from twopass.evidence.reading.words import Resembling, WordComparison
@@ -49,7 +49,7 @@ class Models:
 
         def reader_for(model: HubModel) -> Reader:
             folder = self._folder_of(model)
-            return PairModel(Network(model, folder, compute), preset) if folder else WordComparison(preset)
+            return PairModel(OnnxModel(model, folder, compute), preset) if folder else WordComparison(preset)
 
         if effort == "standard":
             return TrainedReader(reader_for)

@@ -1,7 +1,7 @@
 """Works out each survivor's support and rank, and the themes, from the rest of a result."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from twopass.grouping import grouped
@@ -43,7 +43,7 @@ def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:
 
 def with_standings(result: Result, places: Mapping[str, float] | None = None) -> Result:
     """Set each survivor's support and rank. A judge's `places` come first, then priority, support and input order."""
-    decisions, amounts = _following_homes(result.decisions), _amounts(result)
+    decisions, amounts = _following_homes(result.decisions, result.accepted), _amounts(result)
     supports = totals_by_survivor(decisions, amounts)
 
     def standing(decision: Decision) -> tuple[float, int, float]:
@@ -80,9 +80,12 @@ def _amounts(result: Result) -> Sequence[float]:
     return amounts_in(result.items, result.fields.weight) if result.fields.weight else [1] * len(result.items)
 
 
-def _following_homes(decisions: Sequence[Decision]) -> list[Decision]:
+def _following_homes(decisions: Sequence[Decision], accepted: Iterable[str]) -> list[Decision]:
     """Give each item its survivor's theme, and point what else it supports at the survivors of today."""
-    homes, themes = {d.id: d.home for d in decisions}, {d.id: d.theme for d in decisions if d.survives}
+    homes, themes = (
+        {item: item for item in accepted} | {d.id: d.home for d in decisions},
+        {d.id: d.theme for d in decisions if d.survives},
+    )
     has_themes = any(themes.values())
 
     def followed(decision: Decision) -> Decision:

@@ -28,7 +28,7 @@ def collapses(
     if not (scores or removals):
         return []
 
-    ideas = len(matcher.groups())
+    ideas = len(set(map(matcher.cluster_of, resolution.free)))
     lost = sum(score < WEAK for score in scores.values()) + len(removals)
     if lost >= _FEWEST and lost > _SHARE_OF_THE_LIST * ideas:
         message = f"would go in an answer that drops {lost:,} of the list's {ideas:,} ideas on next to no evidence."

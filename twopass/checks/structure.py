@@ -1,4 +1,8 @@
-"""The structural checks: every link from an absorbed item must end at a survivor. They need no evidence."""
+"""The structural checks: every link from an absorbed item must end at a survivor. They need no evidence.
+
+A check returns findings. A finding's `ids` name the item in doubt and then the one to compare it with, which is the
+pair that repair puts to the judge. `Resolution` applies `mend_links` to the verdicts that the other checks see.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 from twopass.chat.caller import Exchange
@@ -14,9 +15,11 @@ from twopass.models.calls import Call
 from twopass.models.findings import Finding
 from twopass.runtime import Run
 
+LINES_A_CALL = 200
+
 Row = dict[str, Any]
 Lines = Mapping[str, Any]
-"""What a prompt shows of each item, by ID."""
+"""What a prompt shows of each item, by ID. Where an item has several lines, more follows the ID after a line break."""
 
 
 class Asker:
@@ -25,6 +28,7 @@ class Asker:
     def __init__(self, run: Run, context: str) -> None:
         self._caller, self._prompts, self._context = run.caller(), Prompts(run.settings), context
         self._tokens, self._rounds = run.settings.batch_tokens, run.settings.repair_rounds
+        self._most = run.settings.batch_size
         self.language = f"Write in {run.settings.language or 'the language that most of the items have'}."
         self.calls: list[Call] = []
         self.findings: list[Finding] = []
@@ -34,14 +38,19 @@ class Asker:
     ) -> dict[str, Row]:
         """Get a usable row for each line. Those that get none are asked again in batches of half the size.
 
+        That goes on past `repair_rounds` while it brings answers, so that one refused item costs only itself.
         `is_usable` is given an empty row for a line that a whole reply leaves out.
         """
-        found: dict[str, Row] = {}
-        for round in range(1 + self._rounds):
-            batches = self.batches({item: line for item, line in lines.items() if item not in found}, size >> round)
-            for rows in await asyncio.gather(*(self._rows(task, batch, schema, values) for batch in batches)):
-                found |= {item: row for item, row in rows.items() if is_usable(row)}
-        self.note_missing(task, [item for item in lines if item not in found])
+        found, missing = dict[str, Row](), dict(lines)
+        for round in count():
+            batches = list(self.batches(missing, size))
+            answers = await asyncio.gather(*(self._rows(task, batch, schema, values) for batch in batches))
+            found |= (usable := {item: row for rows in answers for item, row in rows.items() if is_usable(row)})
+            missing = {item: line for item, line in missing.items() if item not in found}
+            if not missing or (round >= self._rounds and not usable):
+                break
+            size = (max(len(batch.keys() & missing.keys()) for batch in batches) + 1) // 2
+        self.note_missing(task, [key.partition("\n")[0] for key in missing])
         return found
 
     async def ask(self, task: str, lines: Lines, schema: Schema, **values: str) -> Exchange:
@@ -51,11 +60,12 @@ class Asker:
         return exchange
 
     def batches(self, lines: Lines, size: int) -> Iterator[dict[str, Any]]:
+        """Cut the lines into batches of at most this size that fit the run's limits."""
         batch: dict[str, Any] = {}
         used = 0
         for item, line in lines.items():
             used += (tokens := estimate_tokens(as_json(line)))
-            if batch and (len(batch) >= size or used > self._tokens):
+            if batch and (len(batch) >= min(size, self._most or size) or used > self._tokens):
                 yield batch
                 batch, used = {}, tokens
             batch[item] = line
@@ -63,9 +73,10 @@ class Asker:
 
     def note_missing(self, task: str, items: Sequence[str]) -> None:
         if items:
-            cause = f" ({self._caller.halt['message']})" if self._caller.halt else ""
-            message = f"The model gave no {task} for {len(items):,} items{cause}."
+            message = f"The model gave no {task} for {len(items):,} items."
             self.findings.append(Finding(kind="undescribed", ids=list(items), message=message, state="open"))
+        if (halt := self._caller.halt) and all(finding.kind != halt["kind"] for finding in self.findings):
+            self.findings.append(Finding(**halt, ids=[], state="open"))
 
     async def _rows(self, task: str, batch: Lines, schema: Schema, values: Mapping[str, str]) -> dict[str, Row]:
         exchange = await self.ask(task, batch, schema, **values)

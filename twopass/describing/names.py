@@ -17,7 +17,8 @@ from twopass.result import Result
 from twopass.standings import Changes
 
 _SCHEMA = schema_of(rows=rows(item=int, name=str, summary=str))
-_GROUPS_A_CALL, _WORDINGS_SHOWN, _DETAILS_KEPT = 50, 12, 4
+GROUPS_A_CALL = 50
+_WORDINGS_SHOWN, _DETAILS_KEPT = 12, 4
 _NAME_CHARS, _WORDING_CHARS, _SUMMARY_CHARS = 60, 500, 1_000
 
 
@@ -32,7 +33,7 @@ async def name_groups(result: Result, asker: Asker | None, fresh: Set[str], lang
     if asker:
         lines = {home: _wordings(group, contents)[:_WORDINGS_SHOWN] for home, group in groups.items()}
         said = await asker.rows(
-            "names", lines, _SCHEMA, _GROUPS_A_CALL, lambda row: bool(row.get("name")), language=asker.language
+            "names", lines, _SCHEMA, GROUPS_A_CALL, lambda row: bool(row.get("name")), language=asker.language
         )
         written = {home: (str(row["name"]), str(row.get("summary") or lines[home][0])) for home, row in said.items()}
     else:

@@ -6,7 +6,7 @@ from typing import cast
 import regex
 
 from twopass.chat.threads import in_thread
-from twopass.describing.asking import Asker
+from twopass.describing.asking import LINES_A_CALL, Asker
 from twopass.evidence.documents import LONG
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.text.passages import passages_in
@@ -22,7 +22,7 @@ from twopass.standings import Changes
 
 _PARTS = schema_of(rows=rows(item=int, parts=list[str]))
 _FITS = schema_of(rows=rows(item=int, same=bool))
-_ITEMS_A_CALL, _MOST_PARTS = 200, 8
+_MOST_PARTS = 8
 _CANDIDATES, _WORTH_READING = 3, 0.02
 _JOINT = regex.compile(
     r"(?i)[;,、，；]\s*(?:and |also |plus )*|和|以及|"
@@ -32,33 +32,43 @@ _JOINT = regex.compile(
 
 
 async def split_items(result: Result, run: Run, asker: Asker | None, fresh: Set[str]) -> Changes:
-    """Give each item its parts, and the survivors other than its own that stand for one of them."""
+    """Give each item its parts, and the survivors other than its own that stand for one of them.
+
+    What is known stands, so only the pairs with a new part or a fresh survivor are looked at.
+    """
     contents, homes = contents_of(result), {d.id: d.home for d in result.decisions if d.home is not None}
-    parts = {d.id: d.parts for d in result.decisions if d.parts is not None and d.home and d.id not in fresh}
+    known = {d.id: d for d in result.decisions if d.id in homes and d.id not in fresh}
+    parts = {item: decision.parts for item, decision in known.items() if decision.parts is not None}
     found = await _parts_of({item: contents[item] for item in homes if item not in parts}, asker)
     parts |= {item: own[:_MOST_PARTS] if len(own) > 1 else [] for item, own in found.items()}
 
     # An ID has no line break, so these meet none.
-    owners = {f"{item}\n{place}": item for item, own in parts.items() for place in range(len(own))}
-    pieces = [_piece(f"{i}\n{n}", text, contents[i]) for i, own in parts.items() for n, text in enumerate(own)]
-    survivors = [contents[decision.id] for decision in result.decisions if decision.survives]
-    if not (pieces and survivors):
-        return {item: {"parts": own, "also_supports": []} for item, own in parts.items()}
-    matcher = await in_thread(lambda: run.evidence_for([*survivors, *pieces]))
-    candidates = await in_thread(lambda: _candidates(matcher, owners, homes))
-    texts = {content["id"]: text_of(content) for content in (*survivors, *pieces)}
-    fitting = await (_asked(candidates, texts, asker) if asker else in_thread(lambda: _read(candidates, matcher)))
+    pieces = {f"{item}\n{place}": (item, text) for item, own in parts.items() for place, text in enumerate(own)}
+    owners = {piece: item for piece, (item, _) in pieces.items()}
+    shown = [contents[item] for item in dict.fromkeys([*homes.values(), *result.accepted])]
+    shown += [_piece(piece, text, contents[item]) for piece, (item, text) in pieces.items()]
+    fits: Mapping[Pair, bool] = {}
+    pairs: list[Pair] = []
+    if pieces:
+        matcher = await in_thread(lambda: run.evidence_for(shown))
+        pairs = await in_thread(lambda: _candidates(matcher, owners, homes))
+        pairs = [(survivor, piece) for survivor, piece in pairs if survivor in fresh or owners[piece] in found]
+        fits = await (_asked(pairs, shown, asker) if asker else in_thread(lambda: _read(pairs, matcher)))
 
-    best = {piece: home for home, piece in reversed(fitting)}
-    others = grouped((owners[piece], best[piece]) for piece in owners if piece in best)
-    return {i: {"parts": own, "also_supports": [*dict.fromkeys(others.get(i, ()))]} for i, own in parts.items()}
+    best = {piece: survivor for survivor, piece in reversed(pairs) if fits.get((survivor, piece))}
+    earlier = [(item, other) for item, decision in known.items() for other in decision.also_supports]
+    others = grouped(dict.fromkeys([*earlier, *((owners[piece], best[piece]) for piece in owners if piece in best)]))
+    to_retry = {owners[piece] for survivor, piece in pairs if (survivor, piece) not in fits}
+    return {
+        i: {"parts": None if i in to_retry else own, "also_supports": others.get(i, [])} for i, own in parts.items()
+    }
 
 
 async def _parts_of(contents: Mapping[str, Content], asker: Asker | None) -> dict[str, list[str]]:
     points = {item: _point_of(content) for item, content in contents.items()}
     if not asker:
         return {item: _cut(point) for item, point in points.items()}
-    said = await asker.rows("parts", points, _PARTS, _ITEMS_A_CALL, lambda row: isinstance(row.get("parts", []), list))
+    said = await asker.rows("parts", points, _PARTS, LINES_A_CALL, lambda row: isinstance(row.get("parts", []), list))
     return {item: [str(part) for part in row.get("parts", ()) if str(part).strip()] for item, row in said.items()}
 
 
@@ -89,11 +99,13 @@ def _candidates(matcher: Matcher, owners: Mapping[str, str], homes: Mapping[str,
     ]
 
 
-def _read(candidates: Sequence[Pair], matcher: Matcher) -> list[Pair]:
-    return [(survivor, piece) for survivor, piece in matcher.allowed(candidates) if matcher.covers(survivor, piece)]
+def _read(pairs: Sequence[Pair], matcher: Matcher) -> dict[Pair, bool]:
+    allowed = set(matcher.allowed(pairs))
+    return {pair: pair in allowed and matcher.covers(*pair) for pair in pairs}
 
 
-async def _asked(candidates: Sequence[Pair], texts: Mapping[str, str], asker: Asker) -> list[Pair]:
-    lines = {f"{piece}\n{survivor}": [texts[survivor], texts[piece]] for survivor, piece in candidates}
-    said = await asker.rows("fits", lines, _FITS, _ITEMS_A_CALL, lambda row: isinstance(row.get("same"), bool))
-    return [(survivor, piece) for survivor, piece in candidates if said.get(f"{piece}\n{survivor}", {}).get("same")]
+async def _asked(pairs: Sequence[Pair], shown: Sequence[Content], asker: Asker) -> dict[Pair, bool]:
+    texts, named = {content["id"]: text_of(content) for content in shown}, {" in ".join(p[::-1]): p for p in pairs}
+    lines = {name: [texts[item] for item in pair] for name, pair in named.items()}
+    said = await asker.rows("fits", lines, _FITS, LINES_A_CALL, lambda row: isinstance(row.get("same"), bool))
+    return {named[name]: row["same"] for name, row in said.items()}

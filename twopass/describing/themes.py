@@ -6,9 +6,10 @@ import numpy as np
 
 from twopass.chat.salvage import read_list
 from twopass.chat.threads import in_thread
-from twopass.describing.asking import Asker
+from twopass.describing.asking import LINES_A_CALL, Asker
 from twopass.describing.names import groups_in, plain_name, shortened
-from twopass.evidence.topics import closest_names, closest_topics, topic_vectors, topics_of
+from twopass.evidence.topics import closest_names, closest_topics, topic_centres, topic_vectors
+from twopass.evidence.vectors import unit
 from twopass.grouping import grouped
 from twopass.intake.items import contents_of
 from twopass.judges.lines import as_json
@@ -20,24 +21,20 @@ from twopass.runtime import Run
 from twopass.standings import Changes
 
 _PROPOSED, _SORTED = schema_of(themes=list[str]), schema_of(rows=rows(item=int, theme=int))
-_ITEMS_A_CALL, _ITEMS_FOR_PROPOSING = 200, 600
+_ITEMS_FOR_PROPOSING, _TRIES = 600, 4
 _ITEM_CHARS, _NAME_CHARS = 300, 60
 
 
 async def sort_into_themes(result: Result, run: Run, asker: Asker | None) -> Changes:
-    """Give each survivor a theme. A pool's survivors keep theirs, as long as the same themes are asked for."""
+    """Give a theme to each survivor that has none. If some have one, as in a pool, no new themes are sought."""
     contents, wanted = contents_of(result), run.settings.themes or 0
     best_first = sorted((d for d in result.decisions if d.survives), key=lambda decision: decision.rank or 0)
     known = {decision.id: decision.theme for decision in best_first if decision.theme}
-    held = [name for name in dict.fromkeys(known.values()) if name != OTHER_THEME]
-    if isinstance(wanted, int):
-        names = held if len(held) == wanted else []
-    else:
-        names = [name for name in wanted if name.casefold() != OTHER_THEME]
-    known = {item: theme for item, theme in known.items() if theme in names} if set(held) <= set(names) else {}
+    offered = dict.fromkeys(known.values()) if isinstance(wanted, int) else wanted
+    names = [name for name in offered if name.casefold() != OTHER_THEME]
 
     survivors, count = [contents[decision.id] for decision in best_first], wanted if isinstance(wanted, int) else 0
-    if asker:
+    if asker and (names or count):
         themes = await _by_model(survivors, known, names or await _proposed(survivors, count, asker), asker)
     else:
         themes = await in_thread(lambda: _by_vectors(survivors, known, names, count, result, run))
@@ -46,13 +43,14 @@ async def sort_into_themes(result: Result, run: Run, asker: Asker | None) -> Cha
 
 async def _proposed(survivors: Sequence[Content], count: int, asker: Asker) -> list[str]:
     """Have the model name the themes, from as many of the best survivors as one prompt holds."""
-    size, names = _ITEMS_FOR_PROPOSING, list[str]()
-    while survivors and count and not names and size >= _ITEMS_FOR_PROPOSING // 8:
-        sample = next(asker.batches(_lines(survivors), size))
+    sample = next(asker.batches(_lines(survivors), _ITEMS_FOR_PROPOSING), {})
+    names: list[str] = []
+    for _ in range(_TRIES if sample else 0):
         asked = {"count": str(min(count, len(sample))), "language": asker.language}
         said = read_list((await asker.ask("themes", sample, _PROPOSED, **asked)).text, "themes")
-        names = [*dict.fromkeys(name for each in said if (name := shortened(str(each), _NAME_CHARS)))]
-        size //= 2
+        if names := [*dict.fromkeys(name for each in said if (name := shortened(str(each), _NAME_CHARS)))]:
+            break
+        sample = dict(list(sample.items())[: (len(sample) + 1) // 2])
     return [name for name in names if name.casefold() != OTHER_THEME][:count]
 
 
@@ -66,7 +64,7 @@ async def _by_model(
     choices = {str(number): name for number, name in enumerate([OTHER_THEME, *names])}
     listed = as_json({number: name for number, name in choices.items() if name != OTHER_THEME})
     said = await asker.rows(
-        "sorting", lines, _SORTED, _ITEMS_A_CALL, lambda r: str(r.get("theme")) in choices, themes=listed
+        "sorting", lines, _SORTED, LINES_A_CALL, lambda r: str(r.get("theme")) in choices, themes=listed
     )
     return {item: choices[str(row["theme"])] for item, row in said.items()}
 
@@ -77,19 +75,22 @@ def _by_vectors(
     """Sort by the closest of the given names, or of the themes that a pool has. With neither, cluster."""
     if not survivors:
         return {}
-    ids, toolkit = [content["id"] for content in survivors], run.evidence_for(survivors).toolkit
+    ids, groups, contents = [content["id"] for content in survivors], groups_in(result), contents_of(result)
+    toolkit = run.evidence_for(survivors).toolkit
     if not count:
         return _named(ids, closest_names(survivors, names, toolkit) if names else [None] * len(ids), names)
-    vectors = topic_vectors(survivors, toolkit)
+
+    # The duplicates take part, since what many say shows where a topic lies.
+    vectors = topic_vectors([contents[decision.id] for item in ids for decision in groups[item]], toolkit)
+    sums = np.add.reduceat(vectors, np.cumsum([0, *(len(groups[item]) for item in ids[:-1])]))
     if names:
         members = grouped((known[item], row) for row, item in enumerate(ids) if item in known)
-        return _named(ids, closest_topics(vectors, np.array([vectors[members[n]].sum(axis=0) for n in names])), names)
-
-    themes, groups, contents = dict.fromkeys(ids, OTHER_THEME), groups_in(result), contents_of(result)
-    for central, *others in topics_of(vectors, count):
-        name = plain_name(groups[ids[central]], contents, run.settings.language)
-        themes |= {ids[row]: name for row in (central, *others)}
-    return themes
+        centres = np.array([sums[members[name]].sum(axis=0) for name in names])
+    else:
+        centres = topic_centres(vectors, count)
+        central = (unit(sums) @ centres.T).argmax(axis=0)
+        names = [plain_name(groups[ids[row]], contents, run.settings.language) for row in central]
+    return _named(ids, closest_topics(unit(sums), centres), names)
 
 
 def _named(ids: Sequence[str], places: Sequence[int | None], names: Sequence[str]) -> dict[str, str]:

@@ -38,18 +38,16 @@ def closest_names(contents: Sequence[Content], names: Sequence[str], toolkit: To
     return closest_topics(items, topics + members @ items / (members.sum(axis=1, keepdims=True) + _PRIOR))
 
 
-def topics_of(vectors: Vectors, count: int) -> list[list[int]]:
-    """Cluster the rows into at most `count` topics, each with its most central row first. An outlier is in none.
+def topic_centres(vectors: Vectors, count: int) -> Vectors:
+    """Find the centres of at most `count` topics.
 
-    Average linkage over the first rows gives the topics, since it lets them differ in size, and k-means refines them.
+    Average linkage over a sample of the rows gives them, since it lets topics differ in size, and k-means refines them.
     """
-    centres = _largest_branches(vectors[:_MOST_LINKED], count)
+    centres = _largest_branches(vectors[:: 1 + len(vectors) // _MOST_LINKED], count)
     for _ in range(_ROUNDS):
         labels = (vectors @ centres.T).argmax(axis=1)
         centres = unit(np.array([vectors[labels == label].sum(axis=0) for label in np.unique(labels)]))
-    labels = np.array(closest_topics(vectors, centres))
-    topics = ((np.flatnonzero(labels == label), centre) for label, centre in enumerate(centres))
-    return [rows[np.argsort(-vectors[rows] @ centre, kind="stable")].tolist() for rows, centre in topics if len(rows)]
+    return centres
 
 
 def closest_topics(vectors: Vectors, topics: Vectors) -> list[int | None]:

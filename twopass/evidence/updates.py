@@ -10,7 +10,7 @@ import regex
 
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.neural.catalogue import HubModel
-from twopass.evidence.neural.networks import Network
+from twopass.evidence.neural.networks import OnnxModel
 from twopass.evidence.reading.protocol import Reader, Reading
 from twopass.evidence.reading.relations import Relation
 from twopass.evidence.reading.trained import PairModel, TrainedReader
@@ -46,7 +46,7 @@ def for_updates(model: HubModel) -> HubModel:
 class _UpdateModel:
     """Reads an older and a newer text. Its chance of conflict is the chance that the newer replaces the older."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: OnnxModel) -> None:
         self.models, self._network = [network.name], network
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:

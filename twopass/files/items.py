@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from click import unstyle
+
 from twopass.errors import InputError
 from twopass.files.decoding import check_line_count, decoded, name_of, read_bytes
 from twopass.files.delimited import read_rows
@@ -27,17 +29,26 @@ def read_items(path: Path | str, layout: Layout | None = None) -> ItemList:
 
 
 def read_items_or_result(path: Path | str, layout: Layout | None = None) -> ItemList | Result:
-    layout, name = layout or Layout(), name_of(path)
-    data = read_bytes(path)
+    return _read(read_bytes(path), name_of(path), format_by_extension(path), layout or Layout())
+
+
+def items_in_text(text: str, name: str) -> ItemList:
+    """Read a text, such as a model's reply, as a file with no extension would be read."""
+    found = _read(text.encode(errors="replace"), name, None, Layout())
+    return ItemList(found.survivors) if isinstance(found, Result) else found
+
+
+def _read(data: bytes, name: str, by_extension: Format | None, layout: Layout) -> ItemList | Result:
     if data.startswith(_OLD_OFFICE_MAGIC):
         raise InputError(f"{name} is an old or password-protected Office file; save it as plain .xlsx or .csv")
-    format = "xlsx" if data.startswith(_ZIP_MAGIC) else layout.format or format_by_extension(path)
+    format = "xlsx" if data.startswith(_ZIP_MAGIC) else layout.format or by_extension
     notes: list[str] = []
     if format == "xlsx" and data:
         rows, notes = read_sheet(data, name, layout)
         found: ItemList | Result = records_of(rows, name, layout)
     else:
         text, notes = decoded(data, layout.encoding, name, layout.flag("encoding"))
+        text = unstyle(text)  # a terminal's colour codes would hide a list's numbers
         inner, outside = extract_payload(text)
         if inner != text and not (outside and (layout.format or format in ("csv", "tsv", "jsonl"))):
             text, notes = inner, notes + outside
@@ -45,7 +56,7 @@ def read_items_or_result(path: Path | str, layout: Layout | None = None) -> Item
         if not text.strip():
             raise InputError(f"{name} is empty")
         format = layout.format or _choose_format(text, format, name, layout)
-        found = _parse(text, format, name, layout, may_be_lines=format_by_extension(path) != "markdown")
+        found = _parse(text, format, name, layout, may_be_lines=by_extension != "markdown")
     if isinstance(found, Result):
         return found
     if len(found) > MAX_ITEMS:

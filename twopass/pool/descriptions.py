@@ -7,9 +7,11 @@ from anyio.from_thread import start_blocking_portal
 
 from twopass.describing import describe
 from twopass.intake.amounts import amounts_in, totals_by_survivor
-from twopass.models.findings import status_of
+from twopass.models.decisions import OTHER_THEME
+from twopass.models.findings import HALTS, status_of
+from twopass.models.settings import Themes
 from twopass.pool.encoding import remembering, vectors_by_text
-from twopass.pool.entries import Held
+from twopass.pool.entries import Held, groups_that_lost
 from twopass.pool.results import whole_result
 from twopass.result import Result
 from twopass.runtime import Run, Setup
@@ -22,8 +24,10 @@ _FIELDS = {"group_name", "summary", "theme", "parts", "also_supports"}
 
 def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[Held, Result]:
     """Describe the whole pool, and give the batch's result its share of that, with the calls that it took."""
+    after = _changed(after, {item: {"summary": None} for item in groups_that_lost(before.entries, after.entries)})
     if not (setup.settings.describes and after.entries):
         return after, added
+    after = _open_to_themes(after, setup.settings.themes)
     header, old = after.header, before.entries
     fresh = [item for item, entry in after.entries.items() if item not in old or old[item].wording != entry.wording]
     known = vectors_by_text(after.entries, header)
@@ -36,7 +40,7 @@ def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[H
         whole = portal.call(partial(describe, whole_result(after), Run(setup, setup.job(None), (0, 0)), fresh))
 
     changes = {decision.id: decision.model_dump(include=_FIELDS) for decision in whole.decisions}
-    findings = [*added.findings, *(finding for finding in whole.findings if finding.kind == "undescribed")]
+    findings = [*added.findings, *(each for each in whole.findings if each.kind in ("undescribed", *HALTS))]
     return _changed(after, changes), added.model_copy(
         update={
             "decisions": [d.model_copy(update=changes.get(d.id, {})) for d in added.decisions],
@@ -49,11 +53,22 @@ def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[H
 
 
 def with_gains(after: Held, before: Held) -> Held:
-    """Record how much support each survivor has gained over the group that it was in before."""
+    """Record how much support each survivor has gained. An heir goes on from the group that it took over."""
     now, then = _supports(after), _supports(before)
-    was_in = {item: entry.decision.home or "" for item, entry in before.entries.items()}
+    homes = {item: entry.decision.home or "" for item, entry in before.entries.items()}
+    was_in = {item: home for item, home in homes.items() if home == item or home not in now}
     gains = {item: round(support - then.get(was_in.get(item, ""), 0), 9) for item, support in now.items()}
     return _changed(after, {item: {"change": gains.get(item)} for item in after.entries})
+
+
+def _open_to_themes(held: Held, wanted: Themes) -> Held:
+    """Forget the themes if others are wanted, or if too few were found and the pool has since doubled."""
+    header, themes = held.header, {entry.decision.theme for entry in held.entries.values()} - {None, OTHER_THEME}
+    are_too_few = isinstance(wanted, int) and len(themes) < wanted and len(held.entries) >= 2 * header.themed_at
+    if not wanted or (wanted == header.themes and not are_too_few):
+        return held
+    header = header.model_copy(update={"themes": wanted, "themed_at": len(held.entries)})
+    return _changed(held._replace(header=header), {item: {"theme": None} for item in held.entries})
 
 
 def _supports(held: Held) -> dict[str, int | float]:
@@ -66,6 +81,6 @@ def _changed(held: Held, changes: Changes) -> Held:
     changed = {
         item: entry._replace(decision=entry.decision.model_copy(update=changes[item]))
         for item, entry in held.entries.items()
-        if any(getattr(entry.decision, name) != value for name, value in changes[item].items())
+        if any(getattr(entry.decision, name) != value for name, value in changes.get(item, {}).items())
     }
     return held._replace(entries=held.entries | changed)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from twopass.models.corrections import Corrections
 from twopass.models.decisions import Decision, Suggestion
 from twopass.models.fields import Fields
-from twopass.models.settings import Effort, Preset
+from twopass.models.settings import Effort, Preset, Themes
 
 _BYTES_IN_A_FLOAT = 4
 
@@ -66,6 +66,9 @@ class Header(BaseModel):
     ranked_by: str | None = None
     ordered: str | None = None
     """A digest of what that order was made for."""
+    themes: Themes = None
+    """The themes that were last asked for, when it held `themed_at` items."""
+    themed_at: int = 0
 
     def left_open(self, decision: Decision) -> bool:
         """Whether the item lacks a verdict, or a priority that it should have."""
@@ -112,3 +115,12 @@ def faults_in(entries: Entries) -> Iterator[str]:
 
 def survivors_in(entries: Entries) -> list[Any]:
     return [entry.record for entry in entries.values() if entry.decision.survives]
+
+
+def groups_that_lost(before: Entries, after: Entries) -> set[str]:
+    """Find the groups that a wording has left, whose descriptions may still speak of it."""
+    return {
+        entry.group
+        for item, entry in before.items()
+        if item not in after or (after[item].wording, after[item].group) != (entry.wording, entry.group)
+    }

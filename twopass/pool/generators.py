@@ -3,8 +3,6 @@
 import inspect
 import json
 from collections.abc import Awaitable, Callable, Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from langchain_core.language_models import BaseLanguageModel
@@ -13,11 +11,10 @@ from langchain_core.prompts import BasePromptTemplate
 from langchain_core.runnables import Runnable
 from pydantic import BaseModel
 
-from twopass.files import read_items
+from twopass.files.items import items_in_text
 from twopass.intake.items import as_list, contents_of
 from twopass.models.content import text_of
 from twopass.models.plain import plain
-from twopass.models.rows import ItemList
 from twopass.result import Result
 
 Generate = Callable[[list[Any]], Any] | Runnable[Any, Any]
@@ -47,9 +44,4 @@ async def items_in(reply: Any | Awaitable[Any]) -> list[Any]:
         reply = json.dumps(plain(reply))
     if not isinstance(reply, str):
         return as_list(reply)
-    if not reply.strip():
-        return []
-    with TemporaryDirectory() as folder:
-        (path := Path(folder, "reply")).write_text(reply, encoding="utf-8")
-        items = read_items(path)
-    return ItemList(items, [note.replace(str(path), "the reply") for note in items.notes])
+    return items_in_text(reply, "the reply") if reply.strip() else []

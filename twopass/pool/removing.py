@@ -64,11 +64,21 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
     def own(*items: str) -> list[Any]:
         return [entries[item].record for item in items if item in entries and item not in leavers]
 
+    # A model may have summed up a group in other words than its items', or in another language.
+    thinned = {entries[item].group for item in leavers}
+    described = tuple(name for name in _DESCRIPTIONS if name != "theme" or not isinstance(held.header.themes, tuple))
+
+    def cleaned(item: str, decision: Decision) -> Decision:
+        changes: dict[str, Any] = {"summary": None} if item in thinned else {}
+        for name, value in decision.model_dump(include={*_REASONS, *described}, exclude_none=True).items():
+            if (quotes if name in _REASONS else borrows)(text_in(value), own(item, entries[item].group)):
+                changes[name] = _WITHDRAWN if name in _REASONS else None
+        if not leavers.isdisjoint(decision.also_supports):
+            changes["also_supports"] = [other for other in decision.also_supports if other not in leavers]
+        return decision.model_copy(update=changes) if changes else decision
+
     held = held._replace(
-        entries={
-            item: entry._replace(decision=_cleaned(entry.decision, quotes, borrows, own(item, entry.group), leavers))
-            for item, entry in entries.items()
-        },
+        entries={item: entry._replace(decision=cleaned(item, entry.decision)) for item, entry in entries.items()},
         suggestions=[
             each.model_copy(update={"reason": _WITHDRAWN}) if quotes(each.reason, own(*each.ids)) else each
             for each in held.suggestions
@@ -102,14 +112,3 @@ def _quoting(records: list[Any], ids: Collection[str], is_all_local: bool) -> Qu
 
 def _words(text: str) -> set[str]:
     return set(stems([word for word in words_in(text) if word not in STOP_WORDS]))
-
-
-def _cleaned(decision: Decision, quotes: Quoting, borrows: Quoting, own: list[Any], leavers: Set[str]) -> Decision:
-    """Withdraw the reasons that quote a leaver, and the descriptions that borrow its words with no quotation marks."""
-    changes: dict[str, Any] = {}
-    for name, value in decision.model_dump(include={*_REASONS, *_DESCRIPTIONS}, exclude_none=True).items():
-        if (quotes if name in _REASONS else borrows)(text_in(value), own):
-            changes[name] = _WITHDRAWN if name in _REASONS else None
-    if not leavers.isdisjoint(decision.also_supports):
-        changes["also_supports"] = [item for item in decision.also_supports if item not in leavers]
-    return decision.model_copy(update=changes) if changes else decision

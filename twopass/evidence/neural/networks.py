@@ -22,13 +22,13 @@ _UNKNOWN = 3
 """In both readers' vocabularies."""
 
 
-class Network:
+class OnnxModel:
     def __init__(self, model: HubModel, folder: Path, compute: Compute = HERE) -> None:
         self.name, self._runner, self._compute = model.name, Runner(model, folder, compute.provider), compute
 
-    def with_model(self, model: HubModel) -> "Network":
+    def with_model(self, model: HubModel) -> "OnnxModel":
         """Return the same pretrained weights under another adapter."""
-        return Network(model, self._runner.folder, self._compute)
+        return OnnxModel(model, self._runner.folder, self._compute)
 
     @property
     def tokenizer(self) -> Tokenizer:
@@ -74,7 +74,7 @@ class Network:
                 yield output
 
 
-class SentenceEncoder(Network):
+class SentenceEncoder(OnnxModel):
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for the opening of each text. An empty text has no direction."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from twopass.evidence.neural.catalogue import ENGLISH_READER, MULTILINGUAL_READER, HubModel
-from twopass.evidence.neural.networks import Network
+from twopass.evidence.neural.networks import OnnxModel
 from twopass.evidence.reading.protocol import CONFIRMED, Reader, Reading
 from twopass.evidence.reading.relations import Relation
 from twopass.evidence.reading.windows import Tokens, swapped, windows
@@ -34,7 +34,7 @@ _SEEN = {
 class PairModel:
     """Reads pairs with one model."""
 
-    def __init__(self, network: Network, preset: Preset) -> None:
+    def __init__(self, network: OnnxModel, preset: Preset) -> None:
         self.models, self.network, self._preset = [network.name], network, preset
 
     def read(self, pairs: Sequence[tuple[str, str]], odds: float = 1) -> list[Reading]:
