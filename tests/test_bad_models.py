@@ -126,8 +126,15 @@ def test_a_model_that_finds_nothing_is_believed():
     assert len(deduplicate(**invented(8).inputs, model=Scripted(then=agreeable)).survivors) == 16
 
 
-def test_groups_that_contradict_each_other_on_a_short_list_are_set_aside_and_said_to_be():
-    muddle = '{"groups":[["point",1,2,3,4,5,6,7,8],["point",4,1,9,2,3]]}'
+@pytest.mark.parametrize(
+    "muddle",
+    [
+        '{"groups":[["point",1,2,3,4,5,6,7,8],["point",4,1,9,2,3]]}',
+        '{"groups":[["point",4,1,9],["again",4,1,9]]}',
+        '{"groups":[["point",4,6],["narrower",1]],"mixed":[2,3,7]}',
+    ],
+)
+def test_groups_that_contradict_each_other_on_a_short_list_are_set_aside_and_said_to_be(muddle):
     result = deduplicate(**invented(8).inputs, model=Scripted(muddle), prioritize=False)
     assert (result.status, homes(result), kinds(result, "note")) == ("ok", list(range(8)), {"careless_reply"})
     assert {decision.source for decision in result.decisions} == {"evidence"}

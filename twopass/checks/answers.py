@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from twopass.grouping import grouped
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.questions import Ask, Conflict
-from twopass.models.verdicts import Rank, Verdict, Verdicts, members_by_target
+from twopass.models.questions import Answer, Ask, Conflict
+from twopass.models.verdicts import Rank, Verdict, members_by_target
 
 _FEWEST_FAULTS, _SHARE_OF_FAULTS = 3, 0.1
 _FEWEST_OVERLOOKED, _SHARE_OVERLOOKED = 8, 0.2
@@ -33,14 +33,15 @@ def sift_verdicts(
     return usable, faults
 
 
-def contradicts_itself(faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
-    """Say whether a reply gives many items two places, or a place that does not exist."""
-    return _are_many([fault for fault in faults if fault["kind"] in ("repeated_id", "unknown_id")], asks)
+def contradicts_itself(answer: Answer, faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
+    """Say whether a reply gives many items two places, or a place that cannot be."""
+    return _are_many(max(answer.slips, sum(each["kind"] in ("repeated_id", "unknown_id") for each in faults)), asks)
 
 
-def is_careless(verdicts: Verdicts, faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
+def is_careless(answer: Answer, asks: Sequence[Ask], shown: Collection[str]) -> bool:
     """Say whether a reply has too many faults to be trusted, or stops while the list still holds likely duplicates."""
-    if _are_many(faults, asks):
+    verdicts, faults = sift_verdicts(answer.verdicts, asks, shown)
+    if _are_many(max(answer.slips, len(faults)), asks):
         return True
     places = {ask["id"]: ask["place"] for ask in asks if "place" in ask and not ask.get("is_folded")}
     groups = (
@@ -82,8 +83,8 @@ def sift_conflicts(rows: Iterable[Conflict], shown: set[str]) -> list[Conflict]:
     return [row._replace(rivals=[rival for rival in row.rivals if rival != row.item]) for row in usable]
 
 
-def _are_many(faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
-    return len(faults) >= max(_FEWEST_FAULTS, _SHARE_OF_FAULTS * len(asks))
+def _are_many(faults: int, asks: Sequence[Ask]) -> bool:
+    return faults >= max(_FEWEST_FAULTS, _SHARE_OF_FAULTS * len(asks))
 
 
 def _fault(ask: Ask, given: list[Verdict], known: Collection[str]) -> Diagnostic | None:

@@ -8,13 +8,13 @@ from langgraph.runtime import Runtime
 from twopass.checks.suggestions import rounded_down
 from twopass.graph.calibrate import second_look_in
 from twopass.graph.history import (
+    cannot_group,
     faults_in,
     group_names_in,
     halt_in,
     orders_in,
     profiles_in,
     rank_reasons_in,
-    set_aside_in,
     settled_in,
 )
 from twopass.graph.order import best_first
@@ -133,8 +133,8 @@ def _findings(state: State, run: Run) -> list[Finding]:
 
 
 def _notes_on_calls(state: State, run: Run) -> Iterator[Diagnostic]:
-    if items := set_aside_in(state):
-        message = f"The model's groups for {len(items):,} items contradicted each other, so the evidence formed them."
+    if cannot_group(state):
+        message = "The model contradicted itself on a short list, so the evidence formed the groups."
         yield diagnostic("careless_reply", [], message)
     limit = run.settings.max_item_chars
     for content in state["intake"]["contents"] if state["calls"] else ():
@@ -146,5 +146,5 @@ def _notes_on_calls(state: State, run: Run) -> Iterator[Diagnostic]:
 def _has_failed(state: State) -> bool:
     """Say whether the judge was asked and gave nothing usable. A budget that allowed no call is not its failure."""
     had_no_budget = not state["calls"] and (halt := halt_in(state)) is not None and halt["kind"] == "budget"
-    answered = [each["answered"] or each.get("set_aside") for each in state["attempts"] if "answered" in each]
-    return bool(answered) and not any(answered) and not had_no_budget
+    answered = [attempt["answered"] for attempt in state["attempts"] if "answered" in attempt]
+    return bool(answered) and not (any(answered) or cannot_group(state)) and not had_no_budget

@@ -1,7 +1,7 @@
 """Asks again, in smaller batches, what overflowed the model's context, was refused, or got a careless reply."""
 
 from twopass.graph.batching import Batcher
-from twopass.graph.history import latest_round
+from twopass.graph.history import cannot_group, latest_round
 from twopass.graph.state import Position, Questions, State
 from twopass.models.questions import shown_by
 from twopass.runtime import Run
@@ -27,4 +27,6 @@ def halve_failed(state: State, run: Run) -> State | None:
 
 def is_halving_fruitful(state: State) -> bool:
     """Say whether smaller batches may still help. A model that refuses everything must not be asked item by item."""
+    if cannot_group(state) and not state["position"]["repair_rounds"]:
+        return False
     return state["position"]["splits"] < _FRUITLESS_SPLITS or any(each.get("answered") for each in latest_round(state))

@@ -31,8 +31,9 @@ def refused_in(state: State) -> set[str]:
     return {item for attempt in state["attempts"] if "refusal" in attempt for item in attempt["unanswered"]}
 
 
-def set_aside_in(state: State) -> list[str]:
-    return [item for attempt in state["attempts"] for item in attempt.get("set_aside", ())]
+def cannot_group(state: State) -> bool:
+    """Say whether the model contradicted itself even on a short list, so that none of its groups can be used."""
+    return any(attempt.get("is_muddled") for attempt in state["attempts"])
 
 
 def faults_in(state: State) -> list[Diagnostic]:

@@ -19,7 +19,7 @@ from twopass.checks.near_misses import CLOSE, near_misses
 from twopass.checks.repairs import asks_for, by_evidence
 from twopass.graph.batching import Batcher
 from twopass.graph.halving import halve_failed
-from twopass.graph.history import compared_in, halt_in, latest_round, refused_in, resolution_of
+from twopass.graph.history import cannot_group, compared_in, halt_in, latest_round, refused_in, resolution_of
 from twopass.graph.state import Attempt, Stage, State, next_round, run_of
 from twopass.models.findings import diagnostic, marked
 from twopass.models.job import Job
@@ -86,6 +86,8 @@ def _close_calls(state: State, run: Run) -> State:
 
 def _across(state: State, run: Run) -> State:
     """Show survivors their neighbours from other batches, for up to `cross_rounds` rounds."""
+    if cannot_group(state):
+        return State()
     compared, rounds = compared_in(state), state["position"]["stage_rounds"]
     if len(compared) > 1 and rounds < run.settings.cross_rounds and not halt_in(state):
         resolution, refused = resolution_of(state), refused_in(state)

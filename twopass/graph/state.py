@@ -73,8 +73,8 @@ class Attempt(TypedDict, total=False):
 
     faults: list[Diagnostic]
     """Pass 1: the rows that could not be used."""
-    set_aside: list[str]
-    """Pass 1: the items of a reply that contradicted itself, though the question was too short to halve."""
+    is_muddled: bool
+    """Pass 1: the reply contradicted itself, though the question was too short to halve."""
     settled: list[list[str]]
     """Pass 1: the pairs that repair need not ask about again."""
     is_alone: bool

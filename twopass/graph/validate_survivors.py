@@ -26,7 +26,7 @@ from twopass.checks.support import unsupported_members
 from twopass.graph.calibrate import second_look_in, side_of_band
 from twopass.graph.closing import close_pass_1
 from twopass.graph.halving import halve_failed
-from twopass.graph.history import faults_in, profiles_in, resolution_of, set_aside_in
+from twopass.graph.history import cannot_group, faults_in, profiles_in, refused_in, resolution_of
 from twopass.graph.repair import overlap_asks, repair_rounds_left
 from twopass.graph.state import Doubts, Position, State, run_of
 from twopass.models.content import length_of
@@ -71,9 +71,12 @@ def _rescued(state: State) -> dict[str, Verdict]:
 
 
 def _set_aside(state: State, run: Run) -> dict[str, Verdict]:
-    """Start from the evidence where a model's reply made no sense. Repair then asks it about the close calls."""
-    items = [item for item in set_aside_in(state) if item not in state["verdicts"]]
-    return by_evidence(items, run.matcher(state["intake"]["contents"])) if items else {}
+    """Start from the evidence if the model cannot group. Repair then asks it about the close calls."""
+    if not cannot_group(state) or state["position"]["repair_rounds"]:
+        return {}
+    refused = refused_in(state)
+    items = [item for item in state["intake"]["free"] if item not in refused]
+    return by_evidence(items, run.matcher(state["intake"]["contents"]))
 
 
 def _check_structure(state: State, resolution: Resolution) -> list[Diagnostic]:

@@ -131,15 +131,15 @@ class _Worker:
         if phase != "overlap" or not answer.calls or len(asks) <= (1 if question.is_of_pairs else _SHORT_LIST):
             return False
         has_replied = bool(answer.verdicts) or answer.calls[-1].was_cut
-        return has_replied and is_careless(*sift_verdicts(answer.verdicts, asks, set(question.shown)), asks)
+        return has_replied and is_careless(answer, asks, set(question.shown))
 
     def _keep_usable_rows(self, attempt: Attempt, question: Question, answer: Answer) -> list[str]:
         """Store the rows that can be used, and return the items that have one."""
         match attempt["phase"]:
             case "overlap":
                 verdicts, attempt["faults"] = sift_verdicts(answer.verdicts, question.asks, set(question.shown))
-                if answer.calls and not question.is_of_pairs and contradicts_itself(attempt["faults"], question.asks):
-                    attempt["set_aside"], verdicts = [ask["id"] for ask in question.asks], {}
+                if answer.calls and not question.is_of_pairs:
+                    attempt["is_muddled"] = contradicts_itself(answer, attempt["faults"], question.asks)
                 attempt["profiles"] = {i: each for i, each in answer.profiles.items() if i in self._contents}
                 attempt["group_names"] = {i: name for i, name in answer.group_names.items() if i in self._contents}
                 attempt["settled"] = _settled_by(question, verdicts)

@@ -110,6 +110,8 @@ class Answer:
     profiles: dict[str, Profile] = field(default_factory=dict)
     group_names: dict[str, str] = field(default_factory=dict)
     """By each group's representative."""
+    slips: int = 0
+    """How many entries of a model's groups cannot be right, whatever the items say."""
 
 
 class Halt(TypedDict):

@@ -29,6 +29,7 @@ _SEEN = {
     Relation.CONFLICT: "they contradict each other",
     Relation.DIFFERENT: "they may make different points",
 }
+_UNSURE = "they may make one point"
 
 
 class PairModel:
@@ -70,7 +71,8 @@ class PairModel:
         conflict = float(chances[:, Relation.CONFLICT].max())
         reading = Reading(chance_of(first | second), chance_of(first), chance_of(second), conflict, is_graded=True)
         relation = Relation.CONFLICT if reading.is_conflict else Relation(chances.mean(axis=0).argmax())
-        return reading._replace(seen=_SEEN[min(relation, relation.reversed())])
+        is_unsure = relation == Relation.DIFFERENT and reading.overlap >= CONFIRMED
+        return reading._replace(seen=_UNSURE if is_unsure else _SEEN[min(relation, relation.reversed())])
 
 
 class TrainedReader:

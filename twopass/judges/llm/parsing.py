@@ -1,6 +1,7 @@
 """Reads a model's reply as verdicts and ranks. A row that makes no sense is left out, and repair asks again."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import Any, get_args
 
 from twopass.chat.salvage import read_list, read_rows
@@ -39,6 +40,7 @@ class ReplyReader:
         described = given if verdicts else []  # profiles alone are no answer
         return Answer(
             verdicts=verdicts,
+            slips=self._slips(reply) if verdicts else 0,
             profiles={
                 self.id_of(row.get("item")): profile
                 for row in described
@@ -130,6 +132,16 @@ class ReplyReader:
                 rows.append((head, keep()))
         named = dict(rows).keys() | settled
         return rows + [(item, keep()) for item in self._ids.values() if whole and item not in named]
+
+    def _slips(self, reply: str) -> int:
+        """Count the lines that are placed twice, the groups of one, and the marks on lines that cannot have them."""
+        groups = [list(map(self.id_of, _numbers_and_point(group)[0])) for group in read_list(reply, "groups")]
+        narrower, mixed, removed = (
+            [*map(self.id_of, read_list(reply, key))] for key in ("narrower", "mixed", "removed")
+        )
+        placed, members = [*chain(*groups), *removed], {item for group in groups for item in group[1:]}
+        misplaced = len(placed) - len(set(placed)) + sum(len(group) == 1 for group in groups)
+        return misplaced + len(set(narrower) - members) + len(set(mixed) - self._folded.keys())
 
     def _unfolded(self, rows: Rows, mixed: Collection[str]) -> Iterator[tuple[str, Verdict]]:
         """Give the other wordings on a line the fate of its first, unless the model found the line mixed."""
