@@ -14,6 +14,7 @@ from tests.support.promises import kinds
 from tests.support.scripted import Scripted, by_key, shown
 from twopass import InputError, Pool, Result, adeduplicate, deduplicate, estimate
 from twopass.chat import Abort, ChatError, Reply
+from twopass.files import write_survivors
 from twopass.report import report_of
 from twopass.review import apply_plan, plan_of
 
@@ -58,7 +59,7 @@ def test_with_no_key_a_name_is_the_plainest_wording_and_no_text_changes(standard
 
 
 def test_with_no_key_a_summary_keeps_what_members_add_and_english_can_be_preferred():
-    items = ["Dunkelmodus für die App", "A dark mode for the app", "Dark mode that follows the system"]
+    items = ["Dunkelmodus bitte", "A dark mode for the app", "Dark mode that follows the system"]
     rows = [{"id": 0, "decision": "keep"}, {"id": 1, "decision": "absorb", "absorbed_into": 0, "reason": "duplicate"}]
     rows.append({"id": 2, "decision": "absorb", "absorbed_into": 0, "reason": "subset"})
     head = deduplicate(items, decisions=rows, similarity_checks=False, name_groups=True, language="English").decisions[
@@ -291,3 +292,26 @@ def test_a_summary_goes_when_a_member_leaves_whatever_its_words(tmp_path, leaves
             pool.add([rows[0], {"id": "b", "text": "Please plant no trees"}], sync=True)
             assert field(pool.result(), "change") == {"a": -1, "b": 1}
     assert b"Arbres" not in path.read_bytes()
+
+
+def test_a_theme_holds_together_when_the_item_that_named_it_leaves():
+    rows = [{"id": str(number), "text": text} for number, text in enumerate(SURVEY)]
+    with Pool(themes=4) as pool:
+        pool.add(rows)
+        before = pool.result().themes[0]
+        (namesake,) = (row["id"] for row in rows if row["text"] == before.name)
+        pool.remove([namesake])
+        after = field(pool.result(), "theme")
+    (name,) = {after[item] for item in before.survivors if item != namesake}
+    assert name in set(SURVEY) - {before.name}
+
+
+def test_a_review_adds_up_the_change_of_the_groups_that_it_merges():
+    with Pool(weight_field="votes") as pool:
+        pool.add(REQUESTS[:2])
+        assert field(pool.apply(plan_of(pool.result()) + "MERGE gantt pdf\n"), "change") == {"gantt": None, "pdf": 7}
+
+
+def test_a_split_item_brings_its_collected_values_too(standard, tmp_path):
+    write_survivors(deduplicate(REQUESTS, split=True), path := tmp_path / "out.json", collects=["votes"])
+    assert json.loads(path.read_text())[0]["votes"] == [3, 10]

@@ -62,7 +62,8 @@ class RollUp:
         ids = [decision.id for decision in result.decisions]
         totals = {name: totals_by_survivor(result.decisions, amounts_in(result.items, name, ids)) for name in sums}
         pairs = list(zip(result.decisions, result.items, strict=True))
-        members = grouped((d.home, item) for d, item in sorted(pairs, key=lambda pair: not pair[0].survives))
+        own_first = sorted(pairs, key=lambda pair: (bool(pair[0].also_supports), not pair[0].survives))
+        members = grouped((home, item) for decision, item in own_first for home in decision.supported)
         survivors = [pair for pair in pairs if pair[0].survives]
         if self.top is not None or self.columns:
             survivors = sorted(survivors, key=lambda pair: pair[0].rank or 0)[: self.top]

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from twopass.describing.asking import Asker
 from twopass.evidence.text.markup import plain_text
-from twopass.evidence.text.spelling import is_english
+from twopass.evidence.text.spelling import foreign_share
 from twopass.evidence.text.words import stems, words_in
 from twopass.grouping import grouped
 from twopass.intake.items import contents_of
@@ -20,6 +20,7 @@ _SCHEMA = schema_of(rows=rows(item=int, name=str, summary=str))
 GROUPS_A_CALL = 50
 _WORDINGS_SHOWN, _DETAILS_KEPT = 12, 4
 _NAME_CHARS, _WORDING_CHARS, _SUMMARY_CHARS = 60, 500, 1_000
+_FOREIGN = 0.5
 
 
 async def name_groups(result: Result, asker: Asker | None, fresh: Set[str], language: str) -> Changes:
@@ -61,7 +62,7 @@ def plain_name(group: Sequence[Decision], contents: dict[str, Content], language
     uses = Counter(word for name in names for word in words[name])
 
     def oddness(name: str) -> tuple[bool, bool, float, int]:
-        is_foreign = bool(language) and not is_english(name)
+        is_foreign = bool(language) and foreign_share(name) >= _FOREIGN
         return is_foreign, len(name) > _NAME_CHARS, -fmean([uses[word] for word in words[name]] or [0]), len(name)
 
     return shortened(min(words, key=oddness), _NAME_CHARS)

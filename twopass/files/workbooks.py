@@ -23,6 +23,7 @@ from twopass.models.plain import plain
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_CHARS = 1_048_576, 16_384, 32_767
 BASE_MEMORY, MEMORY_PER_BYTE = 1_000_000_000, 50
 _EXACT_BELOW = 10**15  # Excel rounds a longer number
+_WIDEST_PIXELS = 450
 _FIRST_DATE = date(1900, 3, 1)  # Excel has no dates before 1900, and takes 1900 for a leap year
 # XlsxWriter escapes a literal "_x0020_", but not two that share an underscore. Such text is written in runs.
 _OVERLAPPING_ESCAPES = re.compile(r"(_x[0-9A-Fa-f]{4}){2}_")
@@ -85,6 +86,8 @@ def write_sheet(rows: Sequence[Sequence[Any]]) -> bytes:
                     )
                 elif text:
                     sheet.write_string(row, column, text, style(row == 0, is_like_formula(text)))
+        sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
+        sheet.autofit(_WIDEST_PIXELS)
     return file.getvalue()
 
 

@@ -64,7 +64,10 @@ def read_batch(items: list[Any], held: Held, models: LocalModels, mode: Mode) ->
         raise InputError(f"this sync would drop {lost:,} of the pool's {len(held.entries):,} items; {remedy}")
     if lacking and (is_sync or (is_resent and mode == "add")):
         fate = "They have left the pool." if is_sync else "They still count. To drop them, pass sync=True (--sync)."
-        notes.append(diagnostic("lacking_rows", lacking, f"This sheet lacks {len(lacking):,} held item(s). {fate}"))
+        named = ", ".join(map(repr, lacking[:5])) + ", …" * (len(lacking) > 5)
+        notes.append(
+            diagnostic("lacking_rows", lacking, f"This sheet lacks {len(lacking):,} held item(s): {named}. {fate}")
+        )
     return Batch(items, arrivals, notes, lacking if is_sync else ())
 
 

@@ -5,12 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from functools import cache
 from typing import Any
 
+from twopass.describing.names import plain_name
 from twopass.errors import InputError
 from twopass.evidence.text.english import STOP_WORDS
 from twopass.evidence.text.words import stems, words_in
+from twopass.grouping import grouped
 from twopass.intake.fields import TEXT, field_named
+from twopass.intake.items import content_of
 from twopass.intake.values import comparable, text_in, value_at
-from twopass.models.decisions import Decision
+from twopass.models.decisions import OTHER_THEME, Decision
 from twopass.pool.encoding import LocalModels
 from twopass.pool.entries import Held
 from twopass.pool.heirs import without
@@ -18,7 +21,7 @@ from twopass.pool.heirs import without
 _WITHDRAWN = "The reason was erased with an item that it may have quoted."
 _QUOTED = re.compile("“(.*?)”", re.DOTALL)
 _REASONS = ("justification", "priority_justification", "rank_justification")
-_DESCRIPTIONS = ("group_name", "summary", "theme", "profile")
+_DESCRIPTIONS = ("group_name", "summary", "profile")
 
 
 def has_values(record: Any, where: Mapping[str, Any]) -> bool:
@@ -58,21 +61,22 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
     ]
     if not records:
         return held
-    quotes, borrows = _quoting(records, leavers, held.header.is_all_local), _quoting(records, leavers, False)
-    entries = held.entries
+    quotes, entries = _quoting(records, leavers, held.header.is_all_local), held.entries
 
     def own(*items: str) -> list[Any]:
         return [entries[item].record for item in items if item in entries and item not in leavers]
 
-    # A model may have summed up a group in other words than its items', or in another language.
-    thinned = {entries[item].group for item in leavers}
-    described = tuple(name for name in _DESCRIPTIONS if name != "theme" or not isinstance(held.header.themes, tuple))
+    borrows = _borrowing(records, own(*entries))
+    thinned = {entries[item].group for item in leavers}  # a summary may have a leaver's point in other words
+    found_themes = {} if isinstance(held.header.themes, tuple) else _renamed_themes(held, leavers, borrows)
 
     def cleaned(item: str, decision: Decision) -> Decision:
         changes: dict[str, Any] = {"summary": None} if item in thinned else {}
-        for name, value in decision.model_dump(include={*_REASONS, *described}, exclude_none=True).items():
-            if (quotes if name in _REASONS else borrows)(text_in(value), own(item, entries[item].group)):
+        for name, value in decision.model_dump(include={*_REASONS, *_DESCRIPTIONS}, exclude_none=True).items():
+            if quotes(value, own(item, entries[item].group)) if name in _REASONS else borrows(text_in(value)):
                 changes[name] = _WITHDRAWN if name in _REASONS else None
+        if decision.theme in found_themes:
+            changes["theme"] = found_themes[decision.theme]
         if not leavers.isdisjoint(decision.also_supports):
             changes["also_supports"] = [other for other in decision.also_supports if other not in leavers]
         return decision.model_copy(update=changes) if changes else decision
@@ -108,6 +112,32 @@ def _quoting(records: list[Any], ids: Collection[str], is_all_local: bool) -> Qu
         return bool(shared_by(reason)) and not shared_by(reason) <= _words(text_in(own, with_numbers=True))
 
     return quotes
+
+
+def _borrowing(records: list[Any], staying: list[Any]) -> Callable[[str], bool]:
+    """Return a test of whether a description has a word or a whole wording that only the erased records had."""
+    erased_text, erased_words = text_in(records).casefold(), _words(text_in(records, with_numbers=True))
+    rest = cache(lambda: text_in(staying, with_numbers=True).casefold())
+    rest_words = cache(lambda: _words(rest()))
+
+    @cache
+    def borrows(description: str) -> bool:
+        wording, shared = description.casefold().rstrip("…"), _words(description) & erased_words
+        return bool(shared) and (not shared <= rest_words() or (wording in erased_text and wording not in rest()))
+
+    return borrows
+
+
+def _renamed_themes(held: Held, leavers: Set[str], borrows: Callable[[str], bool]) -> dict[str | None, str | None]:
+    """Name each theme that borrows a leaver's words after an item that stays in it, so that it holds together."""
+    themed = grouped((entry.decision.theme, item) for item, entry in held.entries.items())
+
+    def name_among(items: list[str]) -> str | None:
+        staying = [item for item in items if item not in leavers]
+        contents = {item: content_of(item, held.entries[item].record, held.header.fields) for item in staying}
+        return plain_name([Decision(id=item, decision="keep") for item in staying], contents) if staying else None
+
+    return {name: name_among(items) for name, items in themed.items() if name and name != OTHER_THEME and borrows(name)}
 
 
 def _words(text: str) -> set[str]:

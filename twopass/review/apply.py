@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from twopass.intake.amounts import totals_by_home
 from twopass.models.calibration import Calibration
 from twopass.models.decisions import Decision
 from twopass.models.findings import Finding, status_of
@@ -45,6 +46,9 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
         each.home for item, old in before.items() if old.home != after[item].home for each in (old, after[item])
     }
     decisions = [d.model_copy(update={"summary": None}) if d.id in regrouped else d for d in after.values()]
+    gains = [(after[item].home, old.change) for item, old in before.items() if old.change is not None]
+    changes = totals_by_home([home for home, _ in gains], [gain for _, gain in gains])
+    decisions = [d.model_copy(update={"change": changes.get(d.id)}) if gains else d for d in decisions]
     corrections = corrections_after(result, decisions, touched, read.apart)
     homes = {item: item for item in result.accepted} | {decision.id: decision.home for decision in decisions}
     suggestions = still_open(seen, homes, corrections.keep_apart)

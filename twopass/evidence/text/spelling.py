@@ -36,6 +36,12 @@ def is_english(text: str) -> bool:
     return unknown < max(_FEWEST_UNKNOWN, _UNKNOWN_SHARE * len(words))
 
 
+def foreign_share(text: str) -> float:
+    """Return the share of a text's words that are no common English ones. It tells short texts apart too."""
+    words = {word.lower() for word in _PLAIN_WORD.findall(text[:_SAMPLED_CHARS])}
+    return sum(_dictionary()[word] < _COMMON for word in words) / max(len(words), 1) if is_english(text) else 1
+
+
 def _without_accents(word: str) -> str:
     return unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
 
