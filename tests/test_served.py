@@ -66,6 +66,13 @@ def test_with_no_model_the_local_judge_is_served(keyless):
     assert (result.status, result.judge, bool(result.groups())) == ("ok", "local", True)
 
 
+def test_a_served_run_describes_its_result_without_blocking_the_server(keyless):
+    options = {"name_groups": True, "language": "English", "split": True, "themes": 2}
+    items = [f"Plant {number} trees and a hedge" for number in range(1_000)]  # enough to keep its work in a file
+    result = result_of(keyless.runs.wait(None, "twopass", input={"items": items, "options": options}))
+    assert (result.status, bool(result.themes), bool(result.decisions[0].group_name)) == ("ok", True, True)
+
+
 def test_a_run_uses_the_servers_model_and_never_shows_its_key(client, thread, own):
     result = result_of(client.runs.wait(thread, "twopass", input={**INPUT, "options": {"criteria": "Mind the tides."}}))
     assert_promises(result, "abcd")

@@ -5,6 +5,7 @@ None of this changes an item, or which items survive.
 
 from collections.abc import Collection
 
+from twopass.chat.threads import in_thread
 from twopass.describing.asking import Asker
 from twopass.describing.names import name_groups
 from twopass.describing.splits import split_items
@@ -21,9 +22,10 @@ async def describe(result: Result, run: Run, fresh: Collection[str] | None = Non
     """Add what the run's settings ask for.
 
     In a pool, `fresh` holds the IDs of the items that have just come. What is known of the others stays as it is.
+    Whatever touches a file runs in a thread, since a server bars that from its loop.
     """
     settings = run.settings
-    asker = Asker(run, result.context) if run.setup.chat else None
+    asker = await in_thread(lambda: Asker(run, result.context)) if run.setup.chat else None
     fresh = {decision.id for decision in result.decisions} if fresh is None else set(fresh)
     try:
         if settings.split:
@@ -33,7 +35,7 @@ async def describe(result: Result, run: Run, fresh: Collection[str] | None = Non
         if settings.themes:
             result = with_changes(result, await sort_into_themes(result, run, asker))
     finally:
-        run.finish()
+        await in_thread(run.finish)
     if not asker:
         return result
     findings = [*result.findings, *asker.findings]

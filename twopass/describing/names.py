@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 from statistics import fmean
 
+from twopass.chat.threads import in_thread
 from twopass.describing.asking import Asker
 from twopass.evidence.text.markup import plain_text
 from twopass.evidence.text.spelling import foreign_share
@@ -38,7 +39,9 @@ async def name_groups(result: Result, asker: Asker | None, fresh: Set[str], lang
         )
         written = {home: (str(row["name"]), str(row.get("summary") or lines[home][0])) for home, row in said.items()}
     else:
-        written = {h: (plain_name(g, contents, language), _plain_summary(g, contents)) for h, g in groups.items()}
+        written = await in_thread(
+            lambda: {h: (plain_name(g, contents, language), _plain_summary(g, contents)) for h, g in groups.items()}
+        )
     return {
         home: {
             "group_name": (home not in fresh and survivors[home].group_name) or shortened(name, _NAME_CHARS),
