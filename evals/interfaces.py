@@ -61,7 +61,6 @@ def sections(data: Path) -> Iterator[str]:
 def _seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
-    print(f"{time.perf_counter() - started:.1f} s", file=sys.stderr)
     return time.perf_counter() - started
 
 
