@@ -44,8 +44,8 @@ def sections(data: Path) -> Iterator[str]:
         yield _table(title, [trial for trial in blind if any(fnmatch(trial.case, each) for each in patterns)], known)
     yield (
         "## SmolLM3-3B\n\n**Measured.** The model ran at 4 bits in llama.cpp, at temperature 0, with no reasoning and "
-        "with `--max-output-tokens 500`, since it can loop. A first run on nine other lists scored 0.45 with 7.6% lost, "
-        "and showed which replies are nonsense by their form. These lists were run once, after that was mended."
+        "with `--max-output-tokens 500`, since it can loop. A first run on nine other lists scored 0.45 with 7.6% "
+        "lost, and showed which replies are nonsense by their form. These lists were run once, after that was mended."
     )
     yield _table("Short lists", read_recording(RECORDINGS / "smollm3.jsonl.gz"), known)
 
