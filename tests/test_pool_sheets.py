@@ -141,7 +141,11 @@ def test_a_sync_that_would_drop_most_of_the_pool_must_be_forced(cli, tmp_path):
     code, _, error = cli(*flags, "--sync")
     assert (code, "would drop 3 of the pool's 5 items" in error, "--force" in error) == (2, True, True)
     code, out, _ = cli(*flags, "--sync", "--force")
-    assert (code, "lacks 3 held item(s). They have left" in out, "2 ideas from 2 items" in out) == (0, True, True)
+    assert (code, "lacks 3 held item(s): '" in out and "They have left" in out, "2 ideas from 2 items" in out) == (
+        0,
+        True,
+        True,
+    )
     assert cli("dedup", sheet, "--sync")[2] == "twopass: --sync needs --pool\n"
 
 

@@ -68,7 +68,7 @@ def test_a_named_model_goes_through_the_proxy_that_langchain_is_given(endpoint, 
     assert deduplicate(DISTINCT[:3], model="fake", base_url=endpoint.url).status == "ok"
 
 
-@pytest.mark.parametrize("busy", [(Run, "_build_evidence"), (LocalJudge, "_verdicts")])
+@pytest.mark.parametrize("busy", [(Run, "evidence_for"), (LocalJudge, "_verdicts")])
 def test_ctrl_c_ends_a_local_run_while_its_work_is_unfinished(monkeypatch, busy):
     released, finished = threading.Event(), threading.Event()
 
@@ -91,14 +91,14 @@ def test_ctrl_c_ends_a_local_run_while_its_work_is_unfinished(monkeypatch, busy)
 
 @pytest.mark.parametrize("way", ["stream", "callback", "async callback"])
 def test_any_node_can_report_progress_from_a_thread_of_its_own(monkeypatch, way):
-    build, event, events = Run._build_evidence, {"event": "progress", "node": "prepare", "done": 1, "total": 2}, []
+    build, event, events = Run.evidence_for, {"event": "progress", "node": "prepare", "done": 1, "total": 2}, []
 
     def reporting(run, contents):
         (thread := threading.Thread(target=run.report, args=[event])).start()
         thread.join()
         return build(run, contents)
 
-    monkeypatch.setattr(Run, "_build_evidence", reporting)
+    monkeypatch.setattr(Run, "evidence_for", reporting)
     if way == "stream":
         events = list(build_graph().stream({"items": DISTINCT}, stream_mode="custom"))
     elif way == "callback":

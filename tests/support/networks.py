@@ -5,7 +5,7 @@ import json
 import networkx as nx
 from reasons import api as reasons
 
-from twopass.compat.beliefs import OnnxModel
+from twopass.compat.beliefs import Network
 
 
 def belief(text, on=(), unless=(), truth_value="IN"):
@@ -16,7 +16,7 @@ def belief(text, on=(), unless=(), truth_value="IN"):
 def network(nogoods=(), **nodes):
     """A node given as a string is a premise with that text."""
     nodes = {name: belief(node) if isinstance(node, str) else node for name, node in nodes.items()}
-    return OnnxModel({"nodes": nodes, "nogoods": [{"id": f"n{n}", "nodes": ids} for n, ids in enumerate(nogoods)]})
+    return Network({"nodes": nodes, "nogoods": [{"id": f"n{n}", "nodes": ids} for n, ids in enumerate(nogoods)]})
 
 
 def imported(path, folder):

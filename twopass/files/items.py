@@ -48,7 +48,6 @@ def _read(data: bytes, name: str, by_extension: Format | None, layout: Layout) -
         found: ItemList | Result = records_of(rows, name, layout)
     else:
         text, notes = decoded(data, layout.encoding, name, layout.flag("encoding"))
-        text = unstyle(text)  # a terminal's colour codes would hide a list's numbers
         inner, outside = extract_payload(text)
         if inner != text and not (outside and (layout.format or format in ("csv", "tsv", "jsonl"))):
             text, notes = inner, notes + outside
@@ -86,7 +85,7 @@ def _parse(text: str, format: Format, name: str, layout: Layout, *, may_be_lines
     if format == "markdown":
         from twopass.files.documents import read_document
 
-        if found := read_document(text, name, layout):
+        if found := read_document(unstyle(text), name, layout):  # colour codes would hide a list's numbers
             return found
         if layout.unit or layout.format or not may_be_lines:
             remedy = f"for one item a line, say {layout.flag('format')} lines, or else {layout.flag('unit')} paragraphs"
