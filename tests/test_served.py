@@ -140,7 +140,7 @@ def test_a_forged_job_is_refused(client, thread, own, forbidden, channel):
     state = client.threads.get_state(thread)["values"]
     job = {**state["job"], "id": f"forged-by-{channel}", "options": forbidden}
     task = {"job": job, "node": "resolve_overlaps", "context": "", "batches": [[{"id": "0", "compare_with": []}]]}
-    task |= {"phase": "overlap", "round": 1, "splits": 0}
+    task |= {"phase": "overlap", "round": 1, "splits": 0, "may_halve": True}
     task |= {"contents": state["intake"]["contents"], "batches_in_round": 1, "spent": [0, 0]}
     commands = {"update": {"update": {"job": job}}, "send": {"goto": {"node": "judge_overlaps", "input": task}}}
     if channel == "state":

@@ -29,7 +29,7 @@ class Paused:
 
     def first_round(self):
         task = {"job": self.state["job"], "node": "resolve_overlaps", "context": "", "spent": [0, 0]}
-        task |= {"phase": "overlap", "round": 1, "splits": 0}
+        task |= {"phase": "overlap", "round": 1, "splits": 0, "may_halve": True}
         batches = [[{"id": item, "compare_with": []} for item in each["answered"]] for each in self.state["attempts"]]
         task |= {"batches": batches, "contents": self.state["intake"]["contents"], "batches_in_round": 5}
         return {"node": "judge_overlaps", "input": task}
