@@ -18,7 +18,6 @@ from twopass.evidence.vectors import Indices, Vectors, dots
 from twopass.models.verdicts import Pair, Source, Verdict, absorb
 
 _RELATED, _ON_ONE_SUBJECT, _CLOSEST = 0.25, 0.4, 2
-_SURE = 0.85
 
 
 class Matcher:
@@ -141,11 +140,6 @@ class Matcher:
 
     def apart_among(self, pairs: Sequence[Pair]) -> list[Pair]:
         return [pair for pair in pairs if not self.together(*pair)]
-
-    def sure_home(self, item: str) -> str:
-        """The survivor of its group, if it is all but certain to belong there, and else itself."""
-        survivor = self.group_of(item)[0]
-        return survivor if self.evidence([(survivor, item)])[0].score >= _SURE else item
 
     @cached_property
     def _places(self) -> dict[str, tuple[int, int]]:
