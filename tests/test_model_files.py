@@ -11,13 +11,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from blake3 import blake3
 
 from twopass import InputError
 from twopass.evidence.neural import hub
 from twopass.evidence.neural.catalogue import MINILM, TABLE, File, HubModel
 
 FILES = {"tokenizer.json": b"{}", "model.safetensors": bytes(range(256)) * 16}
-TINY = HubModel("twopass/tiny", "a" * 40, *(File(name, sha256(data).hexdigest()) for name, data in FILES.items()), 1)
+TINY = HubModel("twopass/tiny", "a" * 40, *(File(name, blake3(data).hexdigest()) for name, data in FILES.items()), 1)
 
 
 def python(code, *arguments, **environment):

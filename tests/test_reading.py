@@ -3,13 +3,15 @@
 import random
 
 import pytest
+from tokenizers import Tokenizer
 
 from tests.support.lists import WORDS
 from training.written import blocks
-from twopass.evidence.neural.catalogue import ENGLISH_READER
+from twopass.evidence.neural.catalogue import ENCODER, ENGLISH_READER, MULTILINGUAL_READER
 from twopass.evidence.neural.hub import folder_of
 from twopass.evidence.neural.networks import OnnxModel
-from twopass.evidence.reading.windows import SIDE, differing_passages, windows
+from twopass.evidence.neural.tokenizing import UnigramTokenizer
+from twopass.evidence.reading.windows import SEPARATOR, SIDE, START, differing_passages, windows
 from twopass.evidence.reading.words import WordComparison
 from twopass.evidence.text.spelling import is_english
 from twopass.evidence.text.values import differing_values, values_in
@@ -52,6 +54,26 @@ def test_a_passage_that_differs_keeps_its_label():
 def test_letters_that_the_vocabulary_lacks_are_still_told_apart(models):
     network = OnnxModel(ENGLISH_READER, folder_of(ENGLISH_READER, None, 0))
     assert network.tokenize("Label it 鮭") != network.tokenize("Label it 鯖")
+
+
+@pytest.mark.parametrize("model", [ENCODER, ENGLISH_READER, MULTILINGUAL_READER], ids=lambda model: model.graph)
+def test_texts_get_the_tokens_that_the_model_s_own_tokenizer_gives(models, model):
+    path, chance = folder_of(model, None, 0) / model.tokenizer.name, random.Random(0)
+    texts = [
+        *("", " ", "Reopen the library  by 2030.\n\tNow!", "Straßenbäume für's Zentrum", "図書館を再開する" * 30),
+        *("ｶﾞ ﬁ ① e\u0301 ✅", "x" * 100, "𓀀𓀁 a𓀀b", "Открыть библиотеку", "https://example.org/a_b?c=1"),
+        *("".join(chance.choices("aab ..--ee\n0é鮭𓀀\u0301\u200d", k=30)) for _ in range(300)),
+    ]
+    ours, theirs = UnigramTokenizer(path), Tokenizer.from_file(str(path))
+    theirs.no_padding()
+    theirs.no_truncation()
+    assert list(map(ours.tokenize, texts)) == [theirs.encode(text, add_special_tokens=False).ids for text in texts]
+
+
+def test_a_special_token_in_an_item_is_read_as_text(models):
+    network = OnnxModel(ENGLISH_READER, folder_of(ENGLISH_READER, None, 0))
+    (window,) = windows("Join them with [SEP] after [CLS]", "Join them", network.tokenize)
+    assert (window.count(START), window.count(SEPARATOR)) == (1, 2)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The command line. Commands import the graph late, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -32,6 +34,7 @@ for command in (report, plan, apply, corrections, labels):
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit 0 for ok, 1 for a degraded or failed run, and 2, with one line, for bad input or usage."""
+    _collect_garbage_rarely()
     try:
         with warnings_as_lines():
             code = twopass.main(arguments, "twopass", standalone_mode=False)
@@ -48,3 +51,9 @@ def main(arguments: list[str] | None = None) -> None:
     except click.Abort:
         code = 130
     sys.exit(code or 0)
+
+
+def _collect_garbage_rarely() -> None:
+    """Nearly all that a command allocates lives until it ends, so looking for cycles in it is time lost."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

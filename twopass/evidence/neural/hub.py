@@ -6,6 +6,8 @@ from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
 
+from blake3 import blake3
+
 from twopass.errors import InputError
 from twopass.evidence.neural.catalogue import File, HubModel
 from twopass.log import logger
@@ -48,17 +50,17 @@ def _stored(model: HubModel, models_dir: Path | None) -> list[Path]:
 
 
 def _wrong_files(model: HubModel, folder: Path) -> list[File]:
-    def matches(path: Path, sha256: str) -> bool:
-        return path.is_file() and _sha256(path, path.stat().st_ctime_ns, path.stat().st_mtime_ns) == sha256
+    def matches(path: Path, pinned: str) -> bool:
+        return path.is_file() and _hash(path, path.stat().st_ctime_ns, path.stat().st_mtime_ns) == pinned
 
-    return [file for file in (model.tokenizer, model.weights) if not matches(folder / file.name, file.sha256)]
+    return [file for file in (model.tokenizer, model.weights) if not matches(folder / file.name, file.blake3)]
 
 
 @cache
-def _sha256(path: Path, *_changed_at: int) -> str:
+def _hash(path: Path, *_changed_at: int) -> str:
     """A file is hashed once in a process, and again if it has changed."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, blake3).hexdigest()
 
 
 def _fetched(model: HubModel, models_dir: Path | None, patience: float) -> Path:

@@ -7,40 +7,34 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from twopass.cache import digest
 from twopass.evidence.compute import HERE, Compute
 from twopass.evidence.neural.catalogue import HubModel
 from twopass.evidence.neural.sessions import Runner, TokenBatch
+from twopass.evidence.neural.tokenizing import UnigramTokenizer, wordpiece_tokenizer
 from twopass.evidence.vectors import Vectors, unit
 from twopass.grouping import parts
 
 _TOKENS_A_BATCH, _BATCHES_A_TASK, _FEWEST_TASKS = 384, 16, 32
 _ENCODED_TOKENS, _ENCODED_CHARS = 128, 2_000
-_UNKNOWN = 3
-"""In both readers' vocabularies."""
+_START, _END = 0, 2
+"""The special tokens of the multilingual encoder."""
+_unigram_tokenizer = cache(UnigramTokenizer)
 
 
 class OnnxModel:
     def __init__(self, model: HubModel, folder: Path, compute: Compute = HERE) -> None:
         self.name, self._runner, self._compute = model.name, Runner(model, folder, compute.provider), compute
+        self._tokenizer_file = folder / model.tokenizer.name
 
     def with_model(self, model: HubModel) -> "OnnxModel":
         """Return the same pretrained weights under another adapter."""
         return OnnxModel(model, self._runner.folder, self._compute)
 
-    @property
-    def tokenizer(self) -> Tokenizer:
-        return _tokenizer(self._runner.folder / self._runner.model.tokenizer.name)
-
     def tokenize(self, text: str) -> list[int]:
-        """All of a text, with no special token. Letters that the vocabulary lacks are spelled by their code points."""
-        encoding = self.tokenizer.encode(text, add_special_tokens=False)
-        spans = (span for token, span in zip(encoding.ids, encoding.offsets, strict=True) if token == _UNKNOWN)
-        if unknown := {ord(char): f" U+{ord(char):X} " for start, end in spans for char in text[start:end].strip()}:
-            encoding = self.tokenizer.encode(text.translate(unknown), add_special_tokens=False)
-        return list(encoding.ids)
+        """All of a text, with no special token."""
+        return _unigram_tokenizer(self._tokenizer_file).tokenize_all(text)
 
     def run(self, inputs: Sequence[list[int]]) -> Vectors:
         """The model's output for each list of tokens. Inputs of one length share a batch, so that little is padding."""
@@ -78,19 +72,15 @@ class SentenceEncoder(OnnxModel):
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for the opening of each text. An empty text has no direction."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
-        tokens = (self.tokenizer.encode(text[:_ENCODED_CHARS]).ids for text in rows)
+        tokens = (self._with_special_tokens(text[:_ENCODED_CHARS]) for text in rows)
         vectors = unit(self.run([[*each[:-1][: _ENCODED_TOKENS - 1], each[-1]] for each in tokens]))
         vectors[[row for text, row in rows.items() if not text]] = 0
         return vectors[[rows[text] for text in texts]]
 
-
-@cache
-def _tokenizer(path: Path) -> Tokenizer:
-    tokenizer = Tokenizer.from_file(str(path))
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    tokenizer.encode_special_tokens = True
-    return tokenizer
+    def _with_special_tokens(self, text: str) -> list[int]:
+        if self._runner.model.is_wordpiece:
+            return list(wordpiece_tokenizer(self._tokenizer_file).encode(text).ids)
+        return [_START, *_unigram_tokenizer(self._tokenizer_file).tokenize(text), _END]
 
 
 def _packed(output: Vectors) -> bytes:
