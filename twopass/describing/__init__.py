@@ -10,8 +10,7 @@ from twopass.describing.asking import Asker
 from twopass.describing.names import name_groups
 from twopass.describing.splits import split_items
 from twopass.describing.themes import sort_into_themes
-from twopass.models.findings import status_of
-from twopass.result import Result
+from twopass.result import Result, with_findings
 from twopass.runtime import Run
 from twopass.standings import with_changes
 
@@ -36,8 +35,4 @@ async def describe(result: Result, run: Run, fresh: Collection[str] | None = Non
             result = with_changes(result, await sort_into_themes(result, run, asker))
     finally:
         await in_thread(run.finish)
-    if not asker:
-        return result
-    findings = [*result.findings, *asker.findings]
-    status = status_of(findings, has_failed=result.status == "failed")
-    return result.model_copy(update={"calls": [*result.calls, *asker.calls], "findings": findings, "status": status})
+    return with_findings(result, asker.findings, asker.calls) if asker else result

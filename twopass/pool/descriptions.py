@@ -8,12 +8,12 @@ from anyio.from_thread import start_blocking_portal
 from twopass.describing import describe
 from twopass.intake.amounts import amounts_in, totals_by_survivor
 from twopass.models.decisions import OTHER_THEME
-from twopass.models.findings import HALTS, status_of
+from twopass.models.findings import HALTS
 from twopass.models.settings import Themes
 from twopass.pool.encoding import remembering, vectors_by_text
 from twopass.pool.entries import Held, groups_that_lost
 from twopass.pool.results import whole_result
-from twopass.result import Result
+from twopass.result import Result, with_findings
 from twopass.runtime import Run, Setup
 from twopass.standings import Changes
 
@@ -40,16 +40,10 @@ def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[H
         whole = portal.call(partial(describe, whole_result(after), Run(setup, setup.job(None), (0, 0)), fresh))
 
     changes = {decision.id: decision.model_dump(include=_FIELDS) for decision in whole.decisions}
-    findings = [*added.findings, *(each for each in whole.findings if each.kind in ("undescribed", *HALTS))]
-    return _changed(after, changes), added.model_copy(
-        update={
-            "decisions": [d.model_copy(update=changes.get(d.id, {})) for d in added.decisions],
-            "themes": whole.themes,
-            "findings": findings,
-            "status": status_of(findings, has_failed=added.status == "failed"),
-            "calls": [*added.calls, *whole.calls],
-        }
-    )
+    decisions = [decision.model_copy(update=changes.get(decision.id, {})) for decision in added.decisions]
+    added = added.model_copy(update={"decisions": decisions, "themes": whole.themes})
+    findings = [finding for finding in whole.findings if finding.kind in ("undescribed", *HALTS)]
+    return _changed(after, changes), with_findings(added, findings, whole.calls)
 
 
 def with_gains(after: Held, before: Held) -> Held:

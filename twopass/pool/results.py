@@ -11,7 +11,7 @@ from twopass.pool.arrivals import Batch
 from twopass.pool.entries import Entries, Header, Held
 from twopass.pool.settling import Settlement
 from twopass.pool.updating import Conflicts
-from twopass.result import Result, survivors_among, with_items
+from twopass.result import Result, survivors_among, with_findings, with_items
 from twopass.review.suggestions import still_open
 from twopass.standings import with_fresh_heuristic, with_standings
 
@@ -87,11 +87,8 @@ def with_conflicts(result: Result, conflicts: Conflicts, successors: Mapping[str
         for new, old in conflicts.pairs
         if old not in successors and new not in successors
     ]
-    findings = [*result.findings, *conflicts.findings, *(Finding(**note, state="note") for note in retired + standing)]
-    status = status_of(findings, has_failed=result.status == "failed")
-    result = result.model_copy(
-        update={"findings": findings, "status": status, "calls": [*result.calls, *conflicts.calls]}
-    )
+    notes = [Finding(**note, state="note") for note in retired + standing]
+    result = with_findings(result, [*conflicts.findings, *notes], conflicts.calls)
     if not successors:
         return result
 

@@ -1,9 +1,11 @@
 """The result that a caller gets: the data of format 1, and its views as DataFrames and in a notebook."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from twopass.models.calls import Call
 from twopass.models.decisions import Decision
+from twopass.models.findings import Finding, status_of
 from twopass.models.result import ResultData
 from twopass.result.frames import decisions_frame, survivors_frame
 from twopass.result.notebook import as_html
@@ -28,6 +30,13 @@ class Result(ResultData):
 def with_items(result: Result, items: list[Any]) -> Result:
     """Put the caller's own objects back into a result, since a checkpoint or a pool holds them only as data."""
     return result.model_copy(update={"items": items, "survivors": survivors_among(items, result.decisions)})
+
+
+def with_findings(result: Result, findings: Iterable[Finding], calls: Iterable[Call]) -> Result:
+    """Add a later step's findings and calls, and work out the status again."""
+    findings = [*result.findings, *findings]
+    status = status_of(findings, has_failed=result.status == "failed")
+    return result.model_copy(update={"findings": findings, "status": status, "calls": [*result.calls, *calls]})
 
 
 def survivors_among(items: Sequence[Any], decisions: Sequence[Decision]) -> list[Any]:
