@@ -1,7 +1,7 @@
 """Puts numbered lines to the run's chat model, in batches, and reads a row for each."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -13,6 +13,7 @@ from twopass.judges.llm.prompts import Prompts
 from twopass.judges.llm.schemas import Schema
 from twopass.models.calls import Call
 from twopass.models.findings import Finding
+from twopass.models.questions import Capacity, packed
 from twopass.runtime import Run
 
 LINES_A_CALL = 200
@@ -43,7 +44,7 @@ class Asker:
         """
         found, missing = dict[str, Row](), dict(lines)
         for round in count():
-            batches = list(self.batches(missing, size))
+            batches = self.batches(missing, size)
             answers = await asyncio.gather(*(self._rows(task, batch, schema, values) for batch in batches))
             found |= (usable := {item: row for rows in answers for item, row in rows.items() if is_usable(row)})
             missing = {item: line for item, line in missing.items() if item not in found}
@@ -59,17 +60,10 @@ class Asker:
         self.calls += exchange.calls
         return exchange
 
-    def batches(self, lines: Lines, size: int) -> Iterator[dict[str, Any]]:
+    def batches(self, lines: Lines, size: int) -> list[dict[str, Any]]:
         """Cut the lines into batches of at most this size that fit the run's limits."""
-        batch: dict[str, Any] = {}
-        used = 0
-        for item, line in lines.items():
-            used += (tokens := estimate_tokens(as_json(line)))
-            if batch and (len(batch) >= min(size, self._most or size) or used > self._tokens):
-                yield batch
-                batch, used = {}, tokens
-            batch[item] = line
-        yield from [batch] if batch else []
+        capacity = Capacity(min(size, self._most or size), self._tokens)
+        return list(map(dict, packed(lines.items(), lambda line: estimate_tokens(as_json(line[1])), capacity)))
 
     def note_missing(self, task: str, items: Sequence[str]) -> None:
         if items:

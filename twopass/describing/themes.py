@@ -43,7 +43,7 @@ async def sort_into_themes(result: Result, run: Run, asker: Asker | None) -> Cha
 
 async def _proposed(survivors: Sequence[Content], count: int, asker: Asker) -> list[str]:
     """Have the model name the themes, from as many of the best survivors as one prompt holds."""
-    sample = next(asker.batches(_lines(survivors), _ITEMS_FOR_PROPOSING), {})
+    sample = next(iter(asker.batches(_lines(survivors[:_ITEMS_FOR_PROPOSING]), _ITEMS_FOR_PROPOSING)), {})
     names: list[str] = []
     for _ in range(_TRIES if sample else 0):
         asked = {"count": str(min(count, len(sample))), "language": asker.language}

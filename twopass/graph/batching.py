@@ -17,7 +17,7 @@ from twopass.graph.survivors import accepted_wordings
 from twopass.intake.intake import Intake
 from twopass.judges.lines import item_tokens
 from twopass.models.content import length_of
-from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, shown_by
+from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, packed, shown_by
 from twopass.runtime import Run
 
 _WORTH_MEETING = 0.02
@@ -135,18 +135,9 @@ class Batcher:
 
     def _pair_batches(self, asks: Sequence[Ask]) -> list[list[Ask]]:
         """Put pairs together as far as they fit. What no other item's text may sway gets a batch of its own."""
-        batches: list[list[Ask]] = []
-        alone, used = [], 0
-        for ask in asks:
-            if ask["concern"] != "pair" or self._settings.strategy == "pairs":
-                alone.append([ask])
-                continue
-            used += (tokens := self._whole_tokens(ask))
-            if not batches or 2 * len(batches[-1]) + 2 > self._capacity.items or used > self._capacity.tokens:
-                batches.append([])
-                used = tokens
-            batches[-1].append(ask)
-        return batches + alone
+        shared = [ask for ask in asks if ask["concern"] == "pair" and self._settings.strategy != "pairs"]
+        alone = [[ask] for ask in asks if ask["concern"] != "pair" or self._settings.strategy == "pairs"]
+        return packed(shared, self._whole_tokens, Capacity(self.most_items // 2, self._capacity.tokens)) + alone
 
     def _whole_tokens(self, ask: Ask) -> int:
         contents = (self._contents[self._matcher.row[item]] for item in shown_by([ask]))

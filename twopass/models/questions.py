@@ -2,15 +2,16 @@
 
 import math
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, NotRequired, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from twopass.models.calls import Call
 from twopass.models.content import Content
 from twopass.models.verdicts import Profile, Rank, Verdict
 
+T = TypeVar("T")
 Node = Literal["resolve_overlaps", "repair", "prioritize", "order", "contradictions"]
 Concern = Literal["pair", "unlike", "removed", "overlooked", "explain"]
 
@@ -81,6 +82,18 @@ class Capacity:
     """The judge needs every item of the list, so its batches are put to it one after another, by one worker."""
     grouped_items: int | None = None
     """In place of `items` in pass 1, for a judge that names only the duplicates."""
+
+
+def packed(lines: Iterable[T], tokens_of: Callable[[T], int], capacity: Capacity) -> list[list[T]]:
+    """Cut lines, as they come, into batches that are as full as the capacity allows. One too long goes alone."""
+    batches, used = list[list[T]](), 0
+    for line in lines:
+        used += (tokens := tokens_of(line))
+        if not batches or len(batches[-1]) >= capacity.items or used > capacity.tokens:
+            batches.append([])
+            used = tokens
+        batches[-1].append(line)
+    return batches
 
 
 class Conflict(NamedTuple):
