@@ -10,7 +10,6 @@ from twopass.evidence.text.markup import plain_text
 from twopass.evidence.text.spelling import foreign_share
 from twopass.evidence.text.words import stems, words_in
 from twopass.grouping import grouped
-from twopass.intake.items import contents_of
 from twopass.judges.llm.schemas import rows, schema_of
 from twopass.models.content import Content, heading_of, text_of
 from twopass.models.decisions import Decision
@@ -24,9 +23,11 @@ _NAME_CHARS, _WORDING_CHARS, _SUMMARY_CHARS = 60, 500, 1_000
 _FOREIGN = 0.5
 
 
-async def name_groups(result: Result, asker: Asker | None, fresh: Set[str], language: str) -> Changes:
+async def name_groups(
+    result: Result, contents: dict[str, Content], asker: Asker | None, fresh: Set[str], language: str
+) -> Changes:
     """Name the survivors that have no name, and sum up the groups that hold a fresh item."""
-    contents, survivors = contents_of(result), {d.id: d for d in result.decisions if d.survives}
+    survivors = {d.id: d for d in result.decisions if d.survives}
     groups = {
         home: group
         for home, group in groups_in(result).items()

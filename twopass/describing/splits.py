@@ -12,7 +12,6 @@ from twopass.evidence.matcher import Matcher
 from twopass.evidence.text.passages import passages_in
 from twopass.evidence.text.words import length_in_words
 from twopass.grouping import grouped
-from twopass.intake.items import contents_of
 from twopass.judges.llm.schemas import rows, schema_of
 from twopass.models.content import Content, heading_of, text_of
 from twopass.models.verdicts import Pair
@@ -31,12 +30,14 @@ _JOINT = regex.compile(
 """Where a text may hold a second thing. A wrong cut costs nothing, since the reader then confirms no part."""
 
 
-async def split_items(result: Result, run: Run, asker: Asker | None, fresh: Set[str]) -> Changes:
+async def split_items(
+    result: Result, contents: dict[str, Content], run: Run, asker: Asker | None, fresh: Set[str]
+) -> Changes:
     """Give each item its parts, and the survivors other than its own that stand for one of them.
 
     What is known stands, so only the pairs with a new part or a fresh survivor are looked at.
     """
-    contents, homes = contents_of(result), {d.id: d.home for d in result.decisions if d.home is not None}
+    homes = {d.id: d.home for d in result.decisions if d.home is not None}
     known = {d.id: d for d in result.decisions if d.id in homes and d.id not in fresh}
     parts = {item: decision.parts for item, decision in known.items() if decision.parts is not None}
     found = await _parts_of({item: contents[item] for item in homes if item not in parts}, asker)

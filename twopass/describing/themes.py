@@ -1,17 +1,16 @@
 """Sorts the survivors into themes, a level above the duplicates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from twopass.chat.salvage import read_list
 from twopass.chat.threads import in_thread
-from twopass.describing.asking import LINES_A_CALL, Asker
+from twopass.describing.asking import LINES_A_CALL, Asker, Lines
 from twopass.describing.names import groups_in, plain_name, shortened
 from twopass.evidence.topics import closest_names, closest_topics, topic_centres, topic_vectors
 from twopass.evidence.vectors import unit
 from twopass.grouping import grouped
-from twopass.intake.items import contents_of
 from twopass.judges.lines import as_json
 from twopass.judges.llm.schemas import rows, schema_of
 from twopass.models.content import Content, text_of
@@ -25,25 +24,26 @@ _ITEMS_FOR_PROPOSING, _TRIES = 600, 4
 _ITEM_CHARS, _NAME_CHARS = 300, 60
 
 
-async def sort_into_themes(result: Result, run: Run, asker: Asker | None) -> Changes:
+async def sort_into_themes(result: Result, contents: dict[str, Content], run: Run, asker: Asker | None) -> Changes:
     """Give a theme to each survivor that has none. If some have one, as in a pool, no new themes are sought."""
-    contents, wanted = contents_of(result), run.settings.themes or 0
+    wanted = run.settings.themes or 0
     best_first = sorted((d for d in result.decisions if d.survives), key=lambda decision: decision.rank or 0)
     known = {decision.id: decision.theme for decision in best_first if decision.theme}
     offered = dict.fromkeys(known.values()) if isinstance(wanted, int) else wanted
     names = [name for name in offered if name.casefold() != OTHER_THEME]
 
-    survivors, count = [contents[decision.id] for decision in best_first], wanted if isinstance(wanted, int) else 0
+    ids, count = [decision.id for decision in best_first], wanted if isinstance(wanted, int) else 0
     if asker and (names or count):
-        themes = await _by_model(survivors, known, names or await _proposed(survivors, count, asker), asker)
+        names = names or await _proposed(_lines(ids, contents), count, asker)
+        themes = await _by_model(_lines([item for item in ids if item not in known], contents), names, asker)
     else:
-        themes = await in_thread(lambda: _by_vectors(survivors, known, names, count, result, run))
+        themes = await in_thread(lambda: _by_vectors(result, contents, ids, known, names, run))
     return {item: {"theme": theme} for item, theme in (themes | known).items()}
 
 
-async def _proposed(survivors: Sequence[Content], count: int, asker: Asker) -> list[str]:
+async def _proposed(lines: Lines, count: int, asker: Asker) -> list[str]:
     """Have the model name the themes, from as many of the best survivors as one prompt holds."""
-    sample = next(iter(asker.batches(_lines(survivors[:_ITEMS_FOR_PROPOSING]), _ITEMS_FOR_PROPOSING)), {})
+    sample = next(iter(asker.batches(lines, _ITEMS_FOR_PROPOSING)), {})
     names: list[str] = []
     for _ in range(_TRIES if sample else 0):
         asked = {"count": str(min(count, len(sample))), "language": asker.language}
@@ -54,10 +54,7 @@ async def _proposed(survivors: Sequence[Content], count: int, asker: Asker) -> l
     return [name for name in names if name.casefold() != OTHER_THEME][:count]
 
 
-async def _by_model(
-    survivors: Sequence[Content], known: Mapping[str, str], names: Sequence[str], asker: Asker
-) -> dict[str, str]:
-    lines = _lines([content for content in survivors if content["id"] not in known])
+async def _by_model(lines: Lines, names: Sequence[str], asker: Asker) -> dict[str, str]:
     if not names:
         asker.note_missing("themes", list(lines))
         return {}
@@ -70,14 +67,14 @@ async def _by_model(
 
 
 def _by_vectors(
-    survivors: Sequence[Content], known: Mapping[str, str], names: Sequence[str], count: int, result: Result, run: Run
+    result: Result, contents: dict[str, Content], ids: list[str], known: dict[str, str], names: list[str], run: Run
 ) -> dict[str, str]:
     """Sort by the closest of the given names, or of the themes that a pool has. With neither, cluster."""
-    if not survivors:
+    if not ids:
         return {}
-    ids, groups, contents = [content["id"] for content in survivors], groups_in(result), contents_of(result)
+    survivors, groups, count = [contents[item] for item in ids], groups_in(result), run.settings.themes
     toolkit = run.evidence_for(survivors).toolkit
-    if not count:
+    if not isinstance(count, int):
         return _named(ids, closest_names(survivors, names, toolkit) if names else [None] * len(ids), names)
 
     # The duplicates take part, since what many say shows where a topic lies.
@@ -93,9 +90,9 @@ def _by_vectors(
     return _named(ids, closest_topics(unit(sums), centres), names)
 
 
+def _lines(ids: Sequence[str], contents: dict[str, Content]) -> Lines:
+    return {item: shortened(text_of(contents[item]), _ITEM_CHARS) for item in ids}
+
+
 def _named(ids: Sequence[str], places: Sequence[int | None], names: Sequence[str]) -> dict[str, str]:
     return {item: OTHER_THEME if place is None else names[place] for item, place in zip(ids, places, strict=True)}
-
-
-def _lines(survivors: Sequence[Content]) -> dict[str, str]:
-    return {content["id"]: shortened(text_of(content), _ITEM_CHARS) for content in survivors}
