@@ -7,15 +7,15 @@ from twopass.grouping import grouped
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic, diagnostic
 from twopass.models.questions import Answer, Ask, Conflict
-from twopass.models.verdicts import Rank, Verdict, members_by_target
+from twopass.models.verdicts import Rank, Verdict, Verdicts, members_by_target
 
 _FEWEST_FAULTS, _SHARE_OF_FAULTS = 3, 0.1
 _FEWEST_OVERLOOKED, _SHARE_OVERLOOKED = 8, 0.2
 
+Sifted = tuple[dict[str, Verdict], list[Diagnostic]]
 
-def sift_verdicts(
-    rows: Iterable[tuple[str, Verdict]], asks: Sequence[Ask], known: Collection[str]
-) -> tuple[dict[str, Verdict], list[Diagnostic]]:
+
+def sift_verdicts(rows: Iterable[tuple[str, Verdict]], asks: Sequence[Ask], known: Collection[str]) -> Sifted:
     """Return a usable verdict or a finding for every item asked about, and a finding for each row about no item."""
     rows_by_item = grouped(rows)
     usable: dict[str, Verdict] = {}
@@ -38,9 +38,8 @@ def contradicts_itself(answer: Answer, faults: Sequence[Diagnostic], asks: Seque
     return _are_many(max(answer.slips, sum(each["kind"] in ("repeated_id", "unknown_id") for each in faults)), asks)
 
 
-def is_careless(answer: Answer, asks: Sequence[Ask], shown: Collection[str]) -> bool:
+def is_careless(answer: Answer, verdicts: Verdicts, faults: Sequence[Diagnostic], asks: Sequence[Ask]) -> bool:
     """Say whether a reply has too many faults to be trusted, or stops while the list still holds likely duplicates."""
-    verdicts, faults = sift_verdicts(answer.verdicts, asks, shown)
     if _are_many(max(answer.slips, len(faults)), asks):
         return True
     places = {ask["id"]: ask["place"] for ask in asks if "place" in ask and not ask.get("is_folded")}

@@ -10,6 +10,7 @@ from langgraph.types import Send
 from twopass.chat.protocol import Abort
 from twopass.chat.threads import in_thread, wait_in
 from twopass.checks.answers import (
+    Sifted,
     broader_than_fixed,
     contradicts_itself,
     is_careless,
@@ -106,20 +107,21 @@ class _Worker:
         self._run.report(Progress(event="progress", node=task["node"], done=done, total=task["batches_in_round"]))
 
     def _record(self, attempt: Attempt, question: Question, answer: Answer) -> None:
-        asked = [ask["id"] for ask in question.asks]
+        asked, is_pass_1 = [ask["id"] for ask in question.asks], attempt["phase"] == "overlap"
+        sifted = sift_verdicts(answer.verdicts, question.asks, set(question.shown)) if is_pass_1 else ({}, [])
         if answer.halt:
             attempt["halt"] = answer.halt
-        if self._needs_halving(question, answer):
+        if self._needs_halving(question, answer, sifted):
             attempt["to_halve"] = question.asks
         elif answer.refusal:
             attempt["refusal"], attempt["answered"], attempt["unanswered"] = answer.refusal, [], asked
-            if attempt["phase"] == "overlap":
+            if is_pass_1:
                 attempt["faults"] = [diagnostic("refused", [item], f"{item!r}: {answer.refusal}") for item in asked]
         else:
-            answered = dict.fromkeys(self._keep_usable_rows(attempt, question, answer))
+            answered = dict.fromkeys(self._keep_usable_rows(attempt, question, answer, sifted))
             attempt["answered"], attempt["unanswered"] = list(answered), [i for i in asked if i not in answered]
 
-    def _needs_halving(self, question: Question, answer: Answer) -> bool:
+    def _needs_halving(self, question: Question, answer: Answer, sifted: Sifted) -> bool:
         """Say whether the question overflowed, hides which item was refused, or got a model's cut or careless reply."""
         phase, asks = self._task["phase"], question.asks
         if answer.too_long:
@@ -131,13 +133,13 @@ class _Worker:
         if phase != "overlap" or not answer.calls or len(asks) <= (1 if question.is_of_pairs else _SHORT_LIST):
             return False
         has_replied = bool(answer.verdicts) or answer.calls[-1].was_cut
-        return has_replied and is_careless(answer, asks, set(question.shown))
+        return has_replied and is_careless(answer, *sifted, asks)
 
-    def _keep_usable_rows(self, attempt: Attempt, question: Question, answer: Answer) -> list[str]:
+    def _keep_usable_rows(self, attempt: Attempt, question: Question, answer: Answer, sifted: Sifted) -> list[str]:
         """Store the rows that can be used, and return the items that have one."""
         match attempt["phase"]:
             case "overlap":
-                verdicts, attempt["faults"] = sift_verdicts(answer.verdicts, question.asks, set(question.shown))
+                verdicts, attempt["faults"] = sifted
                 if answer.calls and not question.is_of_pairs:
                     attempt["is_muddled"] = contradicts_itself(answer, attempt["faults"], question.asks)
                 attempt["profiles"] = {i: each for i, each in answer.profiles.items() if i in self._contents}
