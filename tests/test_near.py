@@ -9,6 +9,7 @@ from langchain_core.documents import Document
 from langgraph.checkpoint.memory import InMemorySaver
 
 from evals.near import LISTS, by_twopass, problems_in
+from tests.support.lists import WORDS
 from tests.support.scripted import Scripted, by_key
 from twopass import InputError, Pool, Result, deduplicate
 from twopass.cli import main
@@ -192,3 +193,17 @@ def test_only_a_near_fact_is_superseded(standard, tmp_path, line, status, left):
     assert pool.check(newer).status == status
     pool.add([newer], supersede=True)
     assert len(pool.search(TEXT)) == left
+
+
+@pytest.mark.parametrize("repair_rounds", [0, 2])
+@pytest.mark.parametrize("copies", [[("b", 135)], [("a", 240), ("b", 241)]], ids=["one spot", "another spot"])
+def test_what_a_model_keeps_apart_is_not_merged_on_evidence_on_other_lines(standard, copies, repair_rounds):
+    """The crowd at line 122 makes the pair beside it a close call, while the evidence is firm on its copy."""
+    texts = {"a": "Cache the result", "b": "Cache the compiled result of the query"}
+    rows = [{"id": f"{n}{line}", "line": line, "text": texts[n]} for n, line in [("a", 130), ("b", 126), *copies]]
+    rows += [{"id": f"x{n}", "line": 122, "text": " ".join(WORDS[n::3001][:5])} for n in range(0, 600, 25)]
+    how = {"cascade": True, "repair_rounds": repair_rounds, **NEAR}
+    refused = deduplicate(rows, model=Scripted(then=by_key(str)), **how)
+    assert (refused.status, refused.redirects()) == ("ok", {})
+    agreed = deduplicate(rows, model=Scripted(then=by_key(lambda text: text.split()[0])), **how)
+    assert len(agreed.redirects()) == len(copies)  # lines 126 and 135 are too far apart for one group

@@ -1,14 +1,14 @@
 """The merges that are not made, whatever the judge says. The evidence can keep items apart, and never joins them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from twopass.checks.answers import broader_item
-from twopass.checks.resolution import Resolution
+from twopass.checks.resolution import Resolution, Settled
 from twopass.evidence.matcher import Matcher
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.models.verdicts import Verdict, keep, links
+from twopass.models.verdicts import Verdict, Verdicts, keep, links
 
 
 class Withheld(NamedTuple):
@@ -44,6 +44,24 @@ def withhold_broader(resolution: Resolution, matcher: Matcher, heads: Mapping[st
             if first != item and matcher.allowed([(first, item)]):
                 verdict = matcher.absorptions([(first, item)], "evidence")[item]
             yield Withheld(item, verdict, broader_item(item, head))
+
+
+def refused_elsewhere(given: Verdicts, settled: Settled, matcher: Matcher) -> dict[str, Verdict]:
+    """Keep each item that only the evidence has merged, if the judge kept the same two texts apart in another place.
+
+    `near` and `within` leave copies unfolded, each with a score of its own, but an answer is about the texts.
+    """
+
+    def texts(pair: Iterable[str]) -> frozenset[str]:
+        return frozenset(matcher.document(item).text for item in pair)
+
+    merges = links(given)
+    refused = {texts(pair) for pair in settled.difference(map(frozenset, merges.items())) if len(texts(pair)) == 2}
+    return {
+        item: keep(f"Like {into!r}, but the judge kept the same two texts apart elsewhere.", "rule")
+        for item, into in merges.items()
+        if refused and given[item]["source"] == "evidence" and texts((item, into)) in refused
+    }
 
 
 def followers_of(item: str, resolution: Resolution, matcher: Matcher) -> dict[str, Verdict]:

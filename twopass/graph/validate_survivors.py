@@ -23,10 +23,11 @@ from twopass.checks.repairs import by_evidence
 from twopass.checks.resolution import Resolution
 from twopass.checks.structure import nothing_survives
 from twopass.checks.support import unsupported_members
+from twopass.checks.withholding import refused_elsewhere
 from twopass.graph.calibrate import second_look_in, side_of_band
 from twopass.graph.closing import close_pass_1
 from twopass.graph.halving import halve_failed
-from twopass.graph.history import cannot_group, faults_in, profiles_in, refused_in, resolution_of
+from twopass.graph.history import cannot_group, faults_in, profiles_in, refused_in, resolution_of, settled_in
 from twopass.graph.repair import overlap_asks, repair_rounds_left
 from twopass.graph.state import Doubts, Position, State, run_of
 from twopass.models.content import length_of
@@ -40,7 +41,8 @@ def validate_survivors(state: State, runtime: Runtime[Context]) -> State:
     run = run_of(state, runtime)
     if smaller := halve_failed(state, run):
         return smaller
-    rescued = _rescued(state) | _set_aside(state, run)
+    matcher, settled = run.matcher(state["intake"]["contents"]), settled_in(state["attempts"])
+    rescued = refused_elsewhere(state["verdicts"], settled, matcher) | _rescued(state) | _set_aside(state, run)
     resolution = resolution_of(state | State(verdicts=state["verdicts"] | rescued))
 
     structural = _check_structure(state, resolution)
