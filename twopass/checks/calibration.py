@@ -47,7 +47,4 @@ def still_open(look: list[Diagnostic], resolution: Resolution) -> list[Diagnosti
 def _closest_pairs(resolution: Resolution, matcher: Matcher) -> list[tuple[str, str]]:
     matches = matcher.closest(resolution.standing, [*resolution.fixed, *resolution.standing], 2)
     ranked = sorted(((-score, item, other) for item, found in matches.items() for other, score in found))
-    pairs: dict[frozenset[str], tuple[str, str]] = {}
-    for _, item, other in ranked:
-        pairs.setdefault(frozenset((item, other)), (item, other))
-    return [pair for pair in pairs.values() if resolution.is_open(*pair)]
+    return resolution.open_pairs((item, other) for _, item, other in ranked)

@@ -18,12 +18,8 @@ def near_misses(resolution: Resolution, matcher: Matcher, alike_from: float | No
     kept = [item for item in resolution.standing if item in resolution.given]
     pairs = [pair for item in kept for pair in _parted_from(item, resolution, matcher)]
     pairs += _alike(kept, [*resolution.fixed, *kept], matcher, alike_from) if alike_from else []
-    seen = set[frozenset[str]]()
-    for item, other in pairs:
-        if frozenset((item, other)) not in seen and resolution.is_open(item, other):
-            seen.add(frozenset((item, other)))
-            message = f"{item!r} and {other!r} both survive, but look alike."
-            yield diagnostic("survivors_overlap", [item, other], message)
+    for item, other in resolution.open_pairs(pairs):
+        yield diagnostic("survivors_overlap", [item, other], f"{item!r} and {other!r} both survive, but look alike.")
 
 
 def _parted_from(item: str, resolution: Resolution, matcher: Matcher) -> list[Pair]:

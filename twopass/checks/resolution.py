@@ -1,11 +1,12 @@
 """Pass 1 so far, as the checks read it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from twopass.checks.structure import broken_links, mend_links
+from twopass.grouping import grouped
 from twopass.models.content import Content
 from twopass.models.findings import Diagnostic
 from twopass.models.links import ends_of
@@ -54,13 +55,10 @@ class Resolution:
     def _ends(self) -> dict[str, str]:
         return ends_of(links(self.verdicts))
 
-    def is_open(self, one: str, other: str) -> bool:
-        """Say whether two survivors may be asked about: neither an answer nor a person has kept them apart."""
-        return not self.settled.has(one, other) and frozenset((one, other)) not in self._ruled_apart
-
-    @cached_property
-    def _ruled_apart(self) -> set[frozenset[str | None]]:
-        return {frozenset(map(self.home, pair)) for pair in self.keep_apart}
+    def open_pairs(self, pairs: Iterable[Pair]) -> list[Pair]:
+        """Select, each once, the pairs of survivors that neither an answer nor a person has kept apart."""
+        closed = self.settled | {frozenset(map(self.home, pair)) for pair in self.keep_apart}
+        return [first for key, (first, *_) in grouped((frozenset(p), p) for p in pairs).items() if key not in closed]
 
     @cached_property
     def broken(self) -> list[Diagnostic]:
