@@ -23,13 +23,11 @@ def second_look(side: Side, resolution: Resolution, matcher: Matcher, asked: Ite
         closest[1:] = [(negated, pair) for negated, pair in closest[1:] if -negated >= _MIN_SCORE]
         message = "Many items survive; {!r} and {!r} are among the closest."
         return [diagnostic("above_band", list(pair), message.format(*pair)) for _, pair in closest]
-    if side == "below":
-        pairs = [p for p in matcher.apart_among(resolution.unconfirmed_links) if frozenset(p) not in doubted]
-        weakest = [pair for pair, _ in sorted(matcher.scores(pairs).items(), key=lambda each: each[::-1])[:count]]
-        message = "Few items survive; the verdict on {!r} is among the weakest."
-        removals = [(item,) for item in resolution.unconfirmed_removals]
-        return [diagnostic("below_band", list(ids), message.format(ids[0])) for ids in (*weakest, *removals)]
-    return []
+    pairs = [p for p in matcher.apart_among(resolution.unconfirmed_links) if frozenset(p) not in doubted]
+    weakest = [pair for pair, _ in sorted(matcher.scores(pairs).items(), key=lambda each: each[::-1])[:count]]
+    message = "Few items survive; the verdict on {!r} is among the weakest."
+    removals = [(item,) for item in resolution.unconfirmed_removals]
+    return [diagnostic("below_band", list(ids), message.format(ids[0])) for ids in (*weakest, *removals)]
 
 
 def still_open(look: list[Diagnostic], resolution: Resolution) -> list[Diagnostic]:

@@ -28,10 +28,11 @@ async def name_groups(
 ) -> Changes:
     """Name the survivors that have no name, and sum up the groups that hold a fresh item."""
     survivors = {d.id: d for d in result.decisions if d.survives}
+    grown = {decision.home for decision in result.decisions if decision.id in fresh}
     groups = {
         home: group
         for home, group in groups_in(result).items()
-        if not survivors[home].group_name or (len(group) > 1 and (_holds(group, fresh) or not survivors[home].summary))
+        if not survivors[home].group_name or (len(group) > 1 and (home in grown or not survivors[home].summary))
     }
     if asker:
         lines = {home: _wordings(group, contents)[:_WORDINGS_SHOWN] for home, group in groups.items()}
@@ -76,10 +77,6 @@ def shortened(text: str, limit: int) -> str:
     """Put a text on one line, and cut it at a space if it is longer than the limit."""
     text = " ".join(text.encode(errors="replace").decode().split())
     return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + "…"
-
-
-def _holds(group: Sequence[Decision], items: Set[str]) -> bool:
-    return any(decision.id in items for decision in group)
 
 
 def _wordings(group: Sequence[Decision], contents: dict[str, Content]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,6 @@ from twopass.evidence.matcher import Matcher
 from twopass.evidence.themes import side_by_side, themed_batches
 from twopass.graph.state import State, phase_of
 from twopass.graph.survivors import accepted_wordings
-from twopass.intake.intake import Intake
 from twopass.judges.lines import item_tokens
 from twopass.models.content import length_of
 from twopass.models.questions import FIXED_AN_ITEM, Ask, Capacity, Node, packed, shown_by
@@ -32,7 +31,7 @@ class Batcher:
 
     def __init__(self, run: Run, state: State, node: Node) -> None:
         intake, phase = state["intake"], phase_of(state)
-        self.may_remove = removable(run, intake)
+        self._protected = set(intake["never_remove"])
         self._matcher, self._capacity = run.matcher(intake["contents"]), run.capacity(intake["contents"])
         self._fixed, self._wordings = intake["fixed"], accepted_wordings(intake)
         self._node, self._phase, self._seed = node, phase, len(state["route"])
@@ -50,6 +49,9 @@ class Batcher:
     @property
     def most_items(self) -> int:
         return self._capacity.items
+
+    def may_remove(self, item: str) -> bool:
+        return self._settings.allow_removal and item not in self._protected
 
     def show_at_most(self, items: int) -> None:
         self._capacity = replace(self._capacity, items=min(items, self._capacity.items))
@@ -196,9 +198,3 @@ def _is_sure(leader: str, item: str, matcher: Matcher) -> bool:
     """Say whether the trained reader is sure that two are the same. In a long item it can overlook a detail."""
     score, reading = matcher.evidence([(leader, item)])[0]
     return score >= _SURE and reading.is_graded and not reading.first_is_broader and matcher.is_short(item)
-
-
-def removable(run: Run, intake: Intake) -> Callable[[str], bool]:
-    """Return the test of whether the judge may remove an item."""
-    protected = set(intake["never_remove"])
-    return lambda item: run.settings.allow_removal and item not in protected

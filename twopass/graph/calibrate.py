@@ -8,7 +8,7 @@ from twopass.graph.history import resolution_of
 from twopass.graph.repair import overlap_asks
 from twopass.graph.state import Doubts, Position, State, run_of
 from twopass.models.calibration import Calibration, Side
-from twopass.models.findings import Diagnostic, diagnostic, marked
+from twopass.models.findings import Diagnostic, marked
 from twopass.runtime import Context, Run
 
 
@@ -38,5 +38,4 @@ def side_of_band(state: State, resolution: Resolution, run: Run) -> Side:
 
 def second_look_in(state: State) -> list[Diagnostic]:
     """List what `calibrate` chose, if it has run."""
-    chosen = (each for each in state["findings"] if each["kind"] in ("above_band", "below_band"))
-    return [diagnostic(each["kind"], each["ids"], each["message"]) for each in chosen]
+    return [each for each in state["findings"] if each["kind"] in ("above_band", "below_band")]

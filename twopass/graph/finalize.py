@@ -77,10 +77,9 @@ def finalize(state: State, runtime: Runtime[Context]) -> State:
 def _similarities(state: State, run: Run) -> dict[str, float]:
     """Score each absorbed item against its survivor."""
     intake, homes = state["intake"], links(state["outcome"])
-    pairs = [(stand_in(into, intake), stand_in(item, intake)) for item, into in homes.items()]
-    return {
-        item: found.score for item, found in zip(homes, run.matcher(intake["contents"]).evidence(pairs), strict=True)
-    }
+    pairs = {item: (stand_in(into, intake), stand_in(item, intake)) for item, into in homes.items()}
+    scores = run.matcher(intake["contents"]).scores(list(pairs.values()))
+    return {item: scores[pair] for item, pair in pairs.items()}
 
 
 def _decisions(state: State, scores: dict[str, float], ranks: dict[str, Rank]) -> Iterator[Decision]:

@@ -9,7 +9,6 @@ to read the answers, or, with nothing to ask, goes straight on.
 """
 
 from collections import Counter
-from collections.abc import Callable
 
 from langgraph.runtime import Runtime
 
@@ -20,7 +19,7 @@ from twopass.checks.repairs import asks_for, by_evidence
 from twopass.graph.batching import Batcher
 from twopass.graph.halving import halve_failed
 from twopass.graph.history import cannot_group, compared_in, halt_in, latest_round, refused_in, resolution_of
-from twopass.graph.state import Attempt, Stage, State, next_round, run_of
+from twopass.graph.state import Attempt, State, next_round, run_of
 from twopass.models.findings import diagnostic, marked
 from twopass.models.job import Job
 from twopass.models.questions import Ask
@@ -31,8 +30,10 @@ from twopass.runtime import Context, Run
 
 def resolve_overlaps(state: State, runtime: Runtime[Context]) -> State:
     """Send the next round of pass 1, if there is one."""
-    run = run_of(state, runtime)
-    return halve_failed(state, run) or _STAGES[state["position"]["stage"]](state, run)
+    run, stage = run_of(state, runtime), state["position"]["stage"]
+    if smaller := halve_failed(state, run):
+        return smaller
+    return _start(state, run) if stage == "start" else _across(state, run) if stage == "across" else State()
 
 
 def _start(state: State, run: Run) -> State:
@@ -101,10 +102,3 @@ def _across(state: State, run: Run) -> State:
     unchecked = [item for item in unanswered if item in state["verdicts"]]
     message = f"{len(unchecked)} survivors were not compared with their neighbours from other batches."
     return State(findings=marked("open", [diagnostic("unchecked_batch", unchecked, message)] if unchecked else []))
-
-
-_STAGES: dict[Stage, Callable[[State, Run], State]] = {
-    "start": _start,
-    "across": _across,
-    "pairs": lambda state, run: State(),
-}
