@@ -71,12 +71,13 @@ async def test_a_pool_is_added_to_asked_and_made_to_forget(tmp_path):
         assert (await answer(client, "check", item=facts[0]))["status"] == "new"
         added = await answer(client, "add", items=facts)
         ids = {each["item"]["user"]: each["id"] for each in added["survivors"]}
-        known = {"status": "known", "id": ids["ann"], "item": facts[0], "score": 1}
+        known = {"status": "known", "id": ids["ann"], "item": facts[0], "score": 1, "absorbed": {}}
         assert await answer(client, "check", item=facts[0]) == known
         found = await answer(client, "search", text="peanuts", where={"user": "bob"})
         assert [each["item"] for each in found["result"]] == [facts[1]]
 
         assert "no argument 'filter'" in await refusal(client, "search", text="peanuts", filter={"user": "bob"})
+        assert "the field 'usr'" in await refusal(client, "search", text="peanuts", where={"usr": "bob"})
         assert "needs a text" in await refusal(client, "search", text=" ")
         assert "name the items" in await refusal(client, "remove", where={})
         assert await answer(client, "remove", ids=[ids["ann"]]) == {"removed": 1}

@@ -87,6 +87,69 @@ def test_search_keeps_to_one_users_facts(within):
         assert [match.item for match in pool.search(TEXTS[0], where={"user": "ann"})] == of("ann", WALL)
 
 
+@pytest.mark.parametrize("within", [["user"], []])
+def test_search_refuses_a_field_that_no_item_has(within):
+    with Pool(within=within) as pool:
+        assert pool.search(WALL, where={"usr": "ann"}) == []
+        pool.add(of("ann", WALL))
+        pool.add([{"user": "bo", "fact": MIDWIVES, "topic": "health"}])
+        with pytest.raises(InputError, match="no item has the field 'usr'; the fields are 'user', 'fact', 'topic'"):
+            pool.search(WALL, where={"usr": "ann"})
+        assert [match.id for match in pool.search(WALL, where={"Topic": "health"})] == ["1"]
+        assert pool.search(WALL, where={"user": "cy"}) == pool.search(WALL, where={"user": "ann", "topic": "x"}) == []
+        pool.remove(["0", "1"])
+        assert pool.search(WALL, where={"usr": "ann"}) == []
+
+
+@pytest.mark.parametrize("item", [WALL, {"fact": WALL}, {"usr": "ann", "fact": WALL}])
+def test_check_refuses_an_item_without_the_scope_field_unless_the_pool_holds_such_items(item):
+    with Pool(within=["user"]) as pool:
+        pool.add(of("ann", WALL))
+        with pytest.raises(InputError, match="has no 'user'"):
+            pool.check(item)
+        assert pool.check(*of(None, WALL)) == Match("new")
+        pool.add([item])
+        assert pool.check(item).id == "1"
+
+
+DOG, REX = "Has a dog", "Has a dog called Rex"
+
+
+def test_a_match_gives_the_detail_that_its_survivor_absorbed(cli, tmp_path):
+    with Pool(path := tmp_path / "p.db") as pool:
+        pool.add([DOG] * 250 + [WALL, MIDWIVES])  # so many copies that the detail is not among the nearest
+        assert fates(pool.add([REX, REX])) == {"252": "0", "253": "0"}
+        for match in (*pool.search(DOG, k=1), *pool.search("Rex", k=1), pool.check(DOG), pool.check(REX)):
+            assert (match.id, match.item, match.absorbed) == ("0", DOG, {"252": REX})
+    assert cli("pool", "check", path, DOG)[1] == f"known      {DOG} [0]\n  absorbed {REX} [252]\n"
+    assert cli("pool", "search", path, "Rex", "-k", 1)[1].endswith(f"  absorbed {REX} [252]\n")
+    assert json.loads(cli("pool", "search", path, "Rex", "--json")[1])[0]["absorbed"] == {"252": REX}
+
+
+def test_search_gives_each_user_their_own_wording_of_a_shared_group():
+    with Pool(text_fields=["fact"]) as pool:
+        pool.add(of("bo", DOG, WALL, MIDWIVES))
+        assert fates(pool.add(of("ann", REX))) == {"3": "0"}
+        for user, fact in (("bo", DOG), ("ann", REX)):
+            (match,) = pool.search("dog", k=1, where={"user": user})
+            assert ([match.item], match.absorbed) == (of(user, fact), {})
+
+
+def test_remove_erases_what_a_model_said_of_the_items_group_and_spares_the_other_groups(tmp_path):
+    def gossip(prompt):
+        return json.dumps({"rows": [row | {"why": "Hearsay"} for row in json.loads(agreeable(prompt))["rows"]]})
+
+    with Pool(tmp_path / "p.db", model=Scripted(then=gossip)) as pool:
+        pool.add(rows(a=PEANUTS, b=PEANUTS, c=MIDWIVES, d=WALL))
+
+        def with_hearsay():
+            return {decision.id for decision in pool.result().decisions if "Hearsay" in decision.model_dump_json()}
+
+        assert with_hearsay() == {"a", "c", "d"}
+        pool.remove("b")
+        assert with_hearsay() == {"c", "d"}
+
+
 def test_remove_leaves_no_trace_in_the_file(tmp_path):
     def gossip(prompt):
         why = "Unlike the zanzibar matter." if "anzibar" in prompt else "It matters."

@@ -70,7 +70,10 @@ def _add_pool_tools(server: MCPServer, pool: Pool) -> None:
 
     @server.tool(annotations=_READS)
     def search(text: str, k: Annotated[int, Field(ge=1)] = 5, where: Where = None) -> list[Match]:
-        """Find the k items of the pool that are nearest in meaning to a text, the nearest first."""
+        """Find the k items of the pool that are nearest in meaning to a text, the nearest first.
+
+        Read each one's `absorbed` too: the wordings that joined it, by ID, which may add a detail.
+        """
         return pool.search(text, k, where=where)
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=True))

@@ -16,7 +16,7 @@ from twopass.errors import InputError
 from twopass.models.settings import Settings
 
 if TYPE_CHECKING:
-    from twopass.pool import Pool
+    from twopass.pool import Match, Pool
 
 _pool_argument = click.argument("path", metavar="POOL", type=FILE)
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
@@ -44,7 +44,7 @@ def check(path: Path, item: str, as_json: bool, **flags: Any) -> None:
         raise InputError(f"ITEM begins with a brace, but is no JSON object: {error}") from None
     with _opened(path, flags) as opened:
         match = opened.check(record)
-    _print(vars(match) if as_json else None, [item_line(match.status, match.id, match.item) if match.id else "new"])
+    _print(vars(match) if as_json else None, _lines(match.status, match) if match.id else ["new"])
 
 
 @pool.command()
@@ -55,10 +55,10 @@ def check(path: Path, item: str, as_json: bool, **flags: Any) -> None:
 @_json_option
 @_local_model_options
 def search(path: Path, text: str, k: int, where: Sequence[str], as_json: bool, **flags: Any) -> None:
-    """Show the survivors that are nearest to TEXT."""
+    """Show the survivors that are nearest to TEXT, each with the wordings that it absorbed."""
     with _opened(path, flags) as opened:
         matches = opened.search(text, k, where=_values(where))
-    lines = [item_line(f"{match.score:.2f}", match.id or "", match.item) for match in matches]
+    lines = [line for match in matches for line in _lines(f"{match.score:.2f}", match)]
     _print(list(map(vars, matches)) if as_json else None, lines)
 
 
@@ -96,6 +96,11 @@ def _values(conditions: Sequence[str]) -> dict[str, str]:
     if len(values) != len(conditions):
         raise InputError("--where takes FIELD=VALUE, and each field once")
     return values
+
+
+def _lines(label: str, match: "Match") -> list[str]:
+    absorbed = (item_line("  absorbed", item, record) for item, record in match.absorbed.items())
+    return [item_line(label, match.id or "", match.item), *absorbed]
 
 
 def _print(data: object, lines: Sequence[str]) -> None:

@@ -109,7 +109,6 @@ def _after(held: Held, batch: Batch, settled: Settlement, run: Result | None) ->
     if run:
         encoding = header.encoding.model_copy(update={"effort": run.effort})
         changes |= {"judge": run.judge, "models": run.models, "encoding": encoding}
-        changes["is_all_local"] = header.is_all_local and not run.calls
     edited = [each.id for each in batch.arrivals if each.kind == "changed" and each.id not in settled.waiting]
     waiting = {item: record for item, record in held.waiting.items() if item not in sent}
     return held._replace(

@@ -115,10 +115,15 @@ def refuse_misuse(batch: Batch) -> None:
             raise InputError(f"a ruling names {ids[0]!r}, which is no new item; overrule what a pool holds with a plan")
 
 
+def names_in(fields: Fields) -> list[str]:
+    own = [fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.near, *fields.left_out]
+    return [name for name in own if name]
+
+
 def spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
     """Rename the records' fields to the pool's spelling, since next week's export may write "Title" for "title"."""
-    own = [fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.near, *fields.left_out]
-    spelling = {canonical(name): name for name in own if name}
+    own = names_in(fields)
+    spelling = {canonical(name): name for name in own}
     names = {name for record in records if isinstance(record, dict) for name in record if isinstance(name, str)}
     renamed = {name: spelling[canonical(name)] for name in names - set(own) if canonical(name) in spelling}
     if not renamed:
@@ -127,8 +132,7 @@ def spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
 
 
 def notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[Diagnostic]:
-    known = {fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.near, *fields.left_out}
-    known |= {name.partition(".")[0] for name in known if name}
+    known = {part for name in names_in(fields) for part in (name, name.partition(".")[0])}
     rows = (each for each in records if isinstance(each, dict) and not is_document(each))
     filled = (name for row in rows for name, value in row.items() if value)
     if others := [name for name in dict.fromkeys(filled) if name not in known]:

@@ -1,7 +1,7 @@
 """`check`, `search` and `history`: the questions to a pool, which store nothing and call no chat model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -11,15 +11,17 @@ from twopass.errors import InputError
 from twopass.evidence.documents import whole_text
 from twopass.evidence.resemblance import NEIGHBOURHOOD
 from twopass.evidence.vectors import Vectors
-from twopass.intake.items import content_of, read_contents, read_records
-from twopass.pool.arrivals import spelled_as, wording_of
+from twopass.intake.items import content_of, has_field, read_contents, read_records
+from twopass.pool.arrivals import names_in, spelled_as, wording_of
 from twopass.pool.encoding import LocalModels, vectors_by_text
 from twopass.pool.entries import Entries, Header, Version
 from twopass.pool.index import SignIndex
 from twopass.pool.recall import as_accepted, holders, in_reach, recall, vectors_of
-from twopass.pool.removing import has_values
+from twopass.pool.removing import as_spelled_in, has_values
 from twopass.pool.store import Store
 from twopass.pool.updating import replaced_by
+
+Status = Literal["new", "known", "conflicts"]
 
 _SHORTLIST = 4 * NEIGHBOURHOOD
 _ASKED = " asked"
@@ -30,11 +32,13 @@ _ASKED = " asked"
 class Match:
     """A survivor of the pool, as the answer to `check` or `search`. An item that is new matches none."""
 
-    status: Literal["new", "known", "conflicts"]
+    status: Status
     id: str | None = None
     item: Any = None
     score: float = 0.0
     """From `check`, the pair score if the item is known, and else the cosine of the two, as from `search`."""
+    absorbed: dict[str, Any] = field(default_factory=dict)
+    """The other wordings of its group by ID, which may hold a detail that `item` lacks."""
 
 
 class Asking:
@@ -53,8 +57,12 @@ class Asking:
         held, _ = self._nearest(header, vectors[0], scope, header.arrived if header.fields.near else _SHORTLIST)
         near = recall(held, vectors, [scope], in_reach(held, [content], header.fields))
         if copy := holders(near).get(wording_of(content)):
-            return Match("known", copy.group, near[copy.group].record, 1.0)
+            return self._match("known", copy.group, near, 1.0)
         if not near:
+            for name in (*header.fields.within, *header.fields.near):
+                if not has_field([record], name):
+                    remedy = "send an object with that field, which may be null"
+                    raise InputError(f"nothing can be compared with an item that has no {name!r}; {remedy}")
             return Match("new")
         accepted = as_accepted(near, header.fields).contents
         known = vectors_by_text(near, header) | {whole_text(content): vectors[0]}
@@ -63,9 +71,9 @@ class Asking:
         head = next((each.get("wording_of", home) for each in accepted if each["id"] == home), None)
         # A survivor is never replaced, so an item that covers more than it is new.
         if head and not all(matcher.is_broader(asked, other) for other in (home, head)):
-            return Match("known", head, near[head].record, rounded_down(matcher.scores([(home, asked)])[home, asked]))
+            return self._match("known", head, near, rounded_down(matcher.scores([(home, asked)])[home, asked]))
         if older := replaced_by(asked, record, vectors[0], near, header.fields, matcher):
-            return Match("conflicts", older[0], near[older[0]].record, _cosines(near, vectors[0])[older[0]])
+            return self._match("conflicts", older[0], near, _cosines(near, vectors[0])[older[0]])
         return Match("new")
 
     def search(self, text: str, k: int, where: Mapping[str, Any]) -> list[Match]:
@@ -79,14 +87,19 @@ class Asking:
         is_one_scope = fields.within and where.keys() >= set(fields.within) and not (fields.labelled or fields.near)
         scope = content_of("", {fields.text[0]: text, **where}, fields).get("scope") if is_one_scope else None
         (vector,) = self._models.encode([content_of("", text, fields)], header.encoding)
-        found: dict[str, Match] = {}
+        found: dict[str, tuple[str, float]] = {}
         while has_more and len(found) < k:
             near, has_more = self._nearest(header, vector, scope, count)
             found, count = {}, 4 * count
             for item, score in sorted(_cosines(near, vector).items(), key=lambda each: -each[1]):
-                if (home := near[item].decision.home) and has_values(near[home].record, where):
-                    found.setdefault(home, Match("known", home, near[home].record, score))
-        return list(found.values())[:k]
+                if (home := near[item].decision.home) and has_values(near[item].record, where):
+                    found.setdefault(home, (home if has_values(near[home].record, where) else item, score))
+        if not found and where.keys() - set(names_in(fields)):  # only the whole pool tells if a name is misspelt
+            with self._store.reading():
+                records = [entry.record for entry in self._store.entries().values()]
+            if (respelled := as_spelled_in(records, where)) != where:
+                return self.search(text, k, respelled)
+        return [self._match("known", item, near, score, where) for item, score in list(found.values())[:k]]
 
     def history(self, item: str) -> list[Version]:
         with self._store.reading():
@@ -96,6 +109,18 @@ class Asking:
             if not (entry := self._store.entries([item]).get(item)):
                 raise InputError(f"{self._store.name} holds no item with the ID {item!r}")
         return [*(version for heir, version in versions if heir == item), Version(item, entry.record, "current")]
+
+    def _match(
+        self, status: Status, item: str, near: Entries, score: float, where: Mapping[str, Any] | None = None
+    ) -> Match:
+        """Give an entry with each other wording of its group, of those that have the values in `where`."""
+        with self._store.reading():
+            group = self._store.entries([near[item].group], with_members=True)
+        first: dict[str, str] = {}
+        for other, entry in group.items():
+            if entry.wording != near[item].wording and has_values(entry.record, where or {}):
+                first.setdefault(entry.wording, other)
+        return Match(status, item, near[item].record, score, {other: group[other].record for other in first.values()})
 
     def _header(self) -> Header | None:
         with self._store.reading():

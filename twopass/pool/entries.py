@@ -59,7 +59,7 @@ class Header(BaseModel):
     is_id_named: bool = False
     """The caller named the ID field, so it is no guess."""
     is_all_local: bool = False
-    """No chat model has written a reason in it."""
+    """No judge but the local one can have written a reason or a description in it."""
     batches: int = 0
     arrived: int = 0
     """How many items it has ever held. Those with no ID are numbered on from here, so no number is used twice."""

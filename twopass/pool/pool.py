@@ -121,7 +121,7 @@ class Pool:
         return self._asking.check(item)
 
     def search(self, text: str, k: int = 5, *, where: Mapping[str, Any] | None = None) -> list[Match]:
-        """Return the `k` survivors that are nearest to a text, of those that have the values in `where`."""
+        """Return the `k` groups that are nearest to a text, counting only the items with the values in `where`."""
         return self._asking.search(text, k, where or {})
 
     def history(self, id: str | int) -> list[Version]:
@@ -258,6 +258,7 @@ class Pool:
         if fields.weight and fields.weight != header.fields.weight:
             amounts_in([entry.record for entry in held.entries.values()], fields.weight)
         changes = {"fields": fields, "context": self._context or header.context, "is_prioritized": settings.prioritize}
+        changes["is_all_local"] = header.is_all_local and self._setup.judge_name == "local"
         return header.model_copy(update=changes | {"is_id_named": header.is_id_named or bool(settings.id_field)})
 
     def _reembedded(self) -> Callable[[], None]:

@@ -1,7 +1,7 @@
 """Takes items out of a pool for good, with every trace of their text."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from functools import cache
 from typing import Any
 
@@ -15,7 +15,7 @@ from twopass.intake.items import content_of
 from twopass.intake.values import comparable, text_in, value_at
 from twopass.models.decisions import OTHER_THEME, Decision
 from twopass.pool.encoding import LocalModels
-from twopass.pool.entries import Held
+from twopass.pool.entries import Entry, Held
 from twopass.pool.heirs import without
 
 _WITHDRAWN = "The reason was erased with an item that it may have quoted."
@@ -30,10 +30,15 @@ def has_values(record: Any, where: Mapping[str, Any]) -> bool:
     return all(comparable(value_at(values, name)) == comparable(wanted) for name, wanted in where.items())
 
 
+def as_spelled_in(records: Sequence[Any], where: Mapping[str, Any]) -> dict[str, Any]:
+    """Name the fields as the records do, and refuse one that none of them has."""
+    return {field_named(name, records, "field") if records else name: value for name, value in where.items()}
+
+
 def remove_from(held: Held, ids: Set[str], where: Mapping[str, Any], models: LocalModels) -> tuple[Held, int]:
     """Erase the items, held or superseded, that have one of the IDs or all the values. Return how many they were."""
     records = [*(entry.record for entry in held.entries.values()), *(version.item for _, version in held.versions)]
-    where = {field_named(name, records, "field") if records else name: value for name, value in where.items()}
+    where = as_spelled_in(records, where)
     if empty := [name for name, value in where.items() if not comparable(value)]:
         raise InputError(f"give a value for {empty[0]!r}; with none, every item that lacks the field would be removed")
 
@@ -61,30 +66,33 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
     ]
     if not records:
         return held
-    quotes, entries = _quoting(records, leavers, held.header.is_all_local), held.entries
-
-    def own(*items: str) -> list[Any]:
-        return [entries[item].record for item in items if item in entries and item not in leavers]
-
-    borrows = _borrowing(records, own(*entries))
-    thinned = {entries[item].group for item in leavers}  # a summary may have a leaver's point in other words
+    entries = held.entries
+    staying = {item: entry.record for item, entry in entries.items() if item not in leavers}
+    quotes = _quoting(records, leavers, staying, held.header.is_all_local)
+    borrows = _borrowing(records, list(staying.values()))
+    thinned = {entries[item].group for item in leavers}  # their prose may have a leaver's point in other words
     found_themes = {} if isinstance(held.header.themes, tuple) else _renamed_themes(held, leavers, borrows)
 
-    def cleaned(item: str, decision: Decision) -> Decision:
+    def cleaned(item: str, entry: Entry) -> Entry:
+        decision = entry.decision
         changes: dict[str, Any] = {"summary": None} if item in thinned else {}
-        for name, value in decision.model_dump(include={*_REASONS, *_DESCRIPTIONS}, exclude_none=True).items():
-            if quotes(value, own(item, entries[item].group)) if name in _REASONS else borrows(text_in(value)):
-                changes[name] = _WITHDRAWN if name in _REASONS else None
+        may_paraphrase = entry.group in thinned and not held.header.is_all_local
+        for name in _REASONS:
+            if (reason := getattr(decision, name)) and (may_paraphrase or quotes(reason, (item, entry.group))):
+                changes[name] = _WITHDRAWN
+        for name in _DESCRIPTIONS:
+            if (description := getattr(decision, name)) and borrows(text_in(description)):
+                changes[name] = None
         if decision.theme in found_themes:
             changes["theme"] = found_themes[decision.theme]
         if not leavers.isdisjoint(decision.also_supports):
             changes["also_supports"] = [other for other in decision.also_supports if other not in leavers]
-        return decision.model_copy(update=changes) if changes else decision
+        return entry._replace(decision=decision.model_copy(update=changes)) if changes else entry
 
     held = held._replace(
-        entries={item: entry._replace(decision=cleaned(item, entry.decision)) for item, entry in entries.items()},
+        entries={item: cleaned(item, entry) for item, entry in entries.items()},
         suggestions=[
-            each.model_copy(update={"reason": _WITHDRAWN}) if quotes(each.reason, own(*each.ids)) else each
+            each.model_copy(update={"reason": _WITHDRAWN}) if quotes(each.reason, each.ids) else each
             for each in held.suggestions
         ],
         versions=[(item, version) for item, version in held.versions if item not in leavers],
@@ -92,10 +100,9 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
     return without(held, leavers, models)
 
 
-Quoting = Callable[[str, list[Any]], bool]
-
-
-def _quoting(records: list[Any], ids: Collection[str], is_all_local: bool) -> Quoting:
+def _quoting(
+    records: list[Any], ids: Collection[str], staying: Mapping[str, Any], is_all_local: bool
+) -> Callable[[str, Iterable[str]], bool]:
     """Return a test of whether a reason names one of the IDs, or has a word of the records that its own items lack.
 
     A model may use an item's words anywhere. The local judge has them only in quotation marks.
@@ -106,10 +113,11 @@ def _quoting(records: list[Any], ids: Collection[str], is_all_local: bool) -> Qu
     def shared_by(reason: str) -> set[str]:
         return _words(" ".join(_QUOTED.findall(reason)) if is_all_local else reason) & erased_words
 
-    def quotes(reason: str, own: list[Any]) -> bool:
+    def quotes(reason: str, own: Iterable[str]) -> bool:
         if any(part in ids for part in reason.split("'")[1:-1]):
             return True
-        return bool(shared_by(reason)) and not shared_by(reason) <= _words(text_in(own, with_numbers=True))
+        shared = shared_by(reason)
+        return bool(shared) and not shared <= _words(text_in(list(map(staying.get, own)), with_numbers=True))
 
     return quotes
 

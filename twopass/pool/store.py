@@ -33,7 +33,8 @@ _SCHEMA = (
     "TABLE waiting (id TEXT PRIMARY KEY, record TEXT NOT NULL)",
     "TABLE suggestions (value TEXT NOT NULL)",
 )
-_AMONG = "IN (SELECT atom FROM json_each(?))"
+_AMONG = "IN (SELECT atom FROM json_each(?1))"
+_SURVIVOR = "CASE WHEN json_valid(decision) THEN json_extract(decision, '$.absorbed_into') END"
 _ROW = TypeAdapter(tuple[str, str, str, str, bytes, str, int], config=ConfigDict(strict=True)).validate_python
 _VECTOR_ROW = TypeAdapter(tuple[str, str, bytes], config=ConfigDict(strict=True)).validate_python
 _VERSION = TypeAdapter(tuple[str, Version]).validate_python
@@ -107,14 +108,14 @@ class Store:
             raise self.damaged("it has items but no header")
         return header
 
-    def entries(self, only: Collection[str] | None = None) -> Entries:
-        """Return all the entries, or `only` these and their survivors."""
+    def entries(self, only: Collection[str] | None = None, *, with_members: bool = False) -> Entries:
+        """Return all the entries, or `only` these with their survivors, and perhaps with what they absorbed."""
         select = "SELECT id, record, wording, scope, vector, decision, batch FROM items {} ORDER BY position"
         if only is None:
             rows = self._run(select.format(""))
         else:
-            heads = f"SELECT json_extract(decision, '$.absorbed_into') FROM items WHERE id {_AMONG}"
-            rows = self._run(select.format(f"WHERE id {_AMONG} OR id IN ({heads})"), *[json.dumps(list(only))] * 2)
+            wanted = f"WHERE id {_AMONG} OR id IN (SELECT {_SURVIVOR} FROM items WHERE id {_AMONG})"
+            rows = self._run(select.format(wanted + f" OR {_SURVIVOR} {_AMONG}" * with_members), json.dumps(list(only)))
         with explained(f"{self.name} is damaged: item"):
             entries = {
                 item: Entry(_record(record), wording, scope, vector, Decision.model_validate_json(decision), batch)
@@ -209,6 +210,7 @@ class Store:
             steps = POOL_MIGRATIONS[version - 1 :] if version else [[f"CREATE {each}" for each in _SCHEMA]]
             for statement in (statement for step in steps for statement in step):
                 self._run(statement)
+            self._run(f"CREATE INDEX IF NOT EXISTS items_by_survivor ON items ({_SURVIVOR})")
             self._run(f"PRAGMA application_id = {_APPLICATION_ID}")
             self._run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
