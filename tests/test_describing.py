@@ -144,6 +144,12 @@ def test_a_list_may_be_shorter_than_its_themes(items, themes):
     assert (result.status, sum(theme.support for theme in result.themes)) == ("ok", len(items))
 
 
+@pytest.mark.parametrize("items", [["...", "!!!", "?"], ["...", "👍"]])
+def test_answers_with_no_words_get_a_theme_and_a_name(items):
+    result = deduplicate(items, themes=2, name_groups=True, effort="fast")
+    assert (list(field(result, "group_name").values()), all(field(result, "theme").values())) == (items, True)
+
+
 @pytest.mark.parametrize("themes", [0, -1, 2.5, {"a": 1}])
 def test_a_bad_number_of_themes_is_refused(themes):
     with pytest.raises(InputError, match="themes"):

@@ -62,7 +62,8 @@ def groups_in(result: Result) -> dict[str, list[Decision]]:
 def plain_name(group: Sequence[Decision], contents: dict[str, Content], language: str = "") -> str:
     """Choose the short wording whose words the group uses most. One that is narrower cannot name the group."""
     wordings = [contents[decision.id] for decision in group if decision.reason != "subset"]
-    names = [" ".join(plain_text(heading_of(each) or text_of(each)).split()).rstrip(".") for each in wordings]
+    lines = (" ".join(plain_text(heading_of(each) or text_of(each)).split()) for each in wordings)
+    names = [line.rstrip(".") or line for line in lines]
     words = {name: set(stems(words_in(name))) for name in names}
     uses = Counter(word for name in names for word in words[name])
 

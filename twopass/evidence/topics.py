@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.spatial.distance import squareform
 
 from twopass.evidence.documents import Document, documents_of
 from twopass.evidence.encoded import encode
@@ -69,7 +70,8 @@ def _largest_branches(vectors: Vectors, count: int) -> Vectors:
     if len(vectors) <= count:
         return vectors
     smallest = max(2, _SMALLEST_SHARE * len(vectors) / count)
-    cuts = cut_tree(linkage(vectors, "average", "cosine"), range(count, min(3 * count, len(vectors)) + 1)).T
+    distances = squareform(1 - vectors @ vectors.T, checks=False).clip(0)  # SciPy's own cosine fails on a zero vector
+    cuts = cut_tree(linkage(distances, "average"), range(count, min(3 * count, len(vectors)) + 1)).T
     labels = max(cuts, key=lambda cut: min((np.bincount(cut) >= smallest).sum(), count))
     largest = np.argsort(-np.bincount(labels), kind="stable")[:count]
     return unit(np.array([vectors[labels == label].sum(axis=0) for label in largest]))

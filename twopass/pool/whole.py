@@ -10,13 +10,12 @@ from twopass.intake.intake import ReadItems
 from twopass.intake.items import contents_of
 from twopass.models.calibration import Calibration
 from twopass.models.corrections import Corrections
-from twopass.models.findings import status_of
 from twopass.models.questions import Progress
 from twopass.pool.descriptions import UNDESCRIBED
 from twopass.pool.entries import Entries, Header
 from twopass.pool.results import whole_result
 from twopass.pool.store import Store
-from twopass.result import Result
+from twopass.result import Result, with_findings
 from twopass.review import apply_plan
 from twopass.runtime import Setup
 
@@ -95,7 +94,4 @@ def _keep_order(store: Store, header: Header, entries: Entries, run: Result) -> 
     }
     store.put_entries(placed, entries)
     store.put_header(header)
-    whole = read_whole(store)
-    findings = [*whole.findings, *run.findings]
-    changes = {"status": status_of(findings), "findings": findings, "calls": run.calls, "route": run.route}
-    return whole.model_copy(update=changes)
+    return with_findings(read_whole(store), run.findings, run.calls).model_copy(update={"route": run.route})

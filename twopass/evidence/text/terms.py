@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, count, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -11,6 +11,8 @@ from scipy import sparse
 from twopass.evidence.text.english import STOP_WORDS
 from twopass.evidence.text.words import stems, words_in
 from twopass.grouping import slices
+
+Term = TypeVar("Term")
 
 _ROWS_AT_ONCE = 2_000
 
@@ -24,8 +26,8 @@ class Counts(NamedTuple):
 
 def count_words(texts: Sequence[str]) -> Counts:
     """Each distinct run between spaces is split into words only once, as most are repeats."""
-    by_run, runs = _tally([text.split() for text in texts])
-    by_word, words = _tally(list(map(words_in, runs)))
+    by_run, runs = tally([text.split() for text in texts])
+    by_word, words = tally(list(map(words_in, runs)))
     return Counts(by_run @ by_word, words)
 
 
@@ -34,7 +36,7 @@ def count_stems(counts: Counts) -> Counts:
     stem_of = {
         word: stem for word, stem in zip(counts.words, stems(counts.words), strict=True) if word not in STOP_WORDS
     }
-    by_stem, columns = _tally([[stem_of[word]] if word in stem_of else [] for word in counts.words])
+    by_stem, columns = tally([[stem_of[word]] if word in stem_of else [] for word in counts.words])
     names = {stem_of[word]: word for word in sorted(stem_of, key=len, reverse=True)}
     return Counts(counts.matrix @ by_stem, [names.get(stem, "") for stem in columns])
 
@@ -62,8 +64,9 @@ def heaviest_words(weights: sparse.csr_array, words: list[str], most: int) -> It
         yield [word for _, word in sorted(found)[:most]]
 
 
-def _tally(rows: Sequence[Sequence[str]]) -> Counts:
-    columns: defaultdict[str, int] = defaultdict(count().__next__)
+def tally(rows: Sequence[Sequence[Term]]) -> tuple[sparse.csr_array, list[Term]]:
+    """How often each row holds each term, and the terms in the order of the columns."""
+    columns: defaultdict[Term, int] = defaultdict(count().__next__)
     indices = np.fromiter(map(columns.__getitem__, chain.from_iterable(rows)), np.int32)
     entries = np.ones(len(indices), np.float32), indices, np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return Counts(sparse.csr_array(entries, (len(rows), max(len(columns), 1))), list(columns) or [""])
+    return sparse.csr_array(entries, (len(rows), len(columns))), list(columns)
