@@ -143,9 +143,20 @@ def test_a_log_warning_with_no_sentence_of_its_own_is_shown_too(capsys):
     ]
 
 
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "twopass", "--help"]
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "twopass", *arguments]
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in finished.stderr.splitlines()}
+    return {line.rpartition("|")[2].strip().partition(".")[0] for line in finished.stderr.splitlines()}
+
+
+def test_a_question_to_a_pool_does_not_import_the_graph(cli, tmp_path):
+    (tmp_path / "ideas.txt").write_text("Plant trees\nReopen the library\n")
+    cli("dedup", tmp_path / "ideas.txt", "--pool", tmp_path / "pool.db")
+    imported = imported_by("pool", "check", tmp_path / "pool.db", "Plant more trees")
+    assert imported & {"numpy", "langgraph", "langsmith"} == {"numpy"}
+
+
+def test_help_imports_nothing_heavy():
+    imported = imported_by("--help")
     assert "click" in imported
     assert not {name for name in imported if name.startswith(("lang", "openai", "numpy", "tokenizers", "faiss"))}

@@ -6,7 +6,6 @@ from typing import Any
 
 from twopass.evidence.documents import whole_text
 from twopass.evidence.vectors import Vectors
-from twopass.graph.invocation import Invocation
 from twopass.intake.intake import ReadItems
 from twopass.models.decisions import Suggestion
 from twopass.models.questions import Progress
@@ -98,6 +97,8 @@ class Adding:
             "prefer": [name_of[item] for item in batch.prefer if item in name_of],
             "corrections": batch.corrections.model_copy(update={"never_remove": protected, "texts": {}}),
         }
+        from twopass.graph.invocation import Invocation
+
         return Invocation(given, setup, self.on_progress).run()
 
 

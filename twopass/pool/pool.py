@@ -1,14 +1,15 @@
 """`Pool`, the public interface to a growing set."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from anyio.from_thread import start_blocking_portal
-from langchain_core.embeddings import Embeddings
 
 from twopass.chat.budget import Budget
 from twopass.chat.threads import in_thread
@@ -28,7 +29,6 @@ from twopass.pool.descriptions import described, with_gains
 from twopass.pool.encoding import LocalModels
 from twopass.pool.entries import Header, Held, Version, survivors_in
 from twopass.pool.filling import Filling, Goal
-from twopass.pool.generators import Generate, ask, items_in
 from twopass.pool.identity import Mode, read_batch
 from twopass.pool.novelty import novelty_of
 from twopass.pool.removing import remove_from
@@ -36,6 +36,11 @@ from twopass.pool.store import Store
 from twopass.pool.whole import apply_to, ordered, read_whole
 from twopass.result import Result
 from twopass.runtime import Model, Setup, set_up
+
+if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
+
+    from twopass.pool.generators import Generate
 
 T = TypeVar("T")
 
@@ -193,6 +198,8 @@ class Pool:
 
         `generate` is a function or a LangChain runnable. It may give items, or a text or a message that lists them.
         """
+        from twopass.pool.generators import ask, items_in
+
         goal, rounds = Goal(until, max_rounds, patience), list[Result]()
         self.retry()
         with start_blocking_portal() as portal:  # one loop for all rounds, as a generator's client may be tied to it
@@ -203,6 +210,8 @@ class Pool:
 
     async def afill(self, generate: Generate, *, until: int, max_rounds: int = 20, patience: int = 3) -> Filling:
         """`fill` as a coroutine. An async generator runs on the caller's loop."""
+        from twopass.pool.generators import ask, items_in
+
         goal, rounds = Goal(until, max_rounds, patience), list[Result]()
         await in_thread(self.retry)
         while not (filling := goal.reached(whole := await in_thread(partial(read_whole, self._store)), rounds)):

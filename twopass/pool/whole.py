@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from twopass.cache import digest
-from twopass.graph.invocation import Invocation
 from twopass.intake.accepted import Accepted
 from twopass.intake.intake import ReadItems
 from twopass.intake.items import contents_of
@@ -80,6 +79,8 @@ def _order(whole: Result, setup: Setup, on_progress: Callable[[Progress], None] 
     }
     settings = setup.settings.model_copy(update=only_order)
     reading = ReadItems(whole.fields, contents, Accepted())
+    from twopass.graph.invocation import Invocation
+
     return Invocation(given, replace(setup, settings=settings, reading=reading), on_progress).run()
 
 
