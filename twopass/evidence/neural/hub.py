@@ -1,6 +1,5 @@
 """Finds a model's files on this machine, or fetches them from the Hugging Face hub. Only its name is sent."""
 
-import hashlib
 import threading
 from concurrent.futures import Future
 from functools import cache
@@ -59,8 +58,7 @@ def _wrong_files(model: HubModel, folder: Path) -> list[File]:
 @cache
 def _hash(path: Path, *_changed_at: int) -> str:
     """A file is hashed once in a process, and again if it has changed."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, blake3).hexdigest()
+    return blake3().update_mmap(path).hexdigest()
 
 
 def _fetched(model: HubModel, models_dir: Path | None, patience: float) -> Path:
