@@ -65,7 +65,7 @@ def test_with_no_key_a_summary_keeps_what_members_add_and_english_can_be_preferr
     head = deduplicate(items, decisions=rows, similarity_checks=False, name_groups=True, language="English").decisions[
         0
     ]
-    assert (head.group_name, head.summary) == (items[1], f"{items[0]}; {items[2]}")
+    assert (head.group_name, head.summary) == (items[1], f"{items[1]}; {items[2]}")
     with pytest.raises(InputError, match="language needs a model"):
         deduplicate(items, name_groups=True, language="French")
 
@@ -101,6 +101,97 @@ def test_an_item_that_asks_for_two_things_counts_towards_both_with_its_votes(sta
     assert field(result, "also_supports") == {"gantt": [], "pdf": [], "both": ["gantt", "pdf"], "salt": []}
     assert field(result, "support") == {"gantt": 13, "pdf": 14, "both": 10, "salt": 5}
     assert Result.model_validate_json(result.model_dump_json()).decisions == result.decisions
+
+
+@pytest.mark.parametrize(
+    ("answer", "supports"),
+    [
+        ("Please add a Gantt view and dark mode", ["0"]),
+        ("Remove the Gantt view and dark mode", []),
+        ("Please stop working on Gantt view and dark mode", []),
+        ("I don't need a Gantt view and dark mode", []),
+    ],
+)
+def test_with_no_key_a_part_is_read_with_the_words_that_govern_it(standard, answer, supports):
+    assert deduplicate(["Dark mode", "Slack integration", answer], split=True).decisions[2].also_supports == supports
+
+
+def test_a_part_counts_towards_an_accepted_item():
+    held = [*REQUESTS[:2], REQUESTS[3]]
+    result = deduplicate(REQUESTS[2:3], against=held, model=Scripted(then=writer), split=True)
+    assert (result.decisions[0].also_supports, list(result.accepted)) == (["gantt", "pdf"],) * 2
+
+
+@pytest.mark.parametrize(
+    ("rows", "support"),
+    [
+        ([{"id": "copy", "text": "Gantt view", "votes": 1}], {"copy": 11}),
+        ([{"id": "gantt", "text": "Offline mode on phones", "votes": 1}], {"gantt": 1}),
+    ],
+    ids=["its survivor leaves", "its ID gets another text"],
+)
+def test_the_votes_for_a_part_stay_with_the_idea(standard, rows, support):
+    with Pool(split=True, weight_field="votes") as pool:
+        pool.add([*REQUESTS, *(row for row in rows if row["id"] == "copy")])
+        pool.add([*rows, *REQUESTS[1:]], sync=True)
+        assert field(pool.result(), "support") == support | {"pdf": 14, "both": 10, "salt": 5}
+
+
+def test_a_pool_goes_on_with_its_splits_and_themes_and_renames_for_another_language(tmp_path):
+    with Pool(
+        path := tmp_path / "pool.db", model=Scripted(then=writer), split=True, themes=2, name_groups=True
+    ) as pool:
+        pool.add(REQUESTS[2:])
+    with Pool(path, model=Scripted(then=writer)) as pool:
+        pool.add(REQUESTS[:1])
+        assert (field(pool.result(), "support")["gantt"], all(field(pool.result(), "theme").values())) == (2, True)
+
+    def in_welsh(prompt):
+        return writer(prompt).replace('"name": "', '"name": "Y ').replace("Even", "Eilrif")
+
+    with Pool(path, model=Scripted(then=in_welsh), name_groups=True, language="Welsh") as pool:
+        pool.add(REQUESTS[:1])
+        assert {name[:2] for name in field(pool.result(), "group_name").values()} == {"Y "}
+        assert "Eilrif" in field(pool.result(), "theme").values()
+
+
+@pytest.mark.parametrize(
+    ("wish", "reply"),
+    [
+        ({"name_groups": True}, {"rows": [{"item": n, "name": " "} for n in (1, 2, 3)]}),
+        ({"name_groups": True}, {"rows": [{"item": n, "name": ["a", "b"]} for n in (1, 2, 3)]}),
+        ({"name_groups": True}, {"rows": [{"item": n, "name": "Counted from 0"} for n in (0, 1, 2)]}),
+        ({"themes": 2}, {"themes": [{"name": "Views"}, None]}),
+        ({"split": True}, {"rows": [{"item": 1, "parts": [{"text": "One"}, {"text": "Two"}]}]}),
+    ],
+)
+def test_a_description_of_the_wrong_form_is_not_used(wish, reply):
+    result = deduplicate(DISTINCT[:3], model=Scripted(writer, writer, then=json.dumps(reply)), **wish)
+    assert (result.status, "undescribed" in kinds(result, "open")) == ("degraded", True)
+    assert not any(d.group_name or d.theme or d.parts for d in result.decisions)
+
+
+def test_half_an_emoji_in_a_part_does_no_harm():
+    def cuts_one(prompt):
+        return writer(prompt).replace('"Gantt view"', '"\\ud83d Gantt view"')
+
+    assert field(deduplicate(REQUESTS, model=Scripted(then=cuts_one), split=True), "support")["gantt"] == 2
+
+
+def test_answers_with_no_words_fit_none_of_the_users_themes(standard):
+    result = deduplicate(["Too expensive", "The app is slow", "-", "👍"], themes=["Price", "Speed"])
+    assert list(field(result, "theme").values()) == ["Price", "Speed", "other", "other"]
+
+
+def test_after_a_review_every_row_of_the_sheet_has_a_name_and_its_change(cli, tmp_path):
+    with Pool(path := tmp_path / "pool.db", model=Scripted(then=writer), name_groups=True) as pool:
+        pool.add(["Plant trees", DISTINCT[0]])
+        pool.add(["Please plant trees"])
+        (plan := tmp_path / "plan.txt").write_text(re.sub(r"(?m)^RETRACT\b", "KEEP", plan_of(pool.result())))
+    flags = ["apply", path, plan, "--survivors", sheet := tmp_path / "sheet.csv", "--columns"]
+    assert "needs --themes" in cli(*flags, "name,theme")[2]
+    assert cli(*flags, "name,support,change")[0] == 0
+    assert sorted(sheet.read_text().splitlines()[1:]) == ["Plant,1,0", "Please plant trees,1,1", "Repair,1,0"]
 
 
 def test_a_part_stays_within_its_scope(standard):

@@ -67,9 +67,16 @@ class RollUp:
         survivors = [pair for pair in pairs if pair[0].survives]
         if self.top is not None or self.columns:
             survivors = sorted(survivors, key=lambda pair: pair[0].rank or 0)[: self.top]
-        fields = {NAME: "group_name", SUMMARY: "summary", THEME: "theme"}
+        fields, chosen = (
+            {NAME: "group_name", SUMMARY: "summary", THEME: "theme"},
+            self.columns_in(result.items).values(),
+        )
         described = {key: name for key, name in fields.items() if any(getattr(d, name) for d, _ in survivors)}
-        described |= {CHANGE: "change"} if CHANGE in self.columns_in(result.items).values() else {}
+        described |= {CHANGE: "change"} if CHANGE in chosen else {}
+
+        def wording_of(item: str) -> str:
+            return heading_of(contents[item]) or text_of(contents[item])
+
         return {
             decision.id: {
                 **record_of(item),
@@ -77,10 +84,12 @@ class RollUp:
                 **{name: totals[name][decision.id] for name in sums},
                 PRIORITY: decision.priority,
                 ABSORBED: (absorbed := groups.get(decision.id, [])),
-                ABSORBED_TEXT: [heading_of(contents[each]) or text_of(contents[each]) for each in absorbed],
+                ABSORBED_TEXT: list(map(wording_of, absorbed)),
                 RANK: decision.rank,
                 SUPPORT: decision.support,
                 **{key: getattr(decision, field) for key, field in described.items()},
+                # One that a person brought back has no name yet, and its row must still say what it is.
+                **({NAME: decision.group_name or wording_of(decision.id)} if NAME in (*described, *chosen) else {}),
             }
             for decision, item in survivors
         }

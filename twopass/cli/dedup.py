@@ -14,7 +14,7 @@ import twopass
 from twopass.cli.cluster import cluster_at
 from twopass.cli.layouts import layout_options, take_layout
 from twopass.cli.options import setting_options, settings_from
-from twopass.cli.outputs import FILE, Outputs, output_options
+from twopass.cli.outputs import FILE, Outputs, output_options, refuse_empty
 from twopass.cli.progress import progress_bar
 from twopass.cli.sections import SectionedCommand
 from twopass.cli.sources import is_pool, result_in
@@ -28,7 +28,7 @@ from twopass.intake.items import as_list
 from twopass.models.rows import ItemList
 from twopass.models.settings import Settings
 from twopass.result import Result
-from twopass.rollups import CHANGE, NAME, SUMMARY, THEME
+from twopass.rollups import NAME, SUMMARY
 
 
 @click.command(cls=SectionedCommand)
@@ -121,12 +121,8 @@ def dedup(
 
 def _for_columns(settings: Settings, columns: Mapping[str, str], *, has_pool: bool) -> Settings:
     """Turn on the naming that a column shows, and refuse a column that would be empty."""
-    keys = set(columns.values())
-    if THEME in keys and not settings.themes:
-        raise InputError("the column theme needs --themes or --theme")
-    if CHANGE in keys and not has_pool:
-        raise InputError("the column change needs --pool")
-    return Settings.of(settings, name_groups=True) if keys & {NAME, SUMMARY} else settings
+    refuse_empty(columns, has_themes=bool(settings.themes), has_pool=has_pool)
+    return Settings.of(settings, name_groups=True) if {NAME, SUMMARY} & set(columns.values()) else settings
 
 
 def _add_to_pool(path: Path, inputs: dict[str, Any], *, reembed: bool, **how: Any) -> tuple[Result, Result]:

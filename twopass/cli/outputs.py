@@ -1,6 +1,6 @@
 """Where a command's result goes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -13,7 +13,7 @@ from twopass.errors import InputError
 from twopass.files import check_outputs, save_result, write_survivors
 from twopass.files.survivors import check_columns
 from twopass.result import Result
-from twopass.rollups import RollUp
+from twopass.rollups import CHANGE, THEME, RollUp
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -85,6 +85,14 @@ class Outputs:
         if troubled:
             click.echo(f"twopass: {troubled.status}: {troubled.problem}", err=True)
         return int(troubled is not None)
+
+
+def refuse_empty(columns: Mapping[str, str], *, has_themes: bool, has_pool: bool) -> None:
+    """Refuse a chosen column that nothing would fill."""
+    if THEME in columns.values() and not has_themes:
+        raise InputError("the column theme needs --themes or --theme on twopass dedup")
+    if CHANGE in columns.values() and not has_pool:
+        raise InputError("the column change needs --pool on twopass dedup")
 
 
 def _json(result: Result) -> bytes:

@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 import click
 
-from twopass.cli.outputs import FILE, Outputs, output_options
+from twopass.cli.outputs import FILE, Outputs, output_options, refuse_empty
 from twopass.cli.sources import is_pool, result_in
 from twopass.errors import InputError, refusing
 from twopass.files import check_outputs, read_text, write_atomically
@@ -90,6 +90,7 @@ def apply(source: Path, edited: Path, encoding: str, approve_all: bool, **flags:
     _refuse_if_superseded(edited)
     before, text = result_in(source), read_text(edited, encoding, flag="--encoding")
     outputs.roll_up.check(before.items)
+    refuse_empty(outputs.roll_up.columns_in(before.items), has_themes=bool(before.themes), has_pool=in_place)
     if in_place:
         from twopass.pool.store import Store
         from twopass.pool.whole import apply_to

@@ -75,6 +75,12 @@ class Asker:
     async def _rows(self, task: str, batch: Lines, schema: Schema, values: Mapping[str, str]) -> dict[str, Row]:
         exchange = await self.ask(task, batch, schema, **values)
         ids = {str(number): item for number, item in enumerate(batch, 1)}
+        rows = [row for row in read_rows(exchange.text) if "rows" not in row]
+        if any(str(row.get("item")) not in ids for row in rows):  # counted from 0, each row would be its neighbour's
+            return {}
         is_whole = bool(exchange.text) and not exchange.calls[-1].was_cut
-        given = {ids[number]: row for row in read_rows(exchange.text) if (number := str(row.get("item"))) in ids}
-        return {item: Row() for item in batch if is_whole} | given
+        return {item: Row() for item in batch if is_whole} | {ids[str(row["item"])]: row for row in rows}
+
+
+def is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from statistics import fmean
 
 from twopass.chat.threads import in_thread
-from twopass.describing.asking import Asker
+from twopass.describing.asking import Asker, is_text
 from twopass.evidence.text.markup import plain_text
 from twopass.evidence.text.spelling import foreign_share
 from twopass.evidence.text.words import stems, words_in
@@ -37,12 +37,18 @@ async def name_groups(
     if asker:
         lines = {home: _wordings(group, contents)[:_WORDINGS_SHOWN] for home, group in groups.items()}
         said = await asker.rows(
-            "names", lines, _SCHEMA, GROUPS_A_CALL, lambda row: bool(row.get("name")), language=asker.language
+            "names", lines, _SCHEMA, GROUPS_A_CALL, lambda row: is_text(row.get("name")), language=asker.language
         )
-        written = {home: (str(row["name"]), str(row.get("summary") or lines[home][0])) for home, row in said.items()}
+        written = {
+            home: (row["name"], row["summary"] if is_text(row.get("summary")) else lines[home][0])
+            for home, row in said.items()
+        }
     else:
         written = await in_thread(
-            lambda: {h: (plain_name(g, contents, language), _plain_summary(g, contents)) for h, g in groups.items()}
+            lambda: {
+                home: (plain_name(group, contents, language), _plain_summary(group, contents, language))
+                for home, group in groups.items()
+            }
         )
     return {
         home: {
@@ -68,8 +74,8 @@ def plain_name(group: Sequence[Decision], contents: dict[str, Content], language
     uses = Counter(word for name in names for word in words[name])
 
     def oddness(name: str) -> tuple[bool, bool, float, int]:
-        is_foreign = bool(language) and foreign_share(name) >= _FOREIGN
-        return is_foreign, len(name) > _NAME_CHARS, -fmean([uses[word] for word in words[name]] or [0]), len(name)
+        usage = fmean([uses[word] for word in words[name]] or [0])
+        return _is_foreign(name, language), len(name) > _NAME_CHARS, -usage, len(name)
 
     return shortened(min(words, key=oddness), _NAME_CHARS)
 
@@ -84,7 +90,14 @@ def _wordings(group: Sequence[Decision], contents: dict[str, Content]) -> list[s
     return list(dict.fromkeys(shortened(text_of(contents[decision.id]), _WORDING_CHARS) for decision in group))
 
 
-def _plain_summary(group: Sequence[Decision], contents: dict[str, Content]) -> str:
-    """Join the survivor's wording with those of the members that add a detail."""
-    adding = [decision for decision in group if decision.reason != "duplicate"]
-    return "; ".join(wording.rstrip(".") for wording in _wordings(adding, contents)[: 1 + _DETAILS_KEPT])
+def _plain_summary(group: Sequence[Decision], contents: dict[str, Content], language: str) -> str:
+    """Join the survivor's wording, or a duplicate's in the language, with those of the members that add a detail."""
+    same = _wordings([decision for decision in group if decision.reason != "subset"], contents)
+    details = _wordings([decision for decision in group if decision.reason == "subset"], contents)
+    first = min(same, key=lambda wording: _is_foreign(wording, language))
+    return "; ".join(wording.rstrip(".") for wording in dict.fromkeys([first, *details[:_DETAILS_KEPT]]))
+
+
+def _is_foreign(text: str, language: str) -> bool:
+    """With no model, the only language that can be asked for is English."""
+    return bool(language) and foreign_share(text) >= _FOREIGN

@@ -1,12 +1,13 @@
 """Finds the items that say several things, and the other groups that those things belong to."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import cast
 
 import regex
 
 from twopass.chat.threads import in_thread
-from twopass.describing.asking import LINES_A_CALL, Asker
+from twopass.describing.asking import LINES_A_CALL, Asker, Row, is_text
+from twopass.describing.names import shortened
 from twopass.evidence.documents import LONG
 from twopass.evidence.matcher import Matcher
 from twopass.evidence.text.passages import passages_in
@@ -21,13 +22,13 @@ from twopass.standings import Changes
 
 _PARTS = schema_of(rows=rows(item=int, parts=list[str]))
 _FITS = schema_of(rows=rows(item=int, same=bool))
-_MOST_PARTS = 8
+_MOST_PARTS, _PART_CHARS, _OPENING_WORDS = 8, 1_000, 8
 _CANDIDATES, _WORTH_READING = 3, 0.02
 _JOINT = regex.compile(
     r"(?i)[;,、，；]\s*(?:and |also |plus )*|和|以及|"
     r"\s(?:and also|and|as well as|plus|&|\+|und|sowie|et|y|e|en|och|og|и)\s"
 )
-"""Where a text may hold a second thing. A wrong cut costs nothing, since the reader then confirms no part."""
+"""Where a text may hold a second thing. The reader must then confirm each part."""
 
 
 async def split_items(
@@ -54,10 +55,10 @@ async def split_items(
         matcher = await in_thread(lambda: run.evidence_for(shown))
         pairs = await in_thread(lambda: _candidates(matcher, owners, homes))
         pairs = [(survivor, piece) for survivor, piece in pairs if survivor in fresh or owners[piece] in found]
-        fits = await (_asked(pairs, shown, asker) if asker else in_thread(lambda: _read(pairs, matcher)))
+        fits = await (_asked(pairs, shown, asker) if asker else in_thread(lambda: _read(pairs, matcher, parts)))
 
     best = {piece: survivor for survivor, piece in reversed(pairs) if fits.get((survivor, piece))}
-    earlier = [(item, other) for item, decision in known.items() for other in decision.also_supports]
+    earlier = [(item, other) for item, d in known.items() for other in d.also_supports if other not in fresh]
     others = grouped(dict.fromkeys([*earlier, *((owners[piece], best[piece]) for piece in owners if piece in best)]))
     to_retry = {owners[piece] for survivor, piece in pairs if (survivor, piece) not in fits}
     return {
@@ -69,8 +70,13 @@ async def _parts_of(contents: Mapping[str, Content], asker: Asker | None) -> dic
     points = {item: _point_of(content) for item, content in contents.items()}
     if not asker:
         return {item: _cut(point) for item, point in points.items()}
-    said = await asker.rows("parts", points, _PARTS, LINES_A_CALL, lambda row: isinstance(row.get("parts", []), list))
-    return {item: [str(part) for part in row.get("parts", ()) if str(part).strip()] for item, row in said.items()}
+    said = await asker.rows("parts", points, _PARTS, LINES_A_CALL, _has_parts)
+    return {item: [shortened(part, _PART_CHARS) for part in row.get("parts", ())] for item, row in said.items()}
+
+
+def _has_parts(row: Row) -> bool:
+    parts = row.get("parts", [])
+    return isinstance(parts, list) and all(map(is_text, parts))
 
 
 def _point_of(content: Content) -> str:
@@ -100,9 +106,23 @@ def _candidates(matcher: Matcher, owners: Mapping[str, str], homes: Mapping[str,
     ]
 
 
-def _read(pairs: Sequence[Pair], matcher: Matcher) -> dict[Pair, bool]:
-    allowed = set(matcher.allowed(pairs))
-    return {pair: pair in allowed and matcher.covers(*pair) for pair in pairs}
+def _read(pairs: Sequence[Pair], matcher: Matcher, parts: Mapping[str, Sequence[str]]) -> dict[Pair, bool]:
+    """Have the reader confirm each part, alone and after the item's first words, which may turn all its parts round.
+
+    "Remove the Gantt view and dark mode" is no vote for dark mode, since "Remove dark mode" conflicts with that.
+    """
+
+    def in_context(survivor: str, piece: str) -> Iterator[tuple[str, str]]:
+        item, place = piece.rsplit("\n", 1)
+        opening = parts[item][0].split()[:-1][:_OPENING_WORDS] if int(place) else []
+        for count in range(1, len(opening) + 1):
+            yield " ".join([*opening[:count], parts[item][int(place)]]), matcher.document(survivor).text
+
+    confirmed = [pair for pair in matcher.allowed(pairs) if matcher.covers(*pair)]
+    texts = [(pair, each) for pair in confirmed for each in in_context(*pair)]
+    readings = matcher.toolkit.reader.read([each for _, each in texts])
+    opposed = {pair: False for (pair, _), reading in zip(texts, readings, strict=True) if reading.is_conflict}
+    return dict.fromkeys(pairs, False) | dict.fromkeys(confirmed, True) | opposed
 
 
 async def _asked(pairs: Sequence[Pair], shown: Sequence[Content], asker: Asker) -> dict[Pair, bool]:

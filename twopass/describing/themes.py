@@ -6,7 +6,7 @@ import numpy as np
 
 from twopass.chat.salvage import read_list
 from twopass.chat.threads import in_thread
-from twopass.describing.asking import LINES_A_CALL, Asker, Lines
+from twopass.describing.asking import LINES_A_CALL, Asker, Lines, is_text
 from twopass.describing.names import groups_in, plain_name, shortened
 from twopass.evidence.topics import closest_names, closest_topics, topic_centres, topic_vectors
 from twopass.evidence.vectors import unit
@@ -37,7 +37,9 @@ async def sort_into_themes(result: Result, contents: dict[str, Content], run: Ru
         names = names or await _proposed(_lines(ids, contents), count, asker)
         themes = await _by_model(_lines([item for item in ids if item not in known], contents), names, asker)
     else:
-        themes = await in_thread(lambda: _by_vectors(result, contents, ids, known, names, run))
+        worded = [item for item in ids if any(map(str.isalpha, text_of(contents[item])))]  # "-" is like anything
+        themes = dict.fromkeys(ids, OTHER_THEME)
+        themes |= await in_thread(lambda: _by_vectors(result, contents, worded, known, names, run))
     return {item: {"theme": theme} for item, theme in (themes | known).items()}
 
 
@@ -48,7 +50,8 @@ async def _proposed(lines: Lines, count: int, asker: Asker) -> list[str]:
     for _ in range(_TRIES if sample else 0):
         asked = {"count": str(min(count, len(sample))), "language": asker.language}
         said = read_list((await asker.ask("themes", sample, _PROPOSED, **asked)).text, "themes")
-        if names := [*dict.fromkeys(name for each in said if (name := shortened(str(each), _NAME_CHARS)))]:
+        spellings = grouped((each.strip().casefold(), each) for each in filter(is_text, said))
+        if names := [shortened(first, _NAME_CHARS) for first, *_ in spellings.values()]:
             break
         sample = dict(list(sample.items())[: (len(sample) + 1) // 2])
     return [name for name in names if name.casefold() != OTHER_THEME][:count]
@@ -82,7 +85,7 @@ def _by_vectors(
     sums = np.add.reduceat(vectors, np.cumsum([0, *(len(groups[item]) for item in ids[:-1])]))
     if names:
         members = grouped((known[item], row) for row, item in enumerate(ids) if item in known)
-        centres = np.array([sums[members[name]].sum(axis=0) for name in names])
+        centres = np.array([sums[members.get(name, [])].sum(axis=0) for name in names])
     else:
         centres = topic_centres(vectors, count)
         central = (unit(sums) @ centres.T).argmax(axis=0)

@@ -1,5 +1,6 @@
 """The node `describe`, which a run enters if it is to name its groups, split items or find themes."""
 
+import json
 from typing import cast
 
 from langchain_core.runnables import RunnableLambda
@@ -13,8 +14,12 @@ from twopass.runtime import Context, Run
 
 
 async def _describe(state: State, run: Run) -> State:
-    result = await describing.describe(cast(Result, state["result"]), run)
-    return State(result=to_write(result.model_copy(update={"route": [*result.route, "describe"]})))
+    result, accepted = cast(Result, state["result"]), json.loads(state["intake"]["accepted"])
+    if run.settings.split:  # a part may belong to any accepted item, and the result holds only those that it names
+        result = result.model_copy(update={"accepted": accepted})
+    result = await describing.describe(result, run)
+    named = {other: accepted[other] for d in result.decisions for other in d.supported if other in result.accepted}
+    return State(result=to_write(result.model_copy(update={"accepted": named, "route": [*result.route, "describe"]})))
 
 
 async def _awaited(state: State) -> State:

@@ -9,7 +9,7 @@ from twopass.describing import describe
 from twopass.intake.amounts import amounts_in, totals_by_survivor
 from twopass.models.decisions import OTHER_THEME
 from twopass.models.findings import HALTS
-from twopass.models.settings import Themes
+from twopass.models.settings import Settings, Themes
 from twopass.pool.encoding import remembering, vectors_by_text
 from twopass.pool.entries import Held, groups_that_lost
 from twopass.pool.results import whole_result
@@ -25,15 +25,16 @@ _FIELDS = {"group_name", "summary", "theme", "parts", "also_supports"}
 def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[Held, Result]:
     """Describe the whole pool, and give the batch's result its share of that, with the calls that it took."""
     after = _changed(after, {item: {"summary": None} for item in groups_that_lost(before.entries, after.entries)})
-    if not (setup.settings.describes and after.entries):
+    settings = _as_before(setup.settings, before)
+    if not (settings.describes and after.entries):
         return after, added
-    after = _open_to_themes(after, setup.settings.themes)
+    after = _open_to_themes(_open_to_language(after, settings.language), settings.themes)
     header, old = after.header, before.entries
     fresh = [item for item, entry in after.entries.items() if item not in old or old[item].wording != entry.wording]
     known = vectors_by_text(after.entries, header)
     setup = replace(
         setup,
-        settings=setup.settings.model_copy(update={"preset": header.preset}),
+        settings=settings,
         adapt_toolkit=lambda toolkit: remembering(toolkit, header.encoding.encoder, known),
     )
     with start_blocking_portal() as portal:
@@ -53,6 +54,24 @@ def with_gains(after: Held, before: Held) -> Held:
     was_in = {item: home for item, home in homes.items() if home == item or home not in now}
     gains = {item: round(support - then.get(was_in.get(item, ""), 0), 9) for item, support in now.items()}
     return _changed(after, {item: {"change": gains.get(item)} for item in after.entries})
+
+
+def _as_before(settings: Settings, held: Held) -> Settings:
+    """Go on with the splits and themes that a pool has, or its counts would follow one rule for some items only."""
+    header, is_split = held.header, any(entry.decision.parts is not None for entry in held.entries.values())
+    kept = {"split": is_split, "themes": header.themes, "language": header.language}
+    wishes = {name: getattr(settings, name) or value for name, value in kept.items()}
+    return settings.model_copy(update=wishes | {"preset": header.preset})
+
+
+def _open_to_language(held: Held, language: str) -> Held:
+    """Forget the names, summaries and themes if another language is wanted."""
+    if language.casefold() == held.header.language.casefold():
+        return held
+    header = held.header.model_copy(update={"language": language, "themes": None})
+    return _changed(
+        held._replace(header=header), {item: {"group_name": None, "summary": None} for item in held.entries}
+    )
 
 
 def _open_to_themes(held: Held, wanted: Themes) -> Held:

@@ -69,6 +69,8 @@ class Header(BaseModel):
     themes: Themes = None
     """The themes that were last asked for, when it held `themed_at` items."""
     themed_at: int = 0
+    language: str = ""
+    """The one that was last asked for."""
 
     def left_open(self, decision: Decision) -> bool:
         """Whether the item lacks a verdict, or a priority that it should have."""

@@ -1,6 +1,6 @@
 """What becomes of a group whose survivor leaves, or is edited. Its members were confirmed against the old text only."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Mapping, Set
 
 from twopass.checks.suggestions import rounded_down
 from twopass.evidence.matcher import Matcher
@@ -11,6 +11,8 @@ from twopass.pool.entries import Entries, Held
 from twopass.pool.recall import around
 
 _PRIORITY = {"priority", "priority_source"}
+_SPLIT = {"parts", "also_supports"}
+"""These are about an item's own text, so they hold whatever becomes of its group."""
 
 
 def without(held: Held, leavers: Set[str], models: LocalModels) -> Held:
@@ -22,7 +24,7 @@ def without(held: Held, leavers: Set[str], models: LocalModels) -> Held:
 
 
 def hand_over_groups(
-    leavers: Collection[str], decisions: Mapping[str, Decision]
+    leavers: Set[str], decisions: Mapping[str, Decision]
 ) -> tuple[dict[str, Decision], dict[str, str]]:
     """Drop the leavers, and name an heir for each that had members. `regrouped` must then confirm those."""
     left, heirs = {item: decision for item, decision in decisions.items() if item not in leavers}, {}
@@ -31,11 +33,16 @@ def hand_over_groups(
         heir = heirs[former] = min(members, key=lambda d: (d.source == "person", d.reason != "duplicate")).id
         left |= {member.id: member.model_copy(update={"absorbed_into": heir}) for member in members}
         inherited = decisions[former].model_dump(include={*_PRIORITY, "group_name", "theme"})
+        inherited |= decisions[heir].model_dump(include=_SPLIT)
         why = "Took over its group, whose survivor left it."
         left[heir] = Decision(
             id=heir, decision=decisions[former].decision, justification=why, source="rule", **inherited
         )
         left[heir].priority_justification = left[heir].priority and "That of its group."
+    for item, decision in left.items():
+        if not leavers.isdisjoint(decision.also_supports):
+            others = [heirs.get(other, other) for other in decision.also_supports if other in left or other in heirs]
+            left[item] = decision.model_copy(update={"also_supports": others})
     return left, heirs
 
 
@@ -56,7 +63,9 @@ def regrouped(held: Held, leavers: Set[str], heirs: Mapping[str, str], models: L
         matcher = models.matcher_of(around(entries, [*groups, *(m for own in groups.values() for m in own)]), header)
         for head, members in groups.items():
             decisions = _confirmed(head, members, entries, dict(passed_on), matcher)
-            entries |= {d.id: entries[d.id]._replace(decision=d) for d in decisions}
+            for decision in decisions:
+                kept = (entry := entries[decision.id]).decision.model_dump(include=_SPLIT)
+                entries[decision.id] = entry._replace(decision=decision.model_copy(update=kept))
             freed = [(head, decision.id) for decision in decisions if decision.survives]
             suggestions += [
                 Suggestion(

@@ -85,8 +85,6 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
                 changes[name] = None
         if decision.theme in found_themes:
             changes["theme"] = found_themes[decision.theme]
-        if not leavers.isdisjoint(decision.also_supports):
-            changes["also_supports"] = [other for other in decision.also_supports if other not in leavers]
         return entry._replace(decision=decision.model_copy(update=changes)) if changes else entry
 
     held = held._replace(
@@ -143,7 +141,8 @@ def _renamed_themes(held: Held, leavers: Set[str], borrows: Callable[[str], bool
     def name_among(items: list[str]) -> str | None:
         staying = [item for item in items if item not in leavers]
         contents = {item: content_of(item, held.entries[item].record, held.header.fields) for item in staying}
-        return plain_name([Decision(id=item, decision="keep") for item in staying], contents) if staying else None
+        group = [Decision(id=item, decision="keep") for item in staying]
+        return plain_name(group, contents, held.header.language) if staying else None
 
     return {name: name_among(items) for name, items in themed.items() if name and name != OTHER_THEME and borrows(name)}
 

@@ -46,16 +46,13 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
         each.home for item, old in before.items() if old.home != after[item].home for each in (old, after[item])
     }
     decisions = [d.model_copy(update={"summary": None}) if d.id in regrouped else d for d in after.values()]
-    gains = [(after[item].home, old.change) for item, old in before.items() if old.change is not None]
-    changes = totals_by_home([home for home, _ in gains], [gain for _, gain in gains])
-    decisions = [d.model_copy(update={"change": changes.get(d.id)}) if gains else d for d in decisions]
     corrections = corrections_after(result, decisions, touched, read.apart)
     homes = {item: item for item in result.accepted} | {decision.id: decision.home for decision in decisions}
     suggestions = still_open(seen, homes, corrections.keep_apart)
     survivors = survivors_among(result.items, decisions)
     findings = [_revisited(finding, after, read.apart) for finding in result.findings]
     has_unresolved = any(decision.decision == "unresolved" for decision in decisions)
-    named = {*(decision.absorbed_into for decision in decisions), *(item for s in suggestions for item in s.ids)}
+    named = {*(home for d in decisions for home in d.supported), *(item for s in suggestions for item in s.ids)}
     reviewed = result.model_copy(
         update={
             "status": "degraded" if has_unresolved else status_of(findings),
@@ -70,7 +67,20 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
             "corrections": corrections,
         }
     )
-    return with_standings(reviewed, _places(before) if result.ranked_by else None)
+    return _with_gains(with_standings(reviewed, _places(before) if result.ranked_by else None), before)
+
+
+def _with_gains(reviewed: Result, before: Mapping[str, Decision]) -> Result:
+    """Work out a pool's `change` again: each group's support now, less what its survivors had before the last add."""
+    earlier = {item: (old.support or 0) - old.change for item, old in before.items() if old.change is not None}
+    if not earlier:
+        return reviewed
+    had = totals_by_home([d.home for d in reviewed.decisions], [earlier.get(d.id, 0) for d in reviewed.decisions])
+    decisions = [
+        d.model_copy(update={"change": None if d.support is None else round(d.support - had[d.id], 9)})
+        for d in reviewed.decisions
+    ]
+    return reviewed.model_copy(update={"decisions": decisions})
 
 
 def default_priorities(result: Result) -> dict[str, Priority]:
