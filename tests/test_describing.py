@@ -308,6 +308,14 @@ def test_one_command_a_week_makes_the_workbook(cli, tmp_path, standard):
     assert (rows[1][1], rows[1][6].count(";")) == ("Add dark mode", 2)
 
 
+def test_the_sheet_is_refused_as_a_batch_of_its_pool(cli, tmp_path):
+    pool, sheet = ["--pool", tmp_path / "pool.db"], tmp_path / "sheet.csv"
+    columns = ["--survivors", sheet, "--columns", "rank,name,support,customer"]
+    assert cli("dedup", ROOT / "examples" / "requests-week-1.csv", *pool, *columns)[0] == 0
+    code, _, err = cli("dedup", sheet, *pool)
+    assert (code, "no text in 'request'" in err) == (2, True)
+
+
 def test_a_column_of_the_users_own_comes_before_one_of_ours(cli, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps([{"name": "Plant trees", "meta": {"by": "=ann"}}]))
     columns = "name,twopass_name,Rank,meta.by"

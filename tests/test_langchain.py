@@ -8,6 +8,7 @@ from typing import TypedDict
 import pytest
 from langchain.agents import create_agent
 from langchain_classic.retrievers import ContextualCompressionRetriever, MergerRetriever
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models.fake_chat_models import FakeMessagesListChatModel
@@ -195,3 +196,28 @@ async def test_a_degraded_run_warns_and_keeps_what_is_undecided(survivors, caplo
 def test_bad_settings_fail_when_the_part_is_made(make, settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         make(**settings)
+
+
+def test_the_compressor_reads_only_the_metadata_that_it_is_told_to():
+    given = [Document(text, metadata={"image": b"\xff", "source": n // 4}) for n, text in enumerate([*IDEAS, IDEAS[0]])]
+    assert Deduplicator(within=["metadata.source"]).transform_documents(given) == [*given[:3], given[4]]
+    titled = [Document("", metadata={"title": text}) for text in IDEAS]
+    assert Deduplicator(text_fields=["metadata.title"]).transform_documents(titled) == titled[:3]
+
+
+def test_the_compressor_takes_hits_that_all_lack_a_field_and_warns(caplog):
+    given = list(map(Document, IDEAS))
+    assert Deduplicator(within=["metadata.source"], near={"metadata.page": 1}).transform_documents(given) == given[:3]
+    assert "metadata.page, metadata.source" in caplog.text
+
+
+async def test_a_retrievers_handlers_see_the_compressors_calls(call):
+    class Counting(BaseCallbackHandler):
+        calls = 0
+
+        def on_chat_model_start(self, *_, **__):
+            self.calls += 1
+
+    compressor = Deduplicator(model=FakeMessagesListChatModel(responses=[AIMessage('{"groups": []}')]))
+    await call(compressor, "compress_documents", list(map(Document, KEPT)), "A town", [handler := Counting()])
+    assert handler.calls >= 1

@@ -35,7 +35,7 @@ def wishes(request):
 
 @pytest.mark.parametrize(
     ("ids", "redirects"),
-    [(NO_IDS, {"2": "0"}), (SOME_IDS, {"2": "0"}), (["a", "b", "a"], {"2": "0"}), (OWN_IDS, {"c": "a"})],
+    [(NO_IDS, {"2": "0"}), (SOME_IDS, {"#2": "1"}), (["a", "b", "a"], {"#2": "a"}), (OWN_IDS, {"c": "a"})],
 )
 def test_the_callers_own_documents_come_out(ids, redirects):
     given = documents(ids)
@@ -122,3 +122,30 @@ def test_the_survivors_file_sums_and_collects_by_path(tmp_path, wishes):
     assert (row["metadata.votes"], row["metadata.og.source"]) == ("9", "north; south")
     (record,) = json.loads((tmp_path / "out.json").read_text())
     assert (record["metadata.votes"], record["metadata.og.source"]) == (9, ["north", "south"])
+
+
+@pytest.mark.parametrize("first", [["1", None, None], [None, None, None], ["1", "b", "1"]])
+def test_a_document_keeps_its_id_in_a_pool_whatever_the_others_have(first):
+    with Pool() as pool:
+        pool.add(documents(first))
+        pool.add(documents(["2", None], ["Repair the harbour wall", "Train more midwives"]))
+        assert pool.remove(["1", "2"]) == 1 + ("1" in first)
+        left = {item["page_content"] for item in pool.survivors}
+        assert left == {"Plant trees", "Reopen the library", "Train more midwives"}
+
+
+def test_one_persons_document_does_not_retire_anothers():
+    with Pool(preset="claims") as pool:
+        for user, text in (("ann", "Lives in Munich"), ("bob", "Does not live in Munich")):
+            pool.add([Document(text, metadata={"user_id": user})], supersede=True)
+        assert len(pool) == 2
+        pool.add([Document("Does not live in Munich", metadata={"user_id": "ann"})], supersede=True)
+        assert "Lives in Munich" not in [item["page_content"] for item in pool.survivors]
+
+
+def test_a_subclass_with_fields_of_its_own_is_a_document():
+    class Chunk(Document):
+        type: str = "Chunk"
+        start: int = 0
+
+    assert deduplicate([Chunk(page_content=text) for text in TEXTS]).redirects() == {"2": "0"}

@@ -76,6 +76,8 @@ async def test_a_pool_is_added_to_asked_and_made_to_forget(tmp_path):
         found = await answer(client, "search", text="peanuts", where={"user": "bob"})
         assert [each["item"] for each in found["result"]] == [facts[1]]
 
+        assert len((await answer(client, "deduplicate", items=IDEAS))["survivors"]) == 3
+        assert "ids" in await refusal(client, "remove", ids=[True])
         assert "no argument 'filter'" in await refusal(client, "search", text="peanuts", filter={"user": "bob"})
         assert "the field 'usr'" in await refusal(client, "search", text="peanuts", where={"usr": "bob"})
         assert "needs a text" in await refusal(client, "search", text=" ")

@@ -207,3 +207,9 @@ def test_what_a_model_keeps_apart_is_not_merged_on_evidence_on_other_lines(stand
     assert (refused.status, refused.redirects()) == ("ok", {})
     agreed = deduplicate(rows, model=Scripted(then=by_key(lambda text: text.split()[0])), **how)
     assert len(agreed.redirects()) == len(copies)  # lines 126 and 135 are too far apart for one group
+
+
+def test_a_value_that_is_no_number_is_named():
+    rows = [{"line": line, "text": "The request has no timeout."} for line in (130, "130:5", None)]
+    (note,) = (each for each in deduplicate(rows, near={"line": 5}).findings if each.kind == "unread_fields")
+    assert note.message.startswith("1 item(s) have no number or range in 'line', such as '130:5'.")

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -74,7 +75,8 @@ def test_search_gives_each_group_once_and_no_removed_item():
         pool.add([WALL] * 250 + [MIDWIVES, REGISTRY, BLOWERS])
         reviewed(pool, remove=["252"])
         matches = pool.search(WALL, k=4)
-        assert (matches[0], {match.id for match in matches}) == (Match("known", "0", WALL, 1), {"0", "250", "251"})
+        first = Match("known", "0", WALL, 1, {str(copy): WALL for copy in range(1, 250)})
+        assert (matches[0], {match.id for match in matches}) == (first, {"0", "250", "251"})
         assert [match.item for match in pool.search("midwives", k=1)] == [MIDWIVES]
         with pytest.raises(InputError, match="needs a text"):
             pool.search(" ")
@@ -117,13 +119,47 @@ DOG, REX = "Has a dog", "Has a dog called Rex"
 
 def test_a_match_gives_the_detail_that_its_survivor_absorbed(cli, tmp_path):
     with Pool(path := tmp_path / "p.db") as pool:
-        pool.add([DOG] * 250 + [WALL, MIDWIVES])  # so many copies that the detail is not among the nearest
-        assert fates(pool.add([REX, REX])) == {"252": "0", "253": "0"}
+        pool.add([DOG, WALL, MIDWIVES])
+        assert fates(pool.add([REX])) == {"3": "0"}
         for match in (*pool.search(DOG, k=1), *pool.search("Rex", k=1), pool.check(DOG), pool.check(REX)):
-            assert (match.id, match.item, match.absorbed) == ("0", DOG, {"252": REX})
-    assert cli("pool", "check", path, DOG)[1] == f"known      {DOG} [0]\n  absorbed {REX} [252]\n"
-    assert cli("pool", "search", path, "Rex", "-k", 1)[1].endswith(f"  absorbed {REX} [252]\n")
-    assert json.loads(cli("pool", "search", path, "Rex", "--json")[1])[0]["absorbed"] == {"252": REX}
+            assert (match.id, match.item, match.absorbed) == ("0", DOG, {"3": REX})
+    assert cli("pool", "check", path, DOG)[1] == f"known      {DOG} [0]\n  absorbed {REX} [3]\n"
+    assert cli("pool", "search", path, "Rex", "-k", 1)[1].endswith(f"  absorbed {REX} [3]\n")
+    assert json.loads(cli("pool", "search", path, "Rex", "--json")[1])[0]["absorbed"] == {"3": REX}
+
+
+def test_a_match_names_all_that_must_go_for_a_fact_to_be_forgotten():
+    with Pool() as pool:
+        pool.add([DOG] * 250 + [REX, WALL])  # so many copies that the detail is not among the nearest
+        match = pool.check(DOG)
+        assert (pool.remove([match.id, *match.absorbed]), pool.survivors) == (251, [WALL])
+
+
+@pytest.mark.parametrize("value", [{"$ne": "ann"}, ["ann", "bo"]])
+def test_a_filter_is_not_taken_for_its_value(value):
+    with Pool(within=["user"]) as pool:
+        pool.add(of("ann", WALL) + of("bo", MIDWIVES))
+        for ask in (pool.remove, partial(pool.search, WALL)):
+            with pytest.raises(InputError, match="where takes one"):
+                ask(where={"user": value})
+        assert len(pool) == 2
+
+
+@pytest.mark.parametrize("users", [("aB3x", "Ab3X"), ("3.1", "3.10")])
+def test_where_tells_apart_two_names_that_look_alike(users):
+    with Pool(within=["user"]) as pool:
+        pool.add(of(users[0], WALL) + of(users[1], MIDWIVES))
+        assert [match.item for match in pool.search(WALL, where={"user": users[1]})] == of(users[1], MIDWIVES)
+        assert (pool.remove(where={"user": users[1]}), pool.survivors) == (1, of(users[0], WALL))
+
+
+def test_an_item_with_none_of_the_compared_fields_is_refused():
+    with Pool(within=["user"]) as pool:
+        pool.add(of("ann", WALL))
+        for ask in (pool.check, lambda item: pool.add([item])):
+            with pytest.raises(InputError, match="no text in 'fact', which the pool compares"):
+                ask({"user": "ann", "text": MIDWIVES})
+        assert any("no 'user'" in finding.message for finding in pool.add([MIDWIVES]).findings)
 
 
 def test_search_gives_each_user_their_own_wording_of_a_shared_group():

@@ -10,16 +10,23 @@ from typing import Any
 from langchain_core.callbacks import Callbacks
 from langchain_core.documents import BaseDocumentCompressor, BaseDocumentTransformer, Document
 from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.runnables.config import ensure_config, var_child_runnable_config
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, PrivateAttr
 
 from twopass.api import adeduplicate, deduplicate
 from twopass.errors import InputError
+from twopass.intake.documents import METADATA, PAGE_CONTENT
+from twopass.intake.fields import canonical, limits_present
+from twopass.intake.values import text_in, value_at
 from twopass.log import logger
 from twopass.models.settings import Settings
 from twopass.result import Result
 from twopass.runtime import set_up
 from twopass.tool import DESCRIPTION, Context, Items, ToolResult
+
+Records = dict[int, dict[str, Any]]
+"""What is read of each document, by its place."""
 
 
 class Deduplicator(BaseDocumentCompressor, BaseDocumentTransformer):
@@ -37,20 +44,44 @@ class Deduplicator(BaseDocumentCompressor, BaseDocumentTransformer):
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
-        documents = list(documents)
-        return _surviving(documents, deduplicate(filter(_has_text, documents), query, **self._arguments))
+        compared = self._compared(documents := list(documents))
+        with _reporting_to(callbacks):
+            result = deduplicate(compared.values(), query, **self._arguments_on(compared))
+        return _surviving(documents, compared, result)
 
     async def acompress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None
     ) -> list[Document]:
-        documents = list(documents)
-        return _surviving(documents, await adeduplicate(filter(_has_text, documents), query, **self._arguments))
+        compared = self._compared(documents := list(documents))
+        with _reporting_to(callbacks):
+            result = await adeduplicate(compared.values(), query, **self._arguments_on(compared))
+        return _surviving(documents, compared, result)
 
     def transform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         return self.compress_documents(documents, "")
 
     async def atransform_documents(self, documents: Sequence[Document], **kwargs: Any) -> list[Document]:
         return await self.acompress_documents(documents, "")
+
+    def _compared(self, documents: Sequence[Document]) -> Records:
+        """Leave out the blank pages, and the metadata that no setting names, which may be images or vectors."""
+        own: Settings = self._arguments["settings"]
+        named = (own.id_field, own.weight_field, own.category_field, *own.text_fields, *own.within, *own.near)
+        paths = [f"{canonical(name)}." for name in named if name]
+
+        def is_named(key: object) -> bool:
+            return any(path == "metadata." or path.startswith(canonical(f"metadata.{key}.")) for path in paths)
+
+        def read(document: Document) -> dict[str, Any]:
+            metadata = {key: value for key, value in document.metadata.items() if is_named(key)}
+            return {"id": document.id, PAGE_CONTENT: document.page_content, METADATA: metadata}
+
+        records, texts = enumerate(map(read, documents)), own.text_fields or [PAGE_CONTENT]
+        return {place: each for place, each in records if any(text_in(value_at(each, name)) for name in texts)}
+
+    def _arguments_on(self, records: Records) -> dict[str, Any]:
+        """Allow for a query whose hits all lack a field of `within` or `near`."""
+        return self._arguments | limits_present(self._arguments["settings"], [*records.values()])
 
 
 class _ToolArguments(BaseModel, extra="forbid"):
@@ -120,15 +151,21 @@ def _report_status(result: Result) -> None:
         logger().warning("degraded_run", problem=result.problem)
 
 
-def _has_text(document: Document) -> bool:
-    return bool(document.page_content.strip())
-
-
-def _surviving(documents: list[Document], result: Result) -> list[Document]:
+def _surviving(documents: list[Document], compared: Records, result: Result) -> list[Document]:
     """Pick the survivors, and with them the blank pages, which had nothing to compare."""
     _report_status(result)
-    decisions = iter(result.decisions)
-    return [each for each in documents if not _has_text(each) or next(decisions).survives]
+    gone = {place for place, decision in zip(compared, result.decisions, strict=True) if not decision.survives}
+    return [document for place, document in enumerate(documents) if place not in gone]
+
+
+@contextmanager
+def _reporting_to(callbacks: Callbacks) -> Iterator[None]:
+    """Let a retriever's handlers see the model's calls, as a parent graph's do."""
+    token = var_child_runnable_config.set(ensure_config({"callbacks": callbacks}))
+    try:
+        yield
+    finally:
+        var_child_runnable_config.reset(token)
 
 
 def _value_in(state: Any, key: str) -> Any:

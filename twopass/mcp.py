@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import Field, StrictInt
 
 from twopass.api import adeduplicate
 from twopass.errors import InputError
+from twopass.intake.fields import limits_present
 from twopass.models.settings import Settings
 from twopass.pool import Match, Pool
 from twopass.runtime import set_up
@@ -41,7 +42,8 @@ def build_server(settings: Settings, pool: Pool | None = None) -> MCPServer:
 
     @server.tool(description=DESCRIPTION, annotations=_READS)
     async def deduplicate(items: Items, context: Context = "") -> ToolResult:
-        return ToolResult.of(await adeduplicate(items, context, settings=settings))
+        limits = {} if pool is None else limits_present(settings, items)  # the flags describe the pool
+        return ToolResult.of(await adeduplicate(items, context, settings=settings, **limits))
 
     if pool is not None:
         _add_pool_tools(server, pool)
@@ -72,14 +74,14 @@ def _add_pool_tools(server: MCPServer, pool: Pool) -> None:
     def search(text: str, k: Annotated[int, Field(ge=1)] = 5, where: Where = None) -> list[Match]:
         """Find the k items of the pool that are nearest in meaning to a text, the nearest first.
 
-        Read each one's `absorbed` too: the wordings that joined it, by ID, which may add a detail.
+        Read each one's `absorbed` too: the items that joined it, by ID, which may add a detail.
         """
         return pool.search(text, k, where=where)
 
     @server.tool(annotations=ToolAnnotations(destructive_hint=True))
-    def remove(ids: list[str | int] | None = None, where: Where = None) -> dict[str, int]:
+    def remove(ids: list[str | StrictInt] | None = None, where: Where = None) -> dict[str, int]:
         """Erase items from the pool for good, either by their IDs or by the values of their fields.
 
-        Other wordings that had joined an item stay, and the next of them takes its place.
+        The items that one absorbed stay unless you name them too, and the next of them takes its place.
         """
         return {"removed": pool.remove(ids, where=where)}

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import click
 
 _SENTENCES = {
+    "absent_fields": "no item of this list has {fields}, so that keeps none apart",
     "cache_unreadable": "going on without the cache {path}, which cannot be read: {error}",
     "cache_unwritable": "going on without the cache {path}, which cannot be written: {error}",
     "edits_left_out": "{message}",

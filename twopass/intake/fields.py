@@ -7,10 +7,11 @@ from typing import Any
 from twopass.errors import InputError
 from twopass.grouping import grouped
 from twopass.intake.columns import Column
-from twopass.intake.documents import METADATA, PAGE_CONTENT, is_document, lack_own_ids
+from twopass.intake.documents import METADATA, PAGE_CONTENT, is_document, lack_ids
 from twopass.intake.limits import MAX_DEPTH
 from twopass.intake.roles import Use, heading_among, is_about_the_record, labelled_among, uses_of
 from twopass.intake.values import text_in, value_at
+from twopass.log import logger
 from twopass.models.fields import Fields, Role
 from twopass.models.settings import Preset, Settings
 
@@ -48,7 +49,7 @@ def choose_fields(
     apart = [_named(name, rows, names, "within field") for name in within]
     text = [_named(name, rows, names, "text field") for name in text_fields]
     free = [name for name in names if name not in apart]
-    guessed = None if lack_own_ids(records) else _id_field(free)
+    guessed = None if lack_ids(records) else _id_field(free)
     identifier = _named(id_field, rows, names, "ID field") if id_field else guessed
     if text:
         return _comparing([Column.of(name, rows) for name in dict.fromkeys(text)], identifier, apart, {})
@@ -129,6 +130,16 @@ def fact_fields(fields: Fields, records: Sequence[Any]) -> list[str]:
 def field_named(wanted: str, records: Sequence[Any], role: str) -> str:
     """Return the name of a field as the records spell it, or refuse it if none has it."""
     return _named(wanted, *_as_table(records), role)
+
+
+def limits_present(settings: Settings, records: Sequence[Any]) -> dict[str, Any]:
+    """Return `within` and `near` without the fields that no item has, for a part that is set up once for many lists."""
+    names = field_names(records)
+    within = tuple(name for name in settings.within if canonical(name) in names)
+    near = {name: distance for name, distance in settings.near.items() if canonical(name) in names}
+    if records and (absent := {*settings.within, *settings.near} - {*within, *near}):
+        logger().warning("absent_fields", fields=", ".join(sorted(absent)))
+    return {"within": within, "near": near}
 
 
 def field_names(records: Sequence[Any]) -> dict[str, str]:

@@ -14,7 +14,7 @@ from twopass.intake.decisions import read_decisions
 from twopass.intake.fields import canonical, choose_fields, with_ranking_fields
 from twopass.intake.items import as_list, read_contents, read_records
 from twopass.intake.limits import check_size
-from twopass.intake.rules import differing_fields, fold, read_corrections
+from twopass.intake.rules import differing_fields, fold, read_corrections, unread_numbers
 from twopass.migrations import texts_in_old_corrections
 from twopass.models.content import Content
 from twopass.models.fields import Fields
@@ -96,6 +96,7 @@ def take_in(given: Mapping[str, Any], settings: Settings, reading: ReadItems | N
     notes += reading_notes(given["items"], given["against"])
     named = set(map(canonical, settings.within))
     notes += differing_fields([*heads, *contents], [name for name in fields.within if canonical(name) not in named])
+    notes += unread_numbers(contents, fields.near)
     merged = [item for pair in corrections.must_merge for item in pair]
     return Intake(
         context=context,

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from twopass.errors import InputError
-from twopass.intake.documents import lack_own_ids
+from twopass.intake.documents import distinct_ids, lack_ids, own_ids
 from twopass.intake.fields import TEXT, canonical, choose_fields, field_names
 from twopass.intake.frames import items_of, library_of
 from twopass.intake.limits import MAX_ITEMS, check_count, check_size, too_deep
@@ -49,9 +49,13 @@ def read_records(items: Sequence[Any], noun: str = "item") -> list[Any]:
 def read_contents(records: Sequence[Any], fields: Fields, noun: str = "item", prefix: str = "") -> list[Content]:
     contents: list[Content] = []
     positions: dict[str, int] = {}
+    documents = distinct_ids(own_ids(records) or [], prefix) if fields.id == "id" else []
     for position, record in enumerate(records):
         subject = f"{noun} at position {position}"
-        item_id = id_of(record, fields.id, subject) if fields.id else f"{prefix}{position}"
+        if documents:
+            item_id = documents[position]
+        else:
+            item_id = id_of(record, fields.id, subject) if fields.id else f"{prefix}{position}"
         if positions.setdefault(item_id, position) != position:
             raise InputError(f"{subject} repeats the ID {item_id!r} of position {positions[item_id]}")
         content = content_of(item_id, record, fields)
@@ -63,8 +67,8 @@ def read_contents(records: Sequence[Any], fields: Fields, noun: str = "item", pr
 
 
 def has_field(records: Sequence[Any], name: str | None) -> bool:
-    """Whether any record has this field. Documents always have an `id`, which counts only if it names each."""
-    return name in field_names(records).values() and not (name == "id" and lack_own_ids(records))
+    """Whether any record has this field. Documents always have an `id`, which counts only if it names one."""
+    return name in field_names(records).values() and not (name == "id" and lack_ids(records))
 
 
 def accepted_fields(records: Sequence[Any], like: Fields) -> Fields:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from twopass.cache import digest
 from twopass.errors import InputError
 from twopass.intake.columns import Column
-from twopass.intake.documents import is_document
+from twopass.intake.documents import METADATA, is_document, lack_ids
 from twopass.intake.fields import canonical, choose_fields, field_named, with_ranking_fields
 from twopass.intake.items import content_of, has_field
 from twopass.intake.roles import names_a_person
@@ -55,6 +55,8 @@ def fields_for(records: Sequence[Any], header: Header | None, settings: Settings
             records, settings.id_field, settings.text_fields, settings.within, settings.preset, settings.near
         )
         rows = [record for record in records if isinstance(record, dict)]
+        if not chosen.id and lack_ids(records):  # later documents may bring theirs
+            chosen = chosen.model_copy(update={"id": "id"})
         if chosen.id and not settings.id_field and names_a_person(Column.of(chosen.id, rows)):  # who may send more
             whose = {} if chosen.id in chosen.within else {chosen.id: "person"}
             chosen = chosen.model_copy(update={"id": None, "left_out": chosen.left_out | whose})
@@ -100,6 +102,8 @@ def wording_of(content: Content) -> str:
 def owner_of(record: Any, fields: Fields) -> tuple[str, ...]:
     """Return the values that say whose row it is, of the fields that are not compared."""
     names = [name for name, role in fields.left_out.items() if role in ("person", "email")]
+    if is_document(record) and isinstance(metadata := record.get(METADATA), dict):
+        names += sorted(path for key in metadata if names_a_person(Column(path := f"{METADATA}.{key}", {}, {})))
     return tuple(comparable(value_at(record, name)) for name in names) if isinstance(record, dict) else ()
 
 
@@ -113,6 +117,13 @@ def refuse_misuse(batch: Batch) -> None:
     for ids in (*([item] for item in singles), *(pair[:1] for pair in rulings.must_merge), *rulings.keep_apart):
         if all(kinds.get(item) != "new" for item in ids):
             raise InputError(f"a ruling names {ids[0]!r}, which is no new item; overrule what a pool holds with a plan")
+
+
+def refuse_other_fields(records: Sequence[Any], fields: Fields) -> None:
+    """Refuse objects that have none of the compared fields. They would be held, and never match anything."""
+    if records and all(isinstance(r, dict) for r in records) and not any(has_field(records, n) for n in fields.text):
+        compared, others = ", ".join(map(repr, fields.text)), ", ".join(map(repr, names_in(fields)))
+        raise InputError(f"what was sent has no text in {compared}, which the pool compares; its fields are {others}")
 
 
 def names_in(fields: Fields) -> list[str]:
@@ -138,6 +149,7 @@ def notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[D
     if others := [name for name in dict.fromkeys(filled) if name not in known]:
         message = f"Kept, but not read, since the pool's fields were fixed when it was made: {', '.join(others)}."
         yield diagnostic("unread_fields", [], message)
-    for name, effect in ((fields.id, "count each time that they are sent"), (fields.weight, "weigh 0 if they are new")):
+    effects = {fields.id: "count each time that they are sent", fields.weight: "weigh 0 if they are new"}
+    for name, effect in (effects | dict.fromkeys(fields.within, "meet only the others that lack it")).items():
         if name and records and not has_field(records, name):
             yield diagnostic("unread_fields", [], f"These items have no {name!r}, so they {effect}.")

@@ -11,8 +11,8 @@ from twopass.errors import InputError
 from twopass.evidence.documents import whole_text
 from twopass.evidence.resemblance import NEIGHBOURHOOD
 from twopass.evidence.vectors import Vectors
-from twopass.intake.items import content_of, has_field, read_contents, read_records
-from twopass.pool.arrivals import names_in, spelled_as, wording_of
+from twopass.intake.items import content_of, has_field, read_records
+from twopass.pool.arrivals import names_in, refuse_other_fields, spelled_as, wording_of
 from twopass.pool.encoding import LocalModels, vectors_by_text
 from twopass.pool.entries import Entries, Header, Version
 from twopass.pool.index import SignIndex
@@ -38,7 +38,7 @@ class Match:
     score: float = 0.0
     """From `check`, the pair score if the item is known, and else the cosine of the two, as from `search`."""
     absorbed: dict[str, Any] = field(default_factory=dict)
-    """The other wordings of its group by ID, which may hold a detail that `item` lacks."""
+    """The rest of its group by ID, which may hold a detail that `item` lacks."""
 
 
 class Asking:
@@ -51,7 +51,9 @@ class Asking:
         if not (header := self._header()):
             return Match("new")
         (record,) = spelled_as(header.fields, records)
-        (content,) = read_contents([record], header.fields.model_copy(update={"id": None}), prefix=_ASKED)
+        refuse_other_fields([record], header.fields)
+        if not (content := content_of(_ASKED, record, header.fields))["fields"]:
+            raise InputError("the item has no text")
         asked, scope = content["id"], content.get("scope", "")
         vectors = self._models.encode([content], header.encoding)
         held, _ = self._nearest(header, vectors[0], scope, header.arrived if header.fields.near else _SHORTLIST)
@@ -113,14 +115,11 @@ class Asking:
     def _match(
         self, status: Status, item: str, near: Entries, score: float, where: Mapping[str, Any] | None = None
     ) -> Match:
-        """Give an entry with each other wording of its group, of those that have the values in `where`."""
+        """Give an entry with the rest of its group, of those that have the values in `where`."""
         with self._store.reading():
             group = self._store.entries([near[item].group], with_members=True)
-        first: dict[str, str] = {}
-        for other, entry in group.items():
-            if entry.wording != near[item].wording and has_values(entry.record, where or {}):
-                first.setdefault(entry.wording, other)
-        return Match(status, item, near[item].record, score, {other: group[other].record for other in first.values()})
+        others = {other: e.record for other, e in group.items() if other != item and has_values(e.record, where or {})}
+        return Match(status, item, near[item].record, score, others)
 
     def _header(self) -> Header | None:
         with self._store.reading():

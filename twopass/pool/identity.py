@@ -13,6 +13,7 @@ from rapidfuzz import fuzz, process, utils
 from twopass.errors import InputError
 from twopass.grouping import grouped
 from twopass.intake.amounts import amounts_in
+from twopass.intake.documents import own_ids
 from twopass.intake.fields import canonical
 from twopass.intake.intake import reading_notes
 from twopass.intake.items import content_of, has_field, id_of, read_contents, read_records
@@ -20,7 +21,16 @@ from twopass.intake.values import value_at
 from twopass.models.content import Content, text_of
 from twopass.models.fields import Fields
 from twopass.models.findings import Diagnostic, diagnostic
-from twopass.pool.arrivals import Arrival, Batch, arrival_of, notes_on_unread_fields, owner_of, spelled_as, wording_of
+from twopass.pool.arrivals import (
+    Arrival,
+    Batch,
+    arrival_of,
+    notes_on_unread_fields,
+    owner_of,
+    refuse_other_fields,
+    spelled_as,
+    wording_of,
+)
 from twopass.pool.encoding import LocalModels
 from twopass.pool.entries import Header, Held
 from twopass.pool.recall import around
@@ -36,6 +46,7 @@ def read_batch(items: list[Any], held: Held, models: LocalModels, mode: Mode) ->
     """Read the items by the pool's fields, and give each its ID in the pool."""
     header, fields, is_sync = held.header, held.header.fields, mode in ("sync", "forced_sync")
     records = spelled_as(fields, read_records(items))
+    refuse_other_fields(records, fields)
     if fields.weight:
         amounts_in(spelled_as(fields, items), fields.weight)
     notes, displaced = [*reading_notes(items), *notes_on_unread_fields(records, fields)], 0
@@ -76,9 +87,12 @@ def _is_sure_id(header: Header) -> bool:
 
 
 def _given_ids(records: Sequence[Any], header: Header) -> list[str]:
-    """Return each record's own ID. Only a field that was guessed to be the ID may repeat."""
+    """Return each record's own ID. Only a document's, or one that was guessed to be the ID, may repeat."""
     fields = header.fields
     read_contents(records, fields if _is_sure_id(header) else _without_id(fields))  # refuses what has no text
+    if fields.id == "id" and (documents := own_ids(records)):
+        numbers = count(header.arrived)
+        return [item or f"pool:{next(numbers)}" for item in documents]
     return [id_of(record, fields.id or "", f"item at position {place}") for place, record in enumerate(records)]
 
 

@@ -31,7 +31,7 @@ from twopass.pool.entries import Header, Held, Version, survivors_in
 from twopass.pool.filling import Filling, Goal
 from twopass.pool.identity import Mode, read_batch
 from twopass.pool.novelty import novelty_of
-from twopass.pool.removing import remove_from
+from twopass.pool.removing import read_where, remove_from
 from twopass.pool.store import Store
 from twopass.pool.whole import apply_to, ordered, read_whole
 from twopass.result import Result
@@ -127,7 +127,7 @@ class Pool:
 
     def search(self, text: str, k: int = 5, *, where: Mapping[str, Any] | None = None) -> list[Match]:
         """Return the `k` groups that are nearest to a text, counting only the items with the values in `where`."""
-        return self._asking.search(text, k, where or {})
+        return self._asking.search(text, k, read_where(where or {}))
 
     def history(self, id: str | int) -> list[Version]:
         """List what an item was edited from and what it superseded, the oldest first, and last the item itself."""
@@ -142,7 +142,7 @@ class Pool:
         def prepare() -> Callable[[], int]:
             if not (before := self._store.held()):
                 return lambda: 0
-            after, count = remove_from(before, named, where or {}, self._models)
+            after, count = remove_from(before, named, read_where(where or {}), self._models)
             return partial(self._put, after, before, count)
 
         count = self._store.change(prepare)

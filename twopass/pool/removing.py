@@ -24,10 +24,22 @@ _REASONS = ("justification", "priority_justification", "rank_justification")
 _DESCRIPTIONS = ("group_name", "summary", "profile")
 
 
+def read_where(where: Any) -> dict[str, Any]:
+    """Check a caller's conditions. A filter such as `{"$ne": "ann"}` must not be taken for its value."""
+    if not isinstance(where, Mapping) or any(isinstance(v, Mapping | list | tuple | set) for v in where.values()):
+        raise InputError('where takes one text, number or truth value for each field, as in {"metadata.user": "ann"}')
+    return dict(where)
+
+
 def has_values(record: Any, where: Mapping[str, Any]) -> bool:
-    """Whether the record has all these values, however a file spelled them."""
+    """Whether the record has all these values. A number may be spelled any way, but "aB3" and "Ab3" are two users."""
+
+    def is_equal(value: Any, wanted: Any) -> bool:
+        are_texts = isinstance(value, str) and isinstance(wanted, str)
+        return bool(value.strip() == wanted.strip() if are_texts else comparable(value) == comparable(wanted))
+
     values = record if isinstance(record, dict) else {TEXT: record}
-    return all(comparable(value_at(values, name)) == comparable(wanted) for name, wanted in where.items())
+    return all(is_equal(value_at(values, name), wanted) for name, wanted in where.items())
 
 
 def as_spelled_in(records: Sequence[Any], where: Mapping[str, Any]) -> dict[str, Any]:
