@@ -107,6 +107,7 @@ def test_an_item_that_asks_for_two_things_counts_towards_both_with_its_votes(sta
     ("answer", "supports"),
     [
         ("Please add a Gantt view and dark mode", ["0"]),
+        ("Remove ads and add dark mode", ["0"]),
         ("Remove the Gantt view and dark mode", []),
         ("Please stop working on Gantt view and dark mode", []),
         ("I don't need a Gantt view and dark mode", []),
@@ -149,7 +150,7 @@ def test_a_pool_goes_on_with_its_splits_and_themes_and_renames_for_another_langu
     def in_welsh(prompt):
         return writer(prompt).replace('"name": "', '"name": "Y ').replace("Even", "Eilrif")
 
-    with Pool(path, model=Scripted(then=in_welsh), name_groups=True, language="Welsh") as pool:
+    with Pool(path, model=Scripted(then=in_welsh), language="Welsh") as pool:
         pool.add(REQUESTS[:1])
         assert {name[:2] for name in field(pool.result(), "group_name").values()} == {"Y "}
         assert "Eilrif" in field(pool.result(), "theme").values()
@@ -192,6 +193,23 @@ def test_after_a_review_every_row_of_the_sheet_has_a_name_and_its_change(cli, tm
     assert "needs --themes" in cli(*flags, "name,theme")[2]
     assert cli(*flags, "name,support,change")[0] == 0
     assert sorted(sheet.read_text().splitlines()[1:]) == ["Plant,1,0", "Please plant trees,1,1", "Repair,1,0"]
+
+
+def test_an_item_that_a_person_moves_takes_only_its_own_gain_along():
+    rows = [{"id": name, "text": "Plant trees", "votes": votes} for name, votes in (("a", 3), ("b", 40), ("c", 2))]
+    with Pool(weight_field="votes") as pool:
+        pool.add(rows[:2])
+        pool.add([rows[0] | {"votes": 4}, *rows[1:]])
+        assert field(pool.result(), "change")["a"] == 3
+        reviewed = pool.apply(re.sub(r"(?m)^RETRACT\b", "KEEP", plan_of(pool.result())))
+    assert field(reviewed, "change") == {"a": 1, "b": 0, "c": 2}
+
+
+def test_a_part_has_one_vote_however_many_groups_come_later():
+    with Pool(model=Scripted(then=writer), split=True) as pool:
+        pool.add(["Gantt view", "Dark mode", "Gantt view and dark mode"])
+        pool.add(["Night mode"])
+        assert field(pool.result(), "also_supports")["2"] == ["0", "1"]
 
 
 def test_a_part_stays_within_its_scope(standard):
@@ -414,7 +432,7 @@ def test_a_theme_holds_together_when_the_item_that_named_it_leaves():
 def test_a_review_adds_up_the_change_of_the_groups_that_it_merges():
     with Pool(weight_field="votes") as pool:
         pool.add(REQUESTS[:2])
-        assert field(pool.apply(plan_of(pool.result()) + "MERGE gantt pdf\n"), "change") == {"gantt": None, "pdf": 7}
+        assert field(pool.apply(plan_of(pool.result()) + "MERGE gantt pdf\n"), "change") == {"gantt": 3, "pdf": 7}
 
 
 def test_a_split_item_brings_its_collected_values_too(standard, tmp_path):

@@ -202,7 +202,17 @@ def test_the_compressor_reads_only_the_metadata_that_it_is_told_to():
     given = [Document(text, metadata={"image": b"\xff", "source": n // 4}) for n, text in enumerate([*IDEAS, IDEAS[0]])]
     assert Deduplicator(within=["metadata.source"]).transform_documents(given) == [*given[:3], given[4]]
     titled = [Document("", metadata={"title": text}) for text in IDEAS]
-    assert Deduplicator(text_fields=["metadata.title"]).transform_documents(titled) == titled[:3]
+    assert Deduplicator(text_fields=["metadata.Title"]).transform_documents(titled) == titled[:3]
+    with pytest.raises(InputError, match="no item has the text field"):
+        Deduplicator(text_fields=["metadata.titel"]).transform_documents(titled)
+
+
+def test_the_compressor_reads_the_fields_of_a_subclass():
+    class Chunk(Document):
+        source: str
+
+    given = [Chunk(page_content="Plant trees", source=source) for source in "aba"]
+    assert Deduplicator(within=["source"]).transform_documents(given) == given[:2]
 
 
 def test_the_compressor_takes_hits_that_all_lack_a_field_and_warns(caplog):

@@ -143,9 +143,10 @@ def test_one_persons_document_does_not_retire_anothers():
         assert "Lives in Munich" not in [item["page_content"] for item in pool.survivors]
 
 
-def test_a_subclass_with_fields_of_its_own_is_a_document():
-    class Chunk(Document):
-        type: str = "Chunk"
-        start: int = 0
-
-    assert deduplicate([Chunk(page_content=text) for text in TEXTS]).redirects() == {"2": "0"}
+@pytest.mark.parametrize("sync", [False, True])
+def test_documents_that_are_sent_again_count_once_though_only_some_have_an_id(sync):
+    given = documents(["a", None, None], ["Plant trees", "Reopen the library", "Repair the harbour wall"])
+    with Pool() as pool:
+        pool.add(given)
+        pool.add(given, sync=sync)
+        assert [decision.support for decision in pool.result().decisions] == [1, 1, 1]

@@ -60,7 +60,7 @@ async def test_a_list_is_deduplicated_by_the_model_named_at_start_also_after_bad
 
 async def test_a_pool_is_added_to_asked_and_made_to_forget(tmp_path):
     facts = [{"user": user, "fact": "Is allergic to peanuts"} for user in ("ann", "bob")]
-    async with serving("--pool", tmp_path / "memory.db", "--within", "user") as client:
+    async with serving("--pool", tmp_path / "memory.db", "--within", "user", "--text-field", "fact") as client:
         assert await arguments_by_tool(client) == {
             "deduplicate": ["items", "context"],
             "check": ["item"],

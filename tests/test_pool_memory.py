@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 from functools import partial
+from uuid import UUID
 
 import pytest
 
@@ -151,6 +152,12 @@ def test_where_tells_apart_two_names_that_look_alike(users):
         pool.add(of(users[0], WALL) + of(users[1], MIDWIVES))
         assert [match.item for match in pool.search(WALL, where={"user": users[1]})] == of(users[1], MIDWIVES)
         assert (pool.remove(where={"user": users[1]}), pool.survivors) == (1, of(users[0], WALL))
+
+
+def test_where_reads_a_value_as_add_does():
+    with Pool(text_fields=["fact"]) as pool:
+        pool.add([*of(user := UUID(int=7), WALL), {"fact": MIDWIVES}])
+        assert [match.id for match in pool.search(MIDWIVES, where={"user": user})] == ["0"]
 
 
 def test_an_item_with_none_of_the_compared_fields_is_refused():

@@ -17,7 +17,7 @@ from pydantic import BaseModel, PrivateAttr
 from twopass.api import adeduplicate, deduplicate
 from twopass.errors import InputError
 from twopass.intake.documents import METADATA, PAGE_CONTENT
-from twopass.intake.fields import canonical, limits_present
+from twopass.intake.fields import canonical, field_named, limits_present
 from twopass.intake.values import text_in, value_at
 from twopass.log import logger
 from twopass.models.settings import Settings
@@ -74,10 +74,13 @@ class Deduplicator(BaseDocumentCompressor, BaseDocumentTransformer):
 
         def read(document: Document) -> dict[str, Any]:
             metadata = {key: value for key, value in document.metadata.items() if is_named(key)}
-            return {"id": document.id, PAGE_CONTENT: document.page_content, METADATA: metadata}
+            return dict(document) | {"type": "Document", METADATA: metadata}
 
-        records, texts = enumerate(map(read, documents)), own.text_fields or [PAGE_CONTENT]
-        return {place: each for place, each in records if any(text_in(value_at(each, name)) for name in texts)}
+        records = list(map(read, documents))
+        texts = [field_named(name, records, "text field") for name in own.text_fields if records] or [PAGE_CONTENT]
+        return {
+            place: each for place, each in enumerate(records) if any(text_in(value_at(each, name)) for name in texts)
+        }
 
     def _arguments_on(self, records: Records) -> dict[str, Any]:
         """Allow for a query whose hits all lack a field of `within` or `near`."""

@@ -18,6 +18,8 @@ from twopass.tool import DESCRIPTION, Context, Item, Items, ToolResult
 
 Where = Annotated[dict[str, Any] | None, Field(description='Values that an item must have, such as {"user": "ann"}.')]
 
+_POOL_FIELDS: dict[str, Any] = {"id_field": None, "text_fields": (), "weight_field": None, "category_field": None}
+"""With a pool, these flags describe its items, and not those of any list."""
 _READS = ToolAnnotations(read_only_hint=True)
 
 
@@ -42,8 +44,8 @@ def build_server(settings: Settings, pool: Pool | None = None) -> MCPServer:
 
     @server.tool(description=DESCRIPTION, annotations=_READS)
     async def deduplicate(items: Items, context: Context = "") -> ToolResult:
-        limits = {} if pool is None else limits_present(settings, items)  # the flags describe the pool
-        return ToolResult.of(await adeduplicate(items, context, settings=settings, **limits))
+        fields = {} if pool is None else _POOL_FIELDS | limits_present(settings, items)
+        return ToolResult.of(await adeduplicate(items, context, settings=settings, **fields))
 
     if pool is not None:
         _add_pool_tools(server, pool)

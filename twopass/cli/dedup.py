@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -103,9 +103,13 @@ def dedup(
         "corrections": load_corrections(corrections) if corrections else None,
         "pinned": pinned,
     }
-    held = result_in(pool).items if pool and is_pool(pool) and outputs.survivors else []
+    earlier = result_in(pool) if pool and is_pool(pool) and outputs.survivors else None
+    held = earlier.items if earlier else []
     outputs.roll_up.check(inputs["items"], held)  # before any call is paid for
-    inputs["settings"] = _for_columns(settings, outputs.roll_up.columns_in([*items, *held]), has_pool=bool(pool))
+    chosen = outputs.roll_up.columns_in([*items, *held])
+    refuse_empty(chosen, has_themes=bool(settings.themes or (earlier and earlier.themes)), has_pool=bool(pool))
+    if {NAME, SUMMARY} & set(chosen.values()):
+        inputs["settings"] = Settings.of(settings, name_groups=True)
     if dry_run:
         cost = twopass.estimate(**inputs)
         click.echo(json.dumps({"calls": cost.calls, **vars(cost)}) if outputs.as_json else estimate_summary(cost))
@@ -117,12 +121,6 @@ def dedup(
         else:
             result, whole = twopass.deduplicate(**inputs, checkpointer=checkpointer), None
     return outputs.deliver(result, whole)
-
-
-def _for_columns(settings: Settings, columns: Mapping[str, str], *, has_pool: bool) -> Settings:
-    """Turn on the naming that a column shows, and refuse a column that would be empty."""
-    refuse_empty(columns, has_themes=bool(settings.themes), has_pool=has_pool)
-    return Settings.of(settings, name_groups=True) if {NAME, SUMMARY} & set(columns.values()) else settings
 
 
 def _add_to_pool(path: Path, inputs: dict[str, Any], *, reembed: bool, **how: Any) -> tuple[Result, Result]:

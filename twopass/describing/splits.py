@@ -10,6 +10,7 @@ from twopass.describing.asking import LINES_A_CALL, Asker, Row, is_text
 from twopass.describing.names import shortened
 from twopass.evidence.documents import LONG
 from twopass.evidence.matcher import Matcher
+from twopass.evidence.text.english import REQUESTING_WORDS
 from twopass.evidence.text.passages import passages_in
 from twopass.evidence.text.words import length_in_words
 from twopass.grouping import grouped
@@ -49,17 +50,18 @@ async def split_items(
     owners = {piece: item for piece, (item, _) in pieces.items()}
     shown = [contents[item] for item in dict.fromkeys([*homes.values(), *result.accepted])]
     shown += [_piece(piece, text, contents[item]) for piece, (item, text) in pieces.items()]
+    linked = dict.fromkeys((i, other) for i, d in known.items() for other in d.also_supports if other not in fresh)
     fits: Mapping[Pair, bool] = {}
     pairs: list[Pair] = []
     if pieces:
         matcher = await in_thread(lambda: run.evidence_for(shown))
         pairs = await in_thread(lambda: _candidates(matcher, owners, homes))
-        pairs = [(survivor, piece) for survivor, piece in pairs if survivor in fresh or owners[piece] in found]
+        counted = {piece for survivor, piece in pairs if (owners[piece], survivor) in linked}  # a part has one vote
+        pairs = [(to, piece) for to, piece in pairs if piece not in counted and (to in fresh or owners[piece] in found)]
         fits = await (_asked(pairs, shown, asker) if asker else in_thread(lambda: _read(pairs, matcher, parts)))
 
     best = {piece: survivor for survivor, piece in reversed(pairs) if fits.get((survivor, piece))}
-    earlier = [(item, other) for item, d in known.items() for other in d.also_supports if other not in fresh]
-    others = grouped(dict.fromkeys([*earlier, *((owners[piece], best[piece]) for piece in owners if piece in best)]))
+    others = grouped(dict.fromkeys([*linked, *((owners[piece], best[piece]) for piece in owners if piece in best)]))
     to_retry = {owners[piece] for survivor, piece in pairs if (survivor, piece) not in fits}
     return {
         i: {"parts": None if i in to_retry else own, "also_supports": others.get(i, [])} for i, own in parts.items()
@@ -86,7 +88,8 @@ def _point_of(content: Content) -> str:
 
 
 def _cut(text: str) -> list[str]:
-    return [part for passage in passages_in(text) for each in _JOINT.split(passage) if (part := each.strip(" .!?"))]
+    parts = (part.strip(" .!?").strip() for passage in passages_in(text) for part in _JOINT.split(passage))
+    return list(filter(None, parts))
 
 
 def _piece(name: str, text: str, whole: Content) -> Content:
@@ -114,9 +117,11 @@ def _read(pairs: Sequence[Pair], matcher: Matcher, parts: Mapping[str, Sequence[
 
     def in_context(survivor: str, piece: str) -> Iterator[tuple[str, str]]:
         item, place = piece.rsplit("\n", 1)
-        opening = parts[item][0].split()[:-1][:_OPENING_WORDS] if int(place) else []
+        part = parts[item][int(place)]
+        stands_alone = place == "0" or part.split()[0].casefold() in REQUESTING_WORDS
+        opening = [] if stands_alone else parts[item][0].split()[:-1][:_OPENING_WORDS]
         for count in range(1, len(opening) + 1):
-            yield " ".join([*opening[:count], parts[item][int(place)]]), matcher.document(survivor).text
+            yield " ".join([*opening[:count], part]), matcher.document(survivor).text
 
     confirmed = [pair for pair in matcher.allowed(pairs) if matcher.covers(*pair)]
     texts = [(pair, each) for pair in confirmed for each in in_context(*pair)]

@@ -9,7 +9,7 @@ PAGE_CONTENT, METADATA = "page_content", "metadata"
 def is_document(record: Any) -> bool:
     if not (isinstance(record, Mapping) and isinstance(record.get(PAGE_CONTENT), str)):
         return False
-    return {"type", METADATA} <= record.keys() or record.keys() - {"id", PAGE_CONTENT} == {METADATA}
+    return record.get("type") == "Document" or record.keys() - {"id", PAGE_CONTENT} == {METADATA}
 
 
 def own_ids(records: Sequence[Any]) -> list[str] | None:

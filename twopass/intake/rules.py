@@ -132,9 +132,10 @@ class _Folds:
         return end_of(item, self._folded_into)
 
 
-def unread_numbers(contents: Sequence[Content], near: Iterable[str]) -> list[Diagnostic]:
+def unread_numbers(contents: Sequence[Content], near: Collection[str]) -> list[Diagnostic]:
     """Return a note for each `near` field that holds text in place of a number, such as "130:5"."""
-    scopes = [json.loads(scope) for each in contents if near and (scope := each.get("scope", "")).startswith('{"')]
+    lacking = [each for each in contents if len(each.get("reach", ())) < len(near)]
+    scopes = [json.loads(scope) for each in lacking if (scope := each.get("scope", "")).startswith('{"')]
     unread = {name: [text for scope in scopes if (text := scope.get(canonical(name)))] for name in near}
     message = "{:,} item(s) have no number or range in {!r}, such as {!r}. They merge only with the same text there."
     return [

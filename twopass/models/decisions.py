@@ -45,7 +45,7 @@ class Decision(BaseModel):
     also_supports: list[str] = []
     """With `split`, the other survivors that it counts towards."""
     change: int | float | None = None
-    """In a pool, how much support a survivor gained in the latest add."""
+    """In a pool, how much support a survivor gained in the latest add. Another item has its own gain, if any."""
     approved: bool = False
     """A person let it stand. That binds no later run."""
 

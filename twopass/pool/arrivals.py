@@ -121,14 +121,15 @@ def refuse_misuse(batch: Batch) -> None:
 
 def refuse_other_fields(records: Sequence[Any], fields: Fields) -> None:
     """Refuse objects that have none of the compared fields. They would be held, and never match anything."""
-    if records and all(isinstance(r, dict) for r in records) and not any(has_field(records, n) for n in fields.text):
+    are_objects = bool(records) and all(isinstance(record, dict) for record in records)
+    if are_objects and fields.text and not any(has_field(records, name) for name in fields.text):
         compared, others = ", ".join(map(repr, fields.text)), ", ".join(map(repr, names_in(fields)))
         raise InputError(f"what was sent has no text in {compared}, which the pool compares; its fields are {others}")
 
 
 def names_in(fields: Fields) -> list[str]:
     own = [fields.id, fields.weight, fields.category, *fields.text, *fields.within, *fields.near, *fields.left_out]
-    return [name for name in own if name]
+    return [name for name in dict.fromkeys(own) if name]
 
 
 def spelled_as(fields: Fields, records: Sequence[Any]) -> list[Any]:
@@ -149,7 +150,7 @@ def notes_on_unread_fields(records: Sequence[Any], fields: Fields) -> Iterator[D
     if others := [name for name in dict.fromkeys(filled) if name not in known]:
         message = f"Kept, but not read, since the pool's fields were fixed when it was made: {', '.join(others)}."
         yield diagnostic("unread_fields", [], message)
-    effects = {fields.id: "count each time that they are sent", fields.weight: "weigh 0 if they are new"}
+    effects = {fields.id: "are known by their content alone", fields.weight: "weigh 0 if they are new"}
     for name, effect in (effects | dict.fromkeys(fields.within, "meet only the others that lack it")).items():
         if name and records and not has_field(records, name):
             yield diagnostic("unread_fields", [], f"These items have no {name!r}, so they {effect}.")

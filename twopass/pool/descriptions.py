@@ -11,7 +11,7 @@ from twopass.models.decisions import OTHER_THEME
 from twopass.models.findings import HALTS
 from twopass.models.settings import Settings, Themes
 from twopass.pool.encoding import remembering, vectors_by_text
-from twopass.pool.entries import Held, groups_that_lost
+from twopass.pool.entries import Header, Held, groups_that_lost
 from twopass.pool.results import whole_result
 from twopass.result import Result, with_findings
 from twopass.runtime import Run, Setup
@@ -25,11 +25,12 @@ _FIELDS = {"group_name", "summary", "theme", "parts", "also_supports"}
 def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[Held, Result]:
     """Describe the whole pool, and give the batch's result its share of that, with the calls that it took."""
     after = _changed(after, {item: {"summary": None} for item in groups_that_lost(before.entries, after.entries)})
-    settings = _as_before(setup.settings, before)
+    settings = _as_before(setup.settings, before.header)
     if not (settings.describes and after.entries):
         return after, added
     after = _open_to_themes(_open_to_language(after, settings.language), settings.themes)
-    header, old = after.header, before.entries
+    header, old = after.header.model_copy(update=settings.model_dump(include={"name_groups", "split"})), before.entries
+    after = after._replace(header=header)
     fresh = [item for item, entry in after.entries.items() if item not in old or old[item].wording != entry.wording]
     known = vectors_by_text(after.entries, header)
     setup = replace(
@@ -48,19 +49,22 @@ def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[H
 
 
 def with_gains(after: Held, before: Held) -> Held:
-    """Record how much support each survivor has gained. An heir goes on from the group that it took over."""
-    now, then = _supports(after), _supports(before)
+    """Record how much support each survivor has gained. An heir goes on from the group that it took over.
+
+    Any other item records its own gain, to take along if a person moves it.
+    """
+    new, old = _amounts(after), _amounts(before)
+    now, then = _supports(after, new), _supports(before, old)
     homes = {item: entry.decision.home or "" for item, entry in before.entries.items()}
     was_in = {item: home for item, home in homes.items() if home == item or home not in now}
     gains = {item: round(support - then.get(was_in.get(item, ""), 0), 9) for item, support in now.items()}
-    return _changed(after, {item: {"change": gains.get(item)} for item in after.entries})
+    own = {item: round(amount - old.get(item, 0), 9) or None for item, amount in new.items()}
+    return _changed(after, {item: {"change": gains.get(item, own[item])} for item in after.entries})
 
 
-def _as_before(settings: Settings, held: Held) -> Settings:
-    """Go on with the splits and themes that a pool has, or its counts would follow one rule for some items only."""
-    header, is_split = held.header, any(entry.decision.parts is not None for entry in held.entries.values())
-    kept = {"split": is_split, "themes": header.themes, "language": header.language}
-    wishes = {name: getattr(settings, name) or value for name, value in kept.items()}
+def _as_before(settings: Settings, header: Header) -> Settings:
+    """Go on describing as the pool has, or its counts would follow one rule for some items only."""
+    wishes = {name: getattr(settings, name) or getattr(header, name) for name in (*UNDESCRIBED, "language")}
     return settings.model_copy(update=wishes | {"preset": header.preset})
 
 
@@ -84,10 +88,13 @@ def _open_to_themes(held: Held, wanted: Themes) -> Held:
     return _changed(held._replace(header=header), {item: {"theme": None} for item in held.entries})
 
 
-def _supports(held: Held) -> dict[str, int | float]:
-    entries, weight = held.entries.values(), held.header.fields.weight
-    amounts = amounts_in([entry.record for entry in entries], weight) if weight else [1] * len(entries)
-    return totals_by_survivor([entry.decision for entry in entries], amounts)
+def _amounts(held: Held) -> dict[str, float]:
+    records, weight = [entry.record for entry in held.entries.values()], held.header.fields.weight
+    return dict(zip(held.entries, amounts_in(records, weight) if weight else [1] * len(records), strict=True))
+
+
+def _supports(held: Held, amounts: dict[str, float]) -> dict[str, int | float]:
+    return totals_by_survivor([entry.decision for entry in held.entries.values()], list(amounts.values()))
 
 
 def _changed(held: Held, changes: Changes) -> Held:

@@ -71,6 +71,8 @@ class Header(BaseModel):
     themed_at: int = 0
     language: str = ""
     """The one that was last asked for."""
+    name_groups: bool = False
+    split: bool = False
 
     def left_open(self, decision: Decision) -> bool:
         """Whether the item lacks a verdict, or a priority that it should have."""

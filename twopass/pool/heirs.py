@@ -39,9 +39,10 @@ def hand_over_groups(
             id=heir, decision=decisions[former].decision, justification=why, source="rule", **inherited
         )
         left[heir].priority_justification = left[heir].priority and "That of its group."
+    alike = {former: heir for former, heir in heirs.items() if decisions[heir].reason != "subset"}
     for item, decision in left.items():
         if not leavers.isdisjoint(decision.also_supports):
-            others = [heirs.get(other, other) for other in decision.also_supports if other in left or other in heirs]
+            others = [alike.get(other, other) for other in decision.also_supports if other in left or other in alike]
             left[item] = decision.model_copy(update={"also_supports": others})
     return left, heirs
 

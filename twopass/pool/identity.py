@@ -51,7 +51,7 @@ def read_batch(items: list[Any], held: Held, models: LocalModels, mode: Mode) ->
         amounts_in(spelled_as(fields, items), fields.weight)
     notes, displaced = [*reading_notes(items), *notes_on_unread_fields(records, fields)], 0
     if has_field(records, fields.id):
-        given = _given_ids(records, header)
+        given = _given_ids(records, held, mode)
         matches = _match_by_id(records, given, held)
         changed = {place: each for place, each in matches.items() if each.kind == "changed"}
         edits = set() if mode == "generated" else _edits_among(changed, len(matches), records, held, models)
@@ -86,13 +86,15 @@ def _is_sure_id(header: Header) -> bool:
     return header.is_id_named or canonical(header.fields.id or "") == "id"
 
 
-def _given_ids(records: Sequence[Any], header: Header) -> list[str]:
+def _given_ids(records: Sequence[Any], held: Held, mode: Mode) -> list[str]:
     """Return each record's own ID. Only a document's, or one that was guessed to be the ID, may repeat."""
-    fields = header.fields
+    header, fields = held.header, held.header.fields
     read_contents(records, fields if _is_sure_id(header) else _without_id(fields))  # refuses what has no text
     if fields.id == "id" and (documents := own_ids(records)):
+        resent = {} if all(documents) else _match_by_content(records, held, mode)[0]
+        ids = [item or (resent[place].id if place in resent else "") for place, item in enumerate(documents)]
         numbers = count(header.arrived)
-        return [item or f"pool:{next(numbers)}" for item in documents]
+        return [item or f"pool:{next(numbers)}" for item in ids]
     return [id_of(record, fields.id or "", f"item at position {place}") for place, record in enumerate(records)]
 
 

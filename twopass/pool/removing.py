@@ -11,7 +11,7 @@ from twopass.evidence.text.english import STOP_WORDS
 from twopass.evidence.text.words import stems, words_in
 from twopass.grouping import grouped
 from twopass.intake.fields import TEXT, field_named
-from twopass.intake.items import content_of
+from twopass.intake.items import content_of, read_records
 from twopass.intake.values import comparable, text_in, value_at
 from twopass.models.decisions import OTHER_THEME, Decision
 from twopass.pool.encoding import LocalModels
@@ -20,15 +20,17 @@ from twopass.pool.heirs import without
 
 _WITHDRAWN = "The reason was erased with an item that it may have quoted."
 _QUOTED = re.compile("“(.*?)”", re.DOTALL)
-_REASONS = ("justification", "priority_justification", "rank_justification")
+_REASONS = {"justification": "source", "priority_justification": "priority_source", "rank_justification": ""}
+"""Each with the field that says who wrote it. Only a judge orders."""
 _DESCRIPTIONS = ("group_name", "summary", "profile")
 
 
 def read_where(where: Any) -> dict[str, Any]:
     """Check a caller's conditions. A filter such as `{"$ne": "ann"}` must not be taken for its value."""
-    if not isinstance(where, Mapping) or any(isinstance(v, Mapping | list | tuple | set) for v in where.values()):
+    values = read_records([where], "where")[0] if isinstance(where, Mapping) else None
+    if values is None or any(isinstance(value, dict | list) for value in values.values()):
         raise InputError('where takes one text, number or truth value for each field, as in {"metadata.user": "ann"}')
-    return dict(where)
+    return dict(values)
 
 
 def has_values(record: Any, where: Mapping[str, Any]) -> bool:
@@ -89,8 +91,9 @@ def erased(held: Held, leavers: Set[str], models: LocalModels, also: Iterable[An
         decision = entry.decision
         changes: dict[str, Any] = {"summary": None} if item in thinned else {}
         may_paraphrase = entry.group in thinned and not held.header.is_all_local
-        for name in _REASONS:
-            if (reason := getattr(decision, name)) and (may_paraphrase or quotes(reason, (item, entry.group))):
+        for name, source in _REASONS.items():
+            is_hearsay = may_paraphrase and getattr(decision, source, "judge") == "judge"
+            if (reason := getattr(decision, name)) and (is_hearsay or quotes(reason, (item, entry.group))):
                 changes[name] = _WITHDRAWN
         for name in _DESCRIPTIONS:
             if (description := getattr(decision, name)) and borrows(text_in(description)):

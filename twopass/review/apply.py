@@ -46,6 +46,8 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
         each.home for item, old in before.items() if old.home != after[item].home for each in (old, after[item])
     }
     decisions = [d.model_copy(update={"summary": None}) if d.id in regrouped else d for d in after.values()]
+    if any(old.change is not None for old in before.values()):
+        decisions = _with_gains(decisions, before)
     corrections = corrections_after(result, decisions, touched, read.apart)
     homes = {item: item for item in result.accepted} | {decision.id: decision.home for decision in decisions}
     suggestions = still_open(seen, homes, corrections.keep_apart)
@@ -67,20 +69,17 @@ def apply_plan(result: Result, plan: str, name: str = "plan", *, approve_all: bo
             "corrections": corrections,
         }
     )
-    return _with_gains(with_standings(reviewed, _places(before) if result.ranked_by else None), before)
+    return with_standings(reviewed, _places(before) if result.ranked_by else None)
 
 
-def _with_gains(reviewed: Result, before: Mapping[str, Decision]) -> Result:
-    """Work out a pool's `change` again: each group's support now, less what its survivors had before the last add."""
-    earlier = {item: (old.support or 0) - old.change for item, old in before.items() if old.change is not None}
-    if not earlier:
-        return reviewed
-    had = totals_by_home([d.home for d in reviewed.decisions], [earlier.get(d.id, 0) for d in reviewed.decisions])
-    decisions = [
-        d.model_copy(update={"change": None if d.support is None else round(d.support - had[d.id], 9)})
-        for d in reviewed.decisions
-    ]
-    return reviewed.model_copy(update={"decisions": decisions})
+def _with_gains(decisions: list[Decision], before: Mapping[str, Decision]) -> list[Decision]:
+    """Let each item take its share of a pool's latest gain along. A survivor's is what its members leave."""
+    own = {item: old.change or 0 for item, old in before.items()}
+    for old in before.values():
+        if old.absorbed_into in own:
+            own[old.absorbed_into] = round(own[old.absorbed_into] - (old.change or 0), 9)
+    totals = totals_by_home([d.home for d in decisions], [own[d.id] for d in decisions])
+    return [d.model_copy(update={"change": totals.get(d.id, own[d.id] or None)}) for d in decisions]
 
 
 def default_priorities(result: Result) -> dict[str, Priority]:

@@ -36,3 +36,5 @@ REVERSING_WORDS = _words(
     only oppose outlaw overturn prevent prohibit quit refrain refuse reject repeal revoke scrap skip stop"""
 )
 """Added to a text that is otherwise the same, each may turn it round."""
+REQUESTING_WORDS = _words("add allow bring build create enable fix give improve let make offer please provide i we")
+"""A clause that begins with one of these asks for something by itself."""
