@@ -138,7 +138,7 @@ def _fill_up(path: Path, size: int) -> None:
                 record=f"Entry {number}",
                 wording=item,
                 vector=vector.tobytes(),
-                decision=Decision(id=item, decision="keep", priority="secondary", justification="Made up."),
+                decision=Decision(id=item, decision="keep", priority="secondary", justification="Made up.", change=0),
             )
             for number, vector in enumerate(vectors)
         }
