@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from twopass.chat.protocol import Reply, Request
@@ -17,10 +18,14 @@ class NoisyRanker:
         self, qualities: Mapping[str, float], seed: int = 0, noise: float = 0.5, head_start: float = 0.3
     ) -> None:
         """`qualities` goes by the items' texts."""
-        self._qualities, self._chance, self._noise, self._head_start = qualities, random.Random(seed), noise, head_start
+        self._qualities, self._seed, self._noise, self._head_start = qualities, seed, noise, head_start
+        self._times_shown = Counter[tuple[str, ...]]()
 
     def ordered(self, texts: Sequence[str]) -> list[str]:
-        seen = {text: self._qualities[text] + self._chance.gauss(0, self._noise) for text in texts}
+        """The noise is seeded by the question, so that the order in which calls arrive makes no difference."""
+        self._times_shown[shown := tuple(texts)] += 1
+        chance = random.Random(f"{self._seed} {self._times_shown[shown]} {shown}")
+        seen = {text: self._qualities[text] + chance.gauss(0, self._noise) for text in texts}
         seen[texts[0]] += self._head_start
         return sorted(texts, key=lambda text: -seen[text])
 
