@@ -38,7 +38,9 @@ def _client_of(address: str) -> Any:
         raise InputError("--scheduler needs twopass's 'dask' extra") from None
     if not address.strip():
         raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what it logs is also raised
+    # What Dask logs is also raised. Its event loop logs a traceback if a task ends just as it is cancelled.
+    for name in ("distributed", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
