@@ -58,8 +58,9 @@ def test_with_no_key_a_name_is_the_plainest_wording_and_no_text_changes(standard
     assert (len(lone.group_name) <= 61, lone.group_name[-5:]) == (True, "word…")
 
 
-def test_with_no_key_a_summary_keeps_what_members_add_and_english_can_be_preferred():
-    items = ["Dunkelmodus bitte", "A dark mode for the app", "Dark mode that follows the system"]
+@pytest.mark.parametrize("german", ["Dunkelmodus bitte", "Dunkelmodus für die App"])
+def test_with_no_key_a_summary_keeps_what_members_add_and_english_can_be_preferred(german):
+    items = [german, "A dark mode for the app", "Dark mode that follows the system"]
     rows = [{"id": 0, "decision": "keep"}, {"id": 1, "decision": "absorb", "absorbed_into": 0, "reason": "duplicate"}]
     rows.append({"id": 2, "decision": "absorb", "absorbed_into": 0, "reason": "subset"})
     head = deduplicate(items, decisions=rows, similarity_checks=False, name_groups=True, language="English").decisions[

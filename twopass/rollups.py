@@ -9,7 +9,7 @@ from twopass.intake.amounts import amounts_in, cell_of, totals_by_survivor
 from twopass.intake.fields import TEXT, canonical, field_named
 from twopass.intake.items import contents_of, read_records
 from twopass.intake.values import comparable
-from twopass.models.content import heading_of, text_of
+from twopass.models.content import title_of
 from twopass.models.plain import plain
 from twopass.models.result import ResultData
 
@@ -50,11 +50,15 @@ class RollUp:
         sums = [field_named(name, records, "field to sum") for name in self.sums if records]
         return sums, [field_named(name, records, "field to collect") for name in self.collects if records]
 
-    def check(self, items: Sequence[Any], held: Sequence[Any] = ()) -> None:
-        """Refuse a field that neither these nor the `held` items have, and a cell of these that cannot be summed."""
-        self.columns_in([*items, *held])
+    def check(self, items: Sequence[Any], held: Sequence[Any] = ()) -> dict[str, str]:
+        """Refuse a field that neither these nor the `held` items have, and a cell of these that cannot be summed.
+
+        Return the chosen columns, as `columns_in` does.
+        """
+        columns = self.columns_in([*items, *held])
         for name in self.fields_in([*items, *held])[0]:
             amounts_in(items, name)
+        return columns
 
     def records(self, result: ResultData) -> dict[str, dict[str, Any]]:
         """Return each survivor's record by ID. A summed or collected field holds the whole group's value."""
@@ -67,16 +71,11 @@ class RollUp:
         survivors = [pair for pair in pairs if pair[0].survives]
         if self.top is not None or self.columns:
             survivors = sorted(survivors, key=lambda pair: pair[0].rank or 0)[: self.top]
-        fields, chosen = (
-            {NAME: "group_name", SUMMARY: "summary", THEME: "theme"},
-            self.columns_in(result.items).values(),
-        )
+        fields = {NAME: "group_name", SUMMARY: "summary", THEME: "theme"}
+        chosen = self.columns_in(result.items).values()
         described = {key: name for key, name in fields.items() if any(getattr(d, name) for d, _ in survivors)}
         described |= {CHANGE: "change"} if CHANGE in chosen else {}
-
-        def wording_of(item: str) -> str:
-            return heading_of(contents[item]) or text_of(contents[item])
-
+        has_names = NAME in described or NAME in chosen
         return {
             decision.id: {
                 **record_of(item),
@@ -84,12 +83,12 @@ class RollUp:
                 **{name: totals[name][decision.id] for name in sums},
                 PRIORITY: decision.priority,
                 ABSORBED: (absorbed := groups.get(decision.id, [])),
-                ABSORBED_TEXT: list(map(wording_of, absorbed)),
+                ABSORBED_TEXT: [title_of(contents[each]) for each in absorbed],
                 RANK: decision.rank,
                 SUPPORT: decision.support,
                 **{key: getattr(decision, field) for key, field in described.items()},
                 # One that a person brought back has no name yet, and its row must still say what it is.
-                **({NAME: decision.group_name or wording_of(decision.id)} if NAME in (*described, *chosen) else {}),
+                **({NAME: decision.group_name or title_of(contents[decision.id])} if has_names else {}),
             }
             for decision, item in survivors
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from twopass.grouping import grouped
-from twopass.intake.amounts import amounts_in, totals_by_home, totals_by_survivor
+from twopass.intake.amounts import totals_by_home, totals_by_survivor, weights_of
 from twopass.models.decisions import OTHER_THEME, Decision, Theme
 from twopass.models.verdicts import Rank
 from twopass.result import Result
@@ -20,7 +20,7 @@ Changes = Mapping[str, Mapping[str, Any]]
 
 def supports_of(homes: Sequence[str | None], items: Sequence[Any], weight_field: str | None) -> dict[str, int | float]:
     """Return each survivor's group size, or its sum of weights. `homes` holds each item's survivor, perhaps itself."""
-    return totals_by_home(homes, amounts_in(items, weight_field) if weight_field else [1] * len(homes))
+    return totals_by_home(homes, weights_of(items, weight_field))
 
 
 def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:
@@ -43,7 +43,8 @@ def by_support(supports: Mapping[str, float]) -> dict[str, Rank]:
 
 def with_standings(result: Result, places: Mapping[str, float] | None = None) -> Result:
     """Set each survivor's support and rank. A judge's `places` come first, then priority, support and input order."""
-    decisions, amounts = _following_homes(result.decisions, result.accepted), _amounts(result)
+    decisions = _following_homes(result.decisions, result.accepted)
+    amounts = weights_of(result.items, result.fields.weight)
     supports = totals_by_survivor(decisions, amounts)
 
     def standing(decision: Decision) -> tuple[float, int, float]:
@@ -64,7 +65,7 @@ def with_changes(result: Result, changes: Changes) -> Result:
 
 def with_fresh_heuristic(result: Result) -> Result:
     """Work out the heuristic priorities again, since support has changed. A judge's or a person's priority stays."""
-    supports = totals_by_survivor(result.decisions, _amounts(result))
+    supports = totals_by_survivor(result.decisions, weights_of(result.items, result.fields.weight))
     guessed = sorted(
         (d for d in result.decisions if d.priority_source == "heuristic"), key=lambda d: d.priority != "primary"
     )
@@ -74,10 +75,6 @@ def with_fresh_heuristic(result: Result) -> Result:
     }
     decisions = [d.model_copy(update=changes[d.id]) if d.id in changes else d for d in result.decisions]
     return result.model_copy(update={"decisions": decisions})
-
-
-def _amounts(result: Result) -> Sequence[float]:
-    return amounts_in(result.items, result.fields.weight) if result.fields.weight else [1] * len(result.items)
 
 
 def _following_homes(decisions: Sequence[Decision], accepted: Iterable[str]) -> list[Decision]:

@@ -104,9 +104,7 @@ def dedup(
         "pinned": pinned,
     }
     earlier = result_in(pool) if pool and is_pool(pool) and outputs.survivors else None
-    held = earlier.items if earlier else []
-    outputs.roll_up.check(inputs["items"], held)  # before any call is paid for
-    chosen = outputs.roll_up.columns_in([*items, *held])
+    chosen = outputs.roll_up.check(items, earlier.items if earlier else [])  # before any call is paid for
     refuse_empty(chosen, has_themes=bool(settings.themes or (earlier and earlier.themes)), has_pool=bool(pool))
     if {NAME, SUMMARY} & set(chosen.values()):
         inputs["settings"] = Settings.of(settings, name_groups=True)

@@ -89,8 +89,7 @@ def apply(source: Path, edited: Path, encoding: str, approve_all: bool, **flags:
     outputs.check(inputs=[source, edited])
     _refuse_if_superseded(edited)
     before, text = result_in(source), read_text(edited, encoding, flag="--encoding")
-    outputs.roll_up.check(before.items)
-    refuse_empty(outputs.roll_up.columns_in(before.items), has_themes=bool(before.themes), has_pool=in_place)
+    refuse_empty(outputs.roll_up.check(before.items), has_themes=bool(before.themes), has_pool=in_place)
     if in_place:
         from twopass.pool.store import Store
         from twopass.pool.whole import apply_to

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from twopass.grouping import grouped
 from twopass.intake.fields import TEXT
 from twopass.intake.items import contents_of
-from twopass.models.content import Content, heading_of, text_of
+from twopass.models.content import Content, heading_of, text_of, title_of
 from twopass.models.decisions import Decision
 from twopass.result import Result
 from twopass.result.reasons import with_titles
@@ -190,7 +190,7 @@ def _place(decision: Decision) -> int:
 
 def _title(content: Content) -> str:
     """Shorten an item to one line. The names of its fields are shown only if they leave room for all the values."""
-    line = " ".join((heading_of(content) or text_of(content)).split())
+    line = " ".join(title_of(content).split())
     if len(line) > _TITLE_CHARS:
         line = " ".join((heading_of(content) or text_of(content | {"labelled": []})).split())
     return line if len(line) <= _TITLE_CHARS else textwrap.wrap(line, _TITLE_CHARS - 1)[0] + "…"

@@ -11,7 +11,7 @@ from twopass.evidence.text.spelling import foreign_share
 from twopass.evidence.text.words import stems, words_in
 from twopass.grouping import grouped
 from twopass.judges.llm.schemas import rows, schema_of
-from twopass.models.content import Content, heading_of, text_of
+from twopass.models.content import Content, text_of, title_of
 from twopass.models.decisions import Decision
 from twopass.result import Result
 from twopass.standings import Changes
@@ -68,7 +68,7 @@ def groups_in(result: Result) -> dict[str, list[Decision]]:
 def plain_name(group: Sequence[Decision], contents: dict[str, Content], language: str = "") -> str:
     """Choose the short wording whose words the group uses most. One that is narrower cannot name the group."""
     wordings = [contents[decision.id] for decision in group if decision.reason != "subset"]
-    lines = (" ".join(plain_text(heading_of(each) or text_of(each)).split()) for each in wordings)
+    lines = (" ".join(plain_text(title_of(each)).split()) for each in wordings)
     names = [line.rstrip(".") or line for line in lines]
     words = {name: set(stems(words_in(name))) for name in names}
     uses = Counter(word for name in names for word in words[name])

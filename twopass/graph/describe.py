@@ -14,11 +14,11 @@ from twopass.runtime import Context, Run
 
 
 async def _describe(state: State, run: Run) -> State:
-    result, accepted = cast(Result, state["result"]), json.loads(state["intake"]["accepted"])
+    result = cast(Result, state["result"])
     if run.settings.split:  # a part may belong to any accepted item, and the result holds only those that it names
-        result = result.model_copy(update={"accepted": accepted})
+        result = result.model_copy(update={"accepted": json.loads(state["intake"]["accepted"])})
     result = await describing.describe(result, run)
-    named = {other: accepted[other] for d in result.decisions for other in d.supported if other in result.accepted}
+    named = {item: result.accepted[item] for d in result.decisions for item in d.supported if item in result.accepted}
     return State(result=to_write(result.model_copy(update={"accepted": named, "route": [*result.route, "describe"]})))
 
 

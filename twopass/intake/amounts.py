@@ -28,6 +28,11 @@ def amounts_in(items: Sequence[Any], field: str, ids: Sequence[str] = ()) -> lis
     return amounts
 
 
+def weights_of(items: Sequence[Any], field: str | None) -> Sequence[float]:
+    """Return what each item counts for: its number in the weight field, or 1 if there is no such field."""
+    return amounts_in(items, field) if field else [1] * len(items)
+
+
 def totals_by_home(homes: Sequence[str | None], amounts: Sequence[float]) -> dict[str, int | float]:
     """Add up the items' amounts for each survivor. In decimal, so that 0.1 and 0.2 make 0.3 and integers stay so."""
     groups = grouped(

@@ -134,7 +134,7 @@ def field_named(wanted: str, records: Sequence[Any], role: str) -> str:
 
 def limits_present(settings: Settings, records: Sequence[Any]) -> dict[str, Any]:
     """Return `within` and `near` without the fields that no item has, for a part that is set up once for many lists."""
-    names = field_names(records)
+    names = field_names(records) if settings.within or settings.near else {}
     within = tuple(name for name in settings.within if canonical(name) in names)
     near = {name: distance for name, distance in settings.near.items() if canonical(name) in names}
     if records and (absent := {*settings.within, *settings.near} - {*within, *near}):

@@ -45,6 +45,11 @@ def body_of(content: Content) -> str:
     return "\n".join([f"{name}: {text}" if name in labelled else text for name, text in fields if name != heading])
 
 
+def title_of(content: Content) -> str:
+    """What to call an item: its heading, or all its text if it has none."""
+    return heading_of(content) or text_of(content)
+
+
 def text_of(content: Content) -> str:
     return "\n".join(filter(None, (heading_of(content), body_of(content))))
 

@@ -6,7 +6,7 @@ from functools import partial
 from anyio.from_thread import start_blocking_portal
 
 from twopass.describing import describe
-from twopass.intake.amounts import amounts_in, totals_by_survivor
+from twopass.intake.amounts import totals_by_survivor, weights_of
 from twopass.models.decisions import OTHER_THEME
 from twopass.models.findings import HALTS
 from twopass.models.settings import Settings, Themes
@@ -29,8 +29,8 @@ def described(after: Held, before: Held, added: Result, setup: Setup) -> tuple[H
     if not (settings.describes and after.entries):
         return after, added
     after = _open_to_themes(_open_to_language(after, settings.language), settings.themes)
-    header, old = after.header.model_copy(update=settings.model_dump(include={"name_groups", "split"})), before.entries
-    after = after._replace(header=header)
+    header = after.header.model_copy(update={"name_groups": settings.name_groups, "split": settings.split})
+    after, old = after._replace(header=header), before.entries
     fresh = [item for item, entry in after.entries.items() if item not in old or old[item].wording != entry.wording]
     known = vectors_by_text(after.entries, header)
     setup = replace(
@@ -89,8 +89,8 @@ def _open_to_themes(held: Held, wanted: Themes) -> Held:
 
 
 def _amounts(held: Held) -> dict[str, float]:
-    records, weight = [entry.record for entry in held.entries.values()], held.header.fields.weight
-    return dict(zip(held.entries, amounts_in(records, weight) if weight else [1] * len(records), strict=True))
+    records = [entry.record for entry in held.entries.values()]
+    return dict(zip(held.entries, weights_of(records, held.header.fields.weight), strict=True))
 
 
 def _supports(held: Held, amounts: dict[str, float]) -> dict[str, int | float]:

@@ -5,7 +5,7 @@ from html import escape
 from itertools import islice
 
 from twopass.intake.items import contents_of
-from twopass.models.content import heading_of, text_of
+from twopass.models.content import text_of, title_of
 from twopass.models.decisions import Decision
 from twopass.models.result import ResultData
 from twopass.result.reasons import with_titles
@@ -28,7 +28,7 @@ def as_html(result: ResultData) -> str:
 def _rows(result: ResultData) -> Iterator[str]:
     decisions, groups = {decision.id: decision for decision in result.decisions}, result.groups()
     contents = contents_of(result)
-    titled = with_titles({item: heading_of(content) or text_of(content) for item, content in contents.items()})
+    titled = with_titles({item: title_of(content) for item, content in contents.items()})
 
     def shown(item: str) -> str:
         text = " · ".join(text_of(contents[item]).splitlines())
